@@ -1,0 +1,22 @@
+"""Where the project's files are, and what pyproject.toml says about its tools."""
+
+from pathlib import Path
+import tomllib
+
+DOMAIN = "extended_openai_conversation"
+
+ROOT = Path(__file__).resolve().parents[2]
+CUSTOM_COMPONENTS = ROOT / "custom_components"
+MANIFEST = CUSTOM_COMPONENTS / DOMAIN / "manifest.json"
+DEV = ROOT / ".dev"
+
+_PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+_HOME_ASSISTANT = _PYPROJECT["tool"]["devtools"]["home-assistant"]
+
+GROUPS: dict[str, list[str]] = _PYPROJECT["dependency-groups"]
+COMPONENTS: list[str] = _HOME_ASSISTANT["components"]
+# The exact release of each supported version, such as "2026.10": "2026.10.4".
+RELEASES: dict[str, str] = {
+    release.rpartition(".")[0]: release for release in _HOME_ASSISTANT["versions"]
+}
+OLDEST, *_, NEWEST = RELEASES
