@@ -3,8 +3,8 @@
 The server knows no wire format: it records each request and plays the next `Reply`.
 The functions at the end of this module build Chat Completions replies.
 
-    async with ModelServer() as server:  # or `with ModelServer().in_thread() as server:`
-        server.queue(tool_calls(call("read_file", {"filename": "a.txt"})), text("Hello"))
+    async with ModelServer() as server:  # or: with ModelServer().in_thread()
+        server.queue(tool_calls(call("read_file", {"filename": "a.txt"})), text("Hi"))
         ...  # point a client at server.base_url
         server.requests[-1].body["messages"]
 """
@@ -61,7 +61,8 @@ class Reply:
 def sse(data: Json | str, name: str | None = None) -> bytes:
     """Encode one server-sent event."""
     head = f"event: {name}\n" if name else ""
-    return f"{head}data: {data if isinstance(data, str) else json.dumps(data)}\n\n".encode()
+    payload = data if isinstance(data, str) else json.dumps(data)
+    return f"{head}data: {payload}\n\n".encode()
 
 
 class ModelServer:
@@ -221,7 +222,7 @@ def usage(prompt_tokens: int, completion_tokens: int = 1) -> Json:
 
 
 def chunks(*events: Event, prompt_tokens: int | None = None) -> Reply:
-    """Stream exactly these events, the usage if `prompt_tokens` is given, and the end mark."""
+    """Stream these events, the usage if `prompt_tokens` is given, and the end mark."""
     tail = [] if prompt_tokens is None else [usage(prompt_tokens)]
     return Reply([*events, *tail, DONE])
 
@@ -254,7 +255,7 @@ def tool_calls(
     finish_reason: str = "tool_calls",
     prompt_tokens: int | None = None,
 ) -> Reply:
-    """Stream calls as OpenAI does: the id and name first, then the arguments in pieces."""
+    """Stream calls as OpenAI does: id and name first, then pieces of arguments."""
     events = [chunk(role="assistant", content=content)]
     for index, whole in enumerate(calls):
         arguments = whole["function"]["arguments"]

@@ -1,0 +1,3 @@
+"""Tests of the guard and the reader."""
+
+SECRET = "the content that must stay hidden"

@@ -1,0 +1,138 @@
+"""The texts that the frontend shows."""
+
+import ast
+import json
+import re
+
+import pytest
+import yaml
+
+from homeassistant.config_entries import SOURCE_USER
+
+from .common import DOMAIN, SOURCE, form_fields
+
+
+@pytest.fixture(scope="module")
+def english():
+    return json.loads((SOURCE / "translations" / "en.json").read_text())
+
+
+def leaves(tree, prefix=""):
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def placeholders(text):
+    return set(re.findall(r"{(\w+)}", text))
+
+
+def test_texts_can_be_shown_as_they_are(english):
+    for key, text in leaves(english):
+        assert text, key
+        assert text == text.strip(), key
+        assert "[%key:" not in text, key
+        assert not re.search(r"https?://", text), f"hassfest refuses a URL in {key}"
+        assert not re.search("[{}]", re.sub(r"{\w+}", "", text)), (
+            f"stray brace in {key}"
+        )
+
+
+def test_languages_match_english(english):
+    expected = dict(leaves(english))
+    for path in (SOURCE / "translations").glob("*.json"):
+        for key, text in leaves(json.loads(path.read_text())):
+            assert placeholders(text) == placeholders(expected[key]), (
+                f"{path.name}: {key}"
+            )
+
+
+def test_actions_and_their_fields(english):
+    actions = yaml.safe_load((SOURCE / "services.yaml").read_text())
+    assert actions.keys() == english["services"].keys()
+    for name, action in actions.items():
+        texts = english["services"][name]
+        assert action["fields"].keys() == texts["fields"].keys()
+        for item in (texts, *texts["fields"].values()):
+            assert item.keys() >= {"name", "description"}
+
+
+def test_keys_named_in_the_source_exist(english):
+    known = {
+        key
+        for part in ("exceptions", "issues", "selector")
+        for key in english.get(part, {})
+    }
+    known |= {
+        key for platform in english.get("entity", {}).values() for key in platform
+    }
+    used = {
+        node.value.value
+        for path in SOURCE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.keyword)
+        and node.arg == "translation_key"
+        and isinstance(node.value, ast.Constant)
+    }
+    assert used
+    assert used <= known
+
+
+def assert_labelled(fields, texts):
+    for field in fields:
+        if field.get("type") == "expandable":
+            assert_labelled(field["schema"], texts["sections"][field["name"]])
+        else:
+            assert field["name"] in texts["data"]
+
+
+async def test_every_form_is_labelled(hass, make_agent, server, english):
+    agent = await make_agent()
+    entry, flows = agent.entry, hass.config_entries.flow
+    first = await flows.async_init(DOMAIN, context={"source": SOURCE_USER})
+    connection_forms = [
+        first,
+        await flows.async_configure(
+            first["flow_id"], {"base_url": f"{server.base_url}/second"}
+        ),
+        await entry.start_reconfigure_flow(hass),
+        await entry.start_reauth_flow(hass),
+    ]
+    agent_forms = [
+        await hass.config_entries.subentries.async_init(
+            (entry.entry_id, "conversation"), context={"source": SOURCE_USER}
+        ),
+        await entry.start_subentry_reconfigure_flow(hass, agent.subentry.subentry_id),
+    ]
+
+    for forms, texts in (
+        (connection_forms, english["config"]),
+        (agent_forms, english["config_subentries"]["conversation"]),
+    ):
+        for form in forms:
+            step = texts["step"][form["step_id"]]
+            assert_labelled(form_fields(form).values(), step)
+            given = form["description_placeholders"] or {}
+            for key, text in leaves(step):
+                assert placeholders(text) <= given.keys(), key
+
+
+def test_flow_outcomes(english):
+    assert english["config"]["error"].keys() >= {
+        "cannot_connect",
+        "invalid_auth",
+        "unknown",
+    }
+    assert english["config"]["abort"].keys() >= {
+        "reauth_successful",
+        "reconfigure_successful",
+    }
+    agent = english["config_subentries"]["conversation"]
+    assert "{problem}" in agent["error"]["invalid_functions"]
+    assert "reconfigure_successful" in agent["abort"]
+
+
+def test_setup_form_says_who_can_read_the_workspace(english):
+    assert "private" in json.dumps(english["config"]["step"])
