@@ -1,0 +1,1 @@
+"""File formats. Nothing in this package imports Home Assistant."""
