@@ -1,0 +1,120 @@
+"""Jinja templates with Home Assistant's functions, in an environment of our own."""
+
+from ast import literal_eval
+from collections.abc import Callable, Mapping
+import re
+from typing import Any
+
+import jinja2
+import probatio
+
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.singleton import singleton
+from homeassistant.helpers.template import TemplateEnvironment
+
+from ..const import DOMAIN, LOGGER
+from .base import FunctionError, Variables, weight
+from .yaml_text import from_yaml
+
+_MAX_OUTPUT_CHARS = 8_000_000
+# Home Assistant's functions belong on the event loop, but a template that works
+# through this much text would hold the loop up.
+_MAX_INLINE_WEIGHT = 4096
+_NUMBER = re.compile(r"[+-]?(?!0\d)\d*(?:\.\d*)?", re.ASCII)
+
+
+class TemplateInvalid(probatio.Invalid):
+    """A template that does not compile."""
+
+    line = 1
+    """Counted from the start of the template."""
+
+
+class Templates:
+    """Compiles templates."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        """Create the environment. Home Assistant's own is left as it is."""
+        self.hass = hass
+        # An optional argument that was left out is no reason for a warning.
+        self.environment = TemplateEnvironment(
+            hass, log_fn=lambda _, message: LOGGER.debug("Template: %s", message)
+        )
+        self.environment.filters["from_yaml"] = from_yaml
+        self.environment.globals["config_dir"] = hass.config.config_dir
+
+    def compile(self, source: Any) -> Template:
+        """Compile a template. This is a validator for schemas."""
+        if source is None or isinstance(source, (dict, list)):
+            raise probatio.Invalid(
+                "expected a template. One that starts with {{ needs quotes around it"
+            )
+        try:
+            return Template(self, str(source))
+        except jinja2.TemplateSyntaxError as err:
+            invalid = TemplateInvalid(f"invalid template: {err.message}")
+            invalid.line = err.lineno
+            raise invalid from err
+
+
+class Template:
+    """A compiled template. Unlike core's, it can pass a whole file."""
+
+    def __init__(self, templates: Templates, source: str) -> None:
+        """Compile the source."""
+        self.source = source
+        self._hass = templates.hass
+        self._compiled = templates.environment.from_string(source)
+
+    async def async_text(self, variables: Variables) -> str:
+        """Render to text without white space around it."""
+        return await self._async_render(variables, str.strip)
+
+    async def async_value(self, variables: Variables) -> Any:
+        """Render to the number, list or mapping that the text spells, if any."""
+        return await self._async_render(variables, _parse)
+
+    async def _async_render[T](
+        self, variables: Variables, finish: Callable[[str], T]
+    ) -> T:
+        def render() -> T:
+            return finish(self._render(variables))
+
+        if weight(variables) > _MAX_INLINE_WEIGHT:
+            return await self._hass.async_add_executor_job(render)
+        return render()
+
+    def _render(self, variables: Mapping[str, Any]) -> str:
+        parts, length = [], 0
+        try:
+            for part in self._compiled.generate(variables):
+                parts.append(part)
+                if (length := length + len(part)) > _MAX_OUTPUT_CHARS:
+                    break
+        except Exception as err:
+            reason = str(err) or type(err).__name__
+            raise FunctionError(f"Template error: {reason}") from err
+        if length > _MAX_OUTPUT_CHARS:
+            raise FunctionError(
+                f"Template error: more than {_MAX_OUTPUT_CHARS} characters of output"
+            )
+        return "".join(parts)
+
+
+def _parse(text: str) -> Any:
+    """Read rendered text by Home Assistant's rules, under which 007 stays text."""
+    text = text.strip()
+    try:
+        value = literal_eval(text)
+    except ValueError, TypeError, SyntaxError, MemoryError, RecursionError:
+        return text
+    if value is None or isinstance(value, (bool, dict, list, tuple, set)):
+        return value
+    return value if _NUMBER.fullmatch(text) else text
+
+
+@callback
+@singleton(f"{DOMAIN}.templates")
+def async_get_templates(hass: HomeAssistant) -> Templates:
+    """Return the template compiler."""
+    return Templates(hass)

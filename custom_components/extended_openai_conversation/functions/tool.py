@@ -1,0 +1,82 @@
+"""A function as a tool that any agent can call."""
+
+from typing import Any, override
+
+import jinja2
+import probatio
+
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import llm
+from homeassistant.helpers.json import json_bytes
+from homeassistant.util.json import json_loads_object
+
+from ..const import DOMAIN, LOGGER
+from ..files import Caller
+from .arguments import Arguments
+from .base import Call, Function, FunctionError
+from .parameters import JsonSchema
+
+
+def error_result(error: str | Exception) -> llm.ToolResult:
+    """Return a failure in the form that lets a model try again."""
+    if isinstance(error, (str, FunctionError, HomeAssistantError, probatio.Invalid)):
+        text = str(error) or type(error).__name__
+    else:
+        LOGGER.error("Unexpected error in a tool", exc_info=error)
+        text = f"{type(error).__name__}: {error}"
+    return llm.ToolResult({"error": text}, error=True)
+
+
+class FunctionTool(llm.Tool):
+    """Checks the arguments, runs the function and words its result."""
+
+    integration = DOMAIN
+
+    def __init__(
+        self, name: str, description: str, parameters: JsonSchema, function: Function
+    ) -> None:
+        """Compile the tool."""
+        self.name = name
+        self.description = description
+        self.function = function
+        self.json_schema = {"type": "object", "properties": {}, **parameters}
+        self._arguments = Arguments(self.json_schema)
+        self.parameters = self._arguments.schema
+        if function.read_only:
+            self.annotations = llm.ToolAnnotations(
+                read_only=True, destructive=False, idempotent=True
+            )
+        # Without these, an absent `area_id` would be Home Assistant's function.
+        self._absent = {
+            name: jinja2.Undefined(name=name) for name in self.json_schema["properties"]
+        }
+
+    def is_offered_to(self, caller: Caller) -> bool:
+        """Return whether a caller may use this tool."""
+        return caller.is_admin or not self.function.admin_only
+
+    async def async_run(self, call: Call, arguments: dict[str, Any]) -> llm.ToolResult:
+        """Run the tool. Whatever goes wrong becomes its result."""
+        if not self.is_offered_to(call.caller):
+            return error_result(f"{self.name} is only for a logged-in administrator")
+        try:
+            variables = self._absent | self._arguments.check(arguments)
+            variables.pop("config_dir", None)
+            value = await self.function.async_run(call, variables)
+            data = json_loads_object(
+                json_bytes(value if isinstance(value, dict) else {"result": value})
+            )
+        except Exception as err:  # noqa: BLE001
+            return error_result(err)
+        return llm.ToolResult(data, error=bool(data.get("error")))
+
+    @override
+    async def async_call(
+        self,
+        hass: HomeAssistant,
+        tool_input: llm.ToolInput,
+        llm_context: llm.LLMContext,
+    ) -> llm.ToolResult:
+        caller = await Caller.async_create(hass, llm_context.context)
+        return await self.async_run(Call(hass, caller), tool_input.tool_args)
