@@ -1,0 +1,170 @@
+"""The tools of one turn: our functions beside those of other LLM APIs."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
+from itertools import chain
+import re
+from typing import Any, override
+import zlib
+
+import probatio
+
+from homeassistant.components.conversation import (
+    ConversationTraceEventType,
+    async_conversation_trace_append,
+)
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import llm
+from homeassistant.helpers.json import json_bytes
+from homeassistant.util.json import json_loads
+
+from ..const import DOMAIN
+from ..files import Caller
+from ..functions import Call, FunctionTool, error_result
+from ..providers.base import ToolCall, ToolSpec
+
+_MAX_NAME_CHARS = 64
+_NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_-]")
+
+type _Runner = Callable[[llm.ToolInput], Awaitable[llm.ToolResult]]
+
+
+class SchemaCache:
+    """Remembers the JSON Schema of other APIs' tools, which are rebuilt each turn."""
+
+    def __init__(self) -> None:
+        """Start empty."""
+        self._known: dict[str, tuple[list[Any], dict[str, Any]]] = {}
+
+    def json_schema(self, tool: llm.Tool, api: llm.APIInstance) -> dict[str, Any]:
+        """Convert a tool's parameters, unless they are the very same objects."""
+        schema = tool.parameters.schema
+        parts = [*chain(*schema.items())] if isinstance(schema, dict) else [schema]
+        known = self._known.get(tool.name)
+        if known is None or [*map(id, known[0])] != [*map(id, parts)]:
+            converted = probatio.to_openapi(
+                tool.parameters,
+                custom_serializer=api.custom_serializer,
+                openapi_version="3.1.0",
+            )
+            known = self._known[tool.name] = (parts, converted)
+        return known[1]
+
+
+class Toolbox(llm.APIInstance):
+    """Names each tool for the model, and gives every call a result."""
+
+    def __init__(
+        self, hass: HomeAssistant, llm_context: llm.LLMContext, caller: Caller
+    ) -> None:
+        """Start with no tools."""
+        super().__init__(_ToolboxAPI(hass, self), "", llm_context, [])
+        self.specs: list[ToolSpec] = []
+        self._caller = caller
+        self._runners: dict[str, _Runner] = {}
+        self._broken: dict[str, str] = {}
+
+    def add_functions(self, tools: Iterable[FunctionTool]) -> None:
+        """Add our own tools. They come first, so they keep their names."""
+        for tool in tools:
+            if tool.is_offered_to(self._caller):
+                self._add(tool.name, tool, tool.json_schema, partial(self._run, tool))
+
+    def add_api(self, api: llm.APIInstance, schemas: SchemaCache) -> None:
+        """Add the tools of another API."""
+        for tool in api.tools:
+            name = tool.name
+            if name in self._runners:
+                if tool in self.tools:
+                    continue
+                name = f"{api.api.id}__{name}"
+            runner = partial(_run_foreign, api, tool)
+            self._add(_fit(name), tool, schemas.json_schema(tool, api), runner)
+
+    def _add(
+        self, name: str, tool: llm.Tool, schema: dict[str, Any], runner: _Runner
+    ) -> None:
+        self.tools.append(tool)
+        self.specs.append(ToolSpec(name, tool.description or "", _portable(schema)))
+        self._runners[name] = runner
+
+    def accept(self, call: ToolCall, call_id: str) -> llm.ToolInput:
+        """Parse a call. A broken one is answered with an error when it is run."""
+        arguments: Any
+        try:
+            arguments = json_loads(call.arguments.strip() or "{}") or {}
+            if isinstance(arguments, str):  # Some models encode twice.
+                arguments = json_loads(arguments)
+            json_bytes(arguments)  # Refuses nesting too deep to be sent back.
+        except (ValueError, TypeError) as err:
+            arguments = err
+        if not isinstance(arguments, dict):
+            cause = f": {arguments}" if isinstance(arguments, Exception) else ""
+            self._broken[call_id] = f"The arguments are not a valid JSON object{cause}"
+            arguments = {}
+        return llm.ToolInput(call.name, arguments, call_id)
+
+    @override
+    async def async_call_tool(self, tool_input: llm.ToolInput) -> llm.ToolResult:
+        name = tool_input.tool_name
+        if (runner := self._runners.get(name)) is None:
+            near = get_close_matches(name[:_MAX_NAME_CHARS], self._runners, 10, 0)
+            return error_result(
+                f"Unknown tool: {name}. Use one of: {', '.join(near) or '(none)'}"
+            )
+        if problem := self._broken.get(tool_input.id):
+            return error_result(problem)
+        try:
+            return await runner(tool_input)
+        except Exception as err:  # noqa: BLE001
+            return error_result(err)
+
+    async def _run(
+        self, tool: FunctionTool, tool_input: llm.ToolInput
+    ) -> llm.ToolResult:
+        async_conversation_trace_append(
+            ConversationTraceEventType.TOOL_CALL,
+            {"tool_name": tool.name, "tool_args": tool_input.tool_args},
+        )
+        call = Call(self.api.hass, self._caller)
+        return await tool.async_run(call, tool_input.tool_args)
+
+
+class _ToolboxAPI(llm.API):
+    """The form in which the chat log takes a toolbox."""
+
+    def __init__(self, hass: HomeAssistant, toolbox: Toolbox) -> None:
+        super().__init__(hass=hass, id=f"{DOMAIN}.turn", name=DOMAIN)
+        self._toolbox = toolbox
+
+    @override
+    async def async_get_api_instance(
+        self, llm_context: llm.LLMContext
+    ) -> llm.APIInstance:
+        return self._toolbox
+
+
+async def _run_foreign(
+    api: llm.APIInstance, tool: llm.Tool, tool_input: llm.ToolInput
+) -> llm.ToolResult:
+    result = await api.async_call_tool(replace(tool_input, tool_name=tool.name))
+    json_bytes(result.data)  # What cannot be sent would spoil every later request.
+    return result
+
+
+def _fit(name: str) -> str:
+    """Return a name that every provider accepts."""
+    fitted = _NOT_IN_NAME.sub("_", name)
+    if fitted == name and len(name) <= _MAX_NAME_CHARS:
+        return name
+    return f"{fitted[: _MAX_NAME_CHARS - 9]}_{zlib.crc32(name.encode()):08x}"
+
+
+def _portable(schema: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the keywords that providers refuse at the top of a tool's schema."""
+    refused = ("oneOf", "anyOf", "allOf", "enum", "not")
+    return {"type": "object", "properties": {}} | {
+        key: value for key, value in schema.items() if key not in refused
+    }

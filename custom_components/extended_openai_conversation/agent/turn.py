@@ -1,0 +1,127 @@
+"""The tool loop: ask the model, run its calls, and ask again until it answers."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+import secrets
+
+from homeassistant.components.conversation import (
+    AssistantContent,
+    AssistantContentDeltaDict,
+    ChatLog,
+)
+from homeassistant.helpers import llm
+
+from ..providers.base import ModelOptions, Provider, Reply, Request, Text, Thinking
+from ..providers.errors import Failure, ProviderError
+from . import history
+from .remote_images import RemoteImageFilter
+from .toolbox import Toolbox
+
+
+class Turn:
+    """Runs one turn on a chat log that has its prompt and the user's message."""
+
+    def __init__(
+        self,
+        provider: Provider,
+        options: ModelOptions,
+        chat_log: ChatLog,
+        toolbox: Toolbox,
+    ) -> None:
+        """Prepare the turn."""
+        self.error: ProviderError | None = None
+        self._provider = provider
+        self._options = options
+        self._chat_log = chat_log
+        self._toolbox = toolbox
+        self._origin = (type(provider), options.model)
+
+    async def async_run(self, agent_id: str, max_rounds: int) -> None:
+        """Run until the log ends with an answer, or with the reason for none."""
+        for rounds in range(max_rounds + 1):
+            async with aclosing(
+                self._deltas(must_answer=rounds == max_rounds)
+            ) as deltas:
+                async for _ in self._chat_log.async_add_delta_content_stream(
+                    agent_id, deltas
+                ):
+                    pass
+            if not self._chat_log.unresponded_tool_results:
+                break
+        if self.error and self.error.failure is Failure.CONTEXT_FULL:
+            history.drop_results(self._chat_log)
+
+    async def _deltas(
+        self, *, must_answer: bool
+    ) -> AsyncGenerator[AssistantContentDeltaDict]:
+        """Stream one reply. A failure is streamed too, or it would not be spoken."""
+        request = Request(
+            options=self._options,
+            system=getattr(self._chat_log.content[0], "content", ""),
+            messages=history.to_messages(self._chat_log, self._origin),
+            tools=self._toolbox.specs,
+            must_answer=must_answer,
+        )
+        text, thinking = RemoteImageFilter(), RemoteImageFilter()
+        reply, has_text = Reply(), False
+        calls: list[llm.ToolInput] = []
+        yield {"role": "assistant"}
+        try:
+            async with aclosing(self._provider.stream(request)) as events:
+                async for event in events:
+                    if isinstance(event, Text):
+                        has_text = has_text or bool(event.text.strip())
+                        if safe := text.feed(event.text):
+                            yield {"content": safe}
+                    elif isinstance(event, Thinking):
+                        if safe := thinking.feed(event.text):
+                            yield {"thinking_content": safe}
+                    else:
+                        reply = event
+            calls = self._calls(reply, has_text=has_text, must_answer=must_answer)
+        except ProviderError as err:
+            self.error = err
+            if safe := text.feed(f" {err}." if has_text else f"{err}."):
+                yield {"content": safe}
+        if rest := thinking.finish(more_follows=bool(calls)):
+            yield {"thinking_content": rest}
+        if rest := text.finish(more_follows=bool(calls)):
+            yield {"content": rest}
+        # State that names calls which were not run could not be sent back.
+        whole = not self.error and len(calls) == len(reply.calls)
+        tokens = reply.usage.input + reply.usage.output
+        yield {
+            "native": history.Native(
+                self._origin, reply.native if whole else None, tokens
+            )
+        }
+        if calls:
+            yield {"tool_calls": calls}
+
+    def _calls(
+        self, reply: Reply, *, has_text: bool, must_answer: bool
+    ) -> list[llm.ToolInput]:
+        """Return the calls to run, or raise why the reply is of no use."""
+        if reply.cut_off and (reply.calls or not has_text):
+            raise ProviderError(Failure.CUT_OFF)
+        if must_answer or not reply.calls:
+            if has_text or (
+                not reply.calls and self._chat_log.unresponded_tool_results
+            ):
+                return []
+            raise ProviderError(
+                Failure.ROUND_LIMIT if reply.calls else Failure.NO_ANSWER
+            )
+        used = {""} | {
+            call.id
+            for content in self._chat_log.content
+            if isinstance(content, AssistantContent)
+            for call in content.tool_calls or ()
+        }
+        calls = []
+        for call in reply.calls:
+            # Nine letters and digits is the one form that Mistral takes.
+            call_id = secrets.token_hex(5)[:9] if call.id in used else call.id
+            used.add(call_id)
+            calls.append(self._toolbox.accept(call, call_id))
+        return calls

@@ -1,0 +1,93 @@
+"""Why a model did not answer, in words that a person can act on."""
+
+from enum import StrEnum
+from http import HTTPStatus
+import re
+from typing import Any
+
+from homeassistant.exceptions import HomeAssistantError
+
+from ..const import DOMAIN
+
+_MAX_DETAIL_CHARS = 300  # It is spoken.
+_CONTEXT_FULL = re.compile(
+    r"context[ _](length|size|window)|prompt is too long|maximum prompt length"
+    r"|exceeds the maximum number of tokens|too many tokens|request_too_large",
+    re.IGNORECASE,
+)
+_BAD_KEY = re.compile(
+    r"api[ _-]key (not valid|expired)|(invalid|incorrect)[ _](x-)?api[ _-]key"
+    r"|authentication_error",
+    re.IGNORECASE,
+)
+
+
+class Failure(StrEnum):
+    """The kinds of failure. Each is also a translation key."""
+
+    INVALID_AUTH = "invalid_auth"
+    CANNOT_CONNECT = "cannot_connect"
+    TIMEOUT = "timeout"
+    RATE_LIMITED = "rate_limited"
+    OUTAGE = "outage"
+    CONTEXT_FULL = "context_full"
+    REFUSED = "request_refused"
+    STREAM_BROKEN = "stream_broken"
+    UNPARSED_CALL = "unparsed_tool_call"
+    CUT_OFF = "reply_cut_off"
+    NO_ANSWER = "no_answer"
+    ROUND_LIMIT = "round_limit"
+
+
+class ProviderError(HomeAssistantError):
+    """A request that gave no usable reply."""
+
+    def __init__(
+        self, failure: Failure, detail: str = "", *, status: int = 0, param: str = ""
+    ) -> None:
+        """Keep the server's own words, and the parameter that it objects to."""
+        super().__init__(
+            translation_domain=DOMAIN,
+            translation_key=failure.value,
+            translation_placeholders={"detail": detail[:_MAX_DETAIL_CHARS]},
+        )
+        self.failure = failure
+        self.detail = detail
+        self.status = status
+        self.param = param
+
+
+def error_from_body(status: int, body: Any) -> ProviderError:
+    """Classify a server's error, which may also come inside a 200 response."""
+    if isinstance(body, list) and body:
+        body = body[0]
+    if isinstance(body, dict):
+        body = body.get("error") or body
+    if not isinstance(body, dict):
+        # A proxy's error page is nothing to read aloud.
+        is_page = isinstance(body, str) and body.lstrip().startswith("<")
+        body = {"message": None if is_page else body}
+    if status == HTTPStatus.OK and str(body.get("code")).isdecimal():
+        status = int(body["code"])
+    detail = str(body.get("message") or body.get("detail") or f"HTTP {status}")
+    words = f"{detail} {body.get('code')} {body.get('type')}"
+    return ProviderError(
+        _classify(status, words),
+        detail,
+        status=status,
+        param=str(body.get("param") or ""),
+    )
+
+
+def _classify(status: int, words: str) -> Failure:
+    if status == HTTPStatus.UNAUTHORIZED or _BAD_KEY.search(words):
+        return Failure.INVALID_AUTH
+    if status == HTTPStatus.TOO_MANY_REQUESTS or "rate_limit" in words:
+        return Failure.RATE_LIMITED
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _CONTEXT_FULL.search(words):
+        return Failure.CONTEXT_FULL
+    if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.GATEWAY_TIMEOUT):
+        return Failure.TIMEOUT
+    if status == HTTPStatus.OK or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return Failure.OUTAGE
+    return Failure.REFUSED
