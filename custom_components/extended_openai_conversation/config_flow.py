@@ -1,0 +1,224 @@
+"""The flow that sets up a connection."""
+
+from collections.abc import Mapping
+from typing import Any, override
+
+import probatio
+from yarl import URL
+
+from homeassistant.config_entries import (
+    SOURCE_REAUTH,
+    SOURCE_USER,
+    ConfigEntry,
+    ConfigFlow,
+    ConfigFlowResult,
+    ConfigSubentryFlow,
+)
+from homeassistant.const import CONF_API_KEY
+from homeassistant.core import callback
+from homeassistant.helpers import selector
+
+from .agent_flow import NEW_AGENT, AgentFlow, model_selector
+from .connection import async_connect
+from .const import (
+    CONF_API_PROVIDER,
+    CONF_BASE_URL,
+    CONF_CHAT_MODEL,
+    CONF_ORGANIZATION,
+    CONF_SKIP_AUTHENTICATION,
+    DEFAULT_AGENT_NAME,
+    DOMAIN,
+    LOGGER,
+    SUBENTRY_CONVERSATION,
+)
+from .providers import PROVIDERS
+from .providers.errors import Failure, ProviderError
+
+KEY_SCHEMA = probatio.Schema(
+    {
+        probatio.Optional(CONF_API_KEY): selector.TextSelector(
+            {"type": selector.TextSelectorType.PASSWORD}
+        )
+    }
+)
+CONNECTION_SCHEMA = probatio.Schema(
+    {
+        probatio.Required(
+            CONF_API_PROVIDER, default="compatible"
+        ): selector.SelectSelector(
+            {
+                "options": list(PROVIDERS),
+                "mode": selector.SelectSelectorMode.DROPDOWN,
+                "translation_key": CONF_API_PROVIDER,
+            }
+        ),
+        probatio.Optional(CONF_BASE_URL): selector.TextSelector(
+            {"type": selector.TextSelectorType.URL}
+        ),
+        **KEY_SCHEMA.schema,
+        probatio.Optional(CONF_ORGANIZATION): selector.TextSelector(),
+        probatio.Optional(
+            CONF_SKIP_AUTHENTICATION, default=False
+        ): selector.BooleanSelector(),
+    }
+)
+
+
+class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
+    """Sets up, reauthenticates and reconfigures a connection."""
+
+    VERSION = 2
+    MINOR_VERSION = 2
+
+    def __init__(self) -> None:
+        """Initialize the flow."""
+        self._data: dict[str, Any] = {}
+        self._models: list[str] = []
+
+    @classmethod
+    @callback
+    @override
+    def async_get_supported_subentry_types(
+        cls, config_entry: ConfigEntry
+    ) -> dict[str, type[ConfigSubentryFlow]]:
+        return {SUBENTRY_CONVERSATION: AgentFlow}
+
+    @override
+    async def async_step_user(
+        self, user_input: dict[str, Any] | None = None
+    ) -> ConfigFlowResult:
+        return await self._async_connection("user", CONNECTION_SCHEMA, user_input, {})
+
+    async def async_step_reconfigure(
+        self, user_input: dict[str, Any] | None = None
+    ) -> ConfigFlowResult:
+        """Change a connection."""
+        return await self._async_connection(
+            "reconfigure",
+            CONNECTION_SCHEMA,
+            user_input,
+            self._get_reconfigure_entry().data,
+        )
+
+    async def async_step_reauth(self, _: Mapping[str, Any]) -> ConfigFlowResult:
+        """Start asking for a new key."""
+        return await self.async_step_reauth_confirm()
+
+    async def async_step_reauth_confirm(
+        self, user_input: dict[str, Any] | None = None
+    ) -> ConfigFlowResult:
+        """Ask for a new key."""
+        if user_input is not None:
+            stored = self._get_reauth_entry().data
+            user_input = {**stored, CONF_API_KEY: user_input.get(CONF_API_KEY, "")}
+        return await self._async_connection(
+            "reauth_confirm", KEY_SCHEMA, user_input, {}
+        )
+
+    async def async_step_model(
+        self, user_input: dict[str, Any] | None = None
+    ) -> ConfigFlowResult:
+        """Choose the model of the first agent."""
+        if user_input is None:
+            return self.async_show_form(
+                step_id="model",
+                data_schema=probatio.Schema(
+                    {probatio.Required(CONF_CHAT_MODEL): model_selector(self._models)}
+                ),
+            )
+        return self.async_create_entry(
+            title=URL(self._data[CONF_BASE_URL]).host_port_subcomponent or DOMAIN,
+            data=self._data,
+            subentries=[
+                {
+                    "subentry_type": SUBENTRY_CONVERSATION,
+                    "title": DEFAULT_AGENT_NAME,
+                    "data": NEW_AGENT | user_input,
+                    "unique_id": None,
+                }
+            ],
+        )
+
+    async def _async_connection(
+        self,
+        step_id: str,
+        schema: probatio.Schema,
+        user_input: dict[str, Any] | None,
+        stored: Mapping[str, Any],
+    ) -> ConfigFlowResult:
+        """Show a form for a connection, and go on once the connection works."""
+        errors: dict[str, str] = {}
+        detail = ""
+        if user_input is not None:
+            self._data = _tidy(user_input)
+            errors = _field_errors(self._data)
+        if user_input is not None and not errors:
+            if self._is_duplicate():
+                return self.async_abort(reason="already_configured")
+            try:
+                _, self._models = await async_connect(self.hass, self._data)
+            except ProviderError as err:
+                wrong_key = err.failure is Failure.INVALID_AUTH
+                errors["base"] = "invalid_auth" if wrong_key else "cannot_connect"
+                detail = str(err)
+            except Exception:  # noqa: BLE001
+                LOGGER.exception("Unexpected error while testing the connection")
+                errors["base"] = "unknown"
+            else:
+                return await self._async_connected()
+        return self.async_show_form(
+            step_id=step_id,
+            data_schema=self.add_suggested_values_to_schema(
+                schema, user_input or stored
+            ),
+            errors=errors,
+            description_placeholders={
+                "detail": detail,
+                "example_url": "http://192.168.1.20:11434/v1",
+            },
+        )
+
+    def _is_duplicate(self) -> bool:
+        return any(
+            entry.entry_id != self.context.get("entry_id")
+            and all(
+                entry.data.get(key) == self._data.get(key)
+                for key in (CONF_API_PROVIDER, CONF_BASE_URL, CONF_API_KEY)
+            )
+            for entry in self._async_current_entries()
+        )
+
+    async def _async_connected(self) -> ConfigFlowResult:
+        if self.source == SOURCE_USER:
+            return await self.async_step_model()
+        reauth = self.source == SOURCE_REAUTH
+        entry = self._get_reauth_entry() if reauth else self._get_reconfigure_entry()
+        # A loaded entry reloads itself when it changes.
+        if not entry.update_listeners:
+            return self.async_update_reload_and_abort(entry, data=self._data)
+        return self.async_update_and_abort(entry, data=self._data)
+
+
+def _tidy(user_input: dict[str, Any]) -> dict[str, Any]:
+    """Drop empty fields and what gets pasted along with a key or an address."""
+    data = {
+        key: value.strip() if isinstance(value, str) else value
+        for key, value in user_input.items()
+    }
+    if url := data.get(CONF_BASE_URL):
+        data[CONF_BASE_URL] = url.rstrip("/").removesuffix("/chat/completions")
+    return {key: value for key, value in data.items() if value != ""}
+
+
+def _field_errors(data: dict[str, Any]) -> dict[str, str]:
+    if CONF_BASE_URL not in data:
+        return {CONF_BASE_URL: "base_url_required"}
+    try:
+        url = URL(data[CONF_BASE_URL])
+    except ValueError:
+        url = URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        return {CONF_BASE_URL: "invalid_url"}
+    if not (key := data.get(CONF_API_KEY, "")).isascii() or not key.isprintable():
+        return {"base": "invalid_auth"}
+    return {}
