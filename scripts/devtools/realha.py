@@ -93,7 +93,8 @@ class RealHA(HAClient):
 
     def start(self, timeout: float = 180) -> Self:
         """Start, onboard the first time, and wait until Home Assistant is running."""
-        command = [self.python, "-m", "homeassistant", "-c", self.config_dir]
+        python = [self.python, "-W", "default::DeprecationWarning"]
+        command = [*python, "-m", "homeassistant", "-c", self.config_dir]
         with (self.config_dir / "console.log").open("ab") as out:
             self.process = subprocess.Popen(
                 [*command, "--skip-pip", "--log-no-color"],
