@@ -195,7 +195,7 @@ class Agent:
             return await self.say(by=Caller.NOBODY, after=session), deltas
 
     async def request(self, words="Hello", **options):
-        """Take a turn that the model answers at once. Return the request it received."""
+        """Take a turn that ends in a plain answer. Return its last request."""
         self.server.queue(text("Done"))
         assert speech(await self.say(words, **options)) == "Done"
         return self.server.requests[-1]

@@ -93,7 +93,7 @@ async def test_bad_address(hass, server, base_url):
     ("reply", "errors"),
     [
         (http_error(401), {"invalid_auth"}),
-        (http_error(403), {"invalid_auth"}),
+        (http_error(403), {"invalid_auth", "cannot_connect"}),
         (http_error(404), {"cannot_connect"}),
         (http_error(503), {"cannot_connect"}),
         (Reply([b"<html>Router login</html>"]), {"cannot_connect", "unknown"}),

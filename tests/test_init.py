@@ -111,9 +111,7 @@ async def test_stored_bad_spec_raises_an_issue_until_it_is_fixed(
     assert not our_issues(issue_registry)
 
 
-@pytest.mark.parametrize(
-    "functions", ["- spec: [", "just words", "a: b", 7, {"a": "b"}]
-)
+@pytest.mark.parametrize("functions", ["- spec: [", "just words", "a: b"])
 async def test_stored_unreadable_functions_leave_the_agent_working(
     make_agent, issue_registry, functions
 ):

@@ -4,7 +4,7 @@ import pytest
 
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
 
-from .common import AGENT_ID, DOMAIN, ECHO, Caller, reader, write
+from .common import AGENT_ID, DOMAIN, ECHO, Caller, function, reader, template, write
 
 
 async def run_on(hass, agent_id):
@@ -69,7 +69,7 @@ async def test_unloaded_agent(hass, make_agent):
 
 
 async def test_each_agent_has_its_own_functions(hass, make_agent):
-    await make_agent(reader())
+    await make_agent(function("echo", template("first")))
     await make_agent(ECHO)
-    assert "error" in await run_on(hass, AGENT_ID)
+    assert await run_on(hass, AGENT_ID) == {"result": "first"}
     assert await run_on(hass, f"{AGENT_ID}_2") == {"result": "hi"}

@@ -94,6 +94,7 @@ async def test_settings_are_stored_flat_shown_again_and_can_be_cleared(make_agen
 
     assert result["reason"] == "reconfigure_successful"
     assert agent.subentry.data.items() >= advanced.items()
+    assert isinstance(agent.subentry.data["max_tokens"], int)
     assert agent.subentry.data["functions"] == GOOD
     assert await agent.run("good") == {"result": "1"}
     fields = form_fields(await open_form(agent))
@@ -116,9 +117,11 @@ async def test_assist_can_be_unticked(make_agent):
     assert not shown(form_fields(await open_form(agent))["llm_hass_api"])
 
 
-async def test_form_drops_an_api_that_is_gone(make_agent):
+async def test_form_can_be_saved_as_shown_when_an_api_is_gone(make_agent):
     agent = await make_agent(llm_hass_api=["assist", "gone"])
-    assert shown(form_fields(await open_form(agent))["llm_hass_api"]) == ["assist"]
+    ticked = shown(form_fields(await open_form(agent))["llm_hass_api"])
+    await submit(agent, llm_hass_api=ticked)
+    assert "assist" in agent.subentry.data["llm_hass_api"]
 
 
 async def test_form_opens_while_the_server_is_down(make_agent, server):
@@ -150,6 +153,8 @@ async def test_extra_body_must_be_a_mapping(make_agent, extra_body):
         ("type: object", "type: array", "object", [12, 13]),
         ("  function:", "  funktion:", "funktion|function", [9, 16, 17]),
         ("name: second", "name: second one", "name", [10]),
+        ("parameters:", "paramters:", "paramters", [12]),
+        ("description: Has the mistake", "admin_only: true", "admin_only", [11]),
     ],
     ids=[
         "unknown type",
@@ -166,6 +171,8 @@ async def test_extra_body_must_be_a_mapping(make_agent, extra_body):
         "parameters not an object",
         "no function",
         "space in the name",
+        "misspelt parameters",
+        "admin_only under spec",
     ],
 )
 async def test_mistake_names_function_line_and_cause(
@@ -208,7 +215,7 @@ async def test_mistake_in_a_step(make_agent):
         (SECOND.replace('"{{ filename }}"', "!secret path"), "!secret"),
         (SECOND + "    path: other.txt\n", "path"),
         (SECOND.replace("name: second", "name: " + "n" * 65), "64"),
-        ("just words", "list"),
+        ("just words", "- spec:"),
         ("- just words", r"[Ll]ine 1\b"),
         ("- spec:\n  function:\n", r"[Ll]ine [12]\b"),
         (
@@ -252,6 +259,15 @@ async def test_functions_as_people_paste_them(make_agent, functions):
     agent = await make_agent()
     await submit(agent, functions=functions)
     assert await agent.run("good") == {"result": "1"}
+
+
+@pytest.mark.parametrize("keyword", [f"maximum: {10**20}", "default: !!binary /w=="])
+async def test_spec_that_json_cannot_hold_never_breaks_a_turn(make_agent, keyword):
+    agent = await make_agent()
+    await submit(
+        agent, functions=SECOND.replace("type: string", f"type: integer, {keyword}")
+    )
+    await agent.request()
 
 
 @pytest.mark.parametrize("functions", ["", "\n", "[]", "# none yet\n"])

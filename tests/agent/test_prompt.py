@@ -1,7 +1,6 @@
 """The system prompt, and settings that change during a conversation."""
 
 import asyncio
-from datetime import timedelta
 from unittest.mock import patch
 
 import pytest
@@ -34,12 +33,12 @@ async def test_default_prompt_and_tools_can_be_cached(hass, make_agent, server, 
     agent = await make_agent(ECHO, llm_hass_api=apis)
     hass.states.async_set("light.hall", "off")
     server.queue(text("Hi"))
-    first = await agent.say()
+    morning = dt_util.now().replace(hour=9, minute=0)
+    with patch.object(dt_util, "now", return_value=morning):
+        first = await agent.say()
 
     hass.states.async_set("light.hall", "on")
-    with patch.object(
-        dt_util, "now", return_value=dt_util.now() + timedelta(days=1, minutes=1)
-    ):
+    with patch.object(dt_util, "now", return_value=morning.replace(hour=17, minute=1)):
         await agent.request(after=first)
         await agent.request()
 

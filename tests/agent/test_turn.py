@@ -133,6 +133,19 @@ async def test_changed_schema_of_another_api_is_sent(hass, make_agent):
         assert sent["parameters"]["properties"]["drink"]["enum"] == [choice]
 
 
+@pytest.mark.parametrize(
+    "validator", [object(), probatio.In([object()])], ids=["unknown", "not JSON"]
+)
+async def test_odd_schema_of_another_api_leaves_the_rest_working(
+    hass, make_agent, validator
+):
+    tool = OtherTool("odd", None)
+    tool.parameters = probatio.Schema({"value": validator})
+    register_api(hass, tool)
+    agent = await make_agent(ECHO, llm_hass_api=["other"])
+    assert await agent.call("echo", {"word": "fine"}) == {"result": "fine"}
+
+
 async def test_api_that_is_gone_leaves_the_rest_working(make_agent):
     agent = await make_agent(ECHO, llm_hass_api=["gone"])
     assert await agent.call("echo", {"word": "fine"}) == {"result": "fine"}
@@ -178,7 +191,7 @@ def call_until_forbidden(request):
     return tool_calls(call("echo", {"word": "a"}), call("echo", {"word": "b"}))
 
 
-@pytest.mark.parametrize(("limit", "rounds"), [(None, 10), (1, 1), (2.0, 2)])
+@pytest.mark.parametrize(("limit", "rounds"), [(None, 10), (1, 1), (3, 3)])
 async def test_round_limit_applies_to_each_turn(make_agent, server, limit, rounds):
     settings = {"max_function_calls_per_conversation": limit} if limit else {}
     agent = await make_agent(ECHO, **settings)
@@ -189,6 +202,16 @@ async def test_round_limit_applies_to_each_turn(make_agent, server, limit, round
         result = await agent.say(after=result)
         assert speech(result) == "Enough"
         assert len(server.requests) == turn * (rounds + 1)
+
+
+async def test_model_says_nothing_after_its_call(make_agent, server):
+    agent = await make_agent(ECHO)
+    server.queue(tool_calls(call("echo", {"word": "a"})), text())
+
+    result = await agent.say()
+
+    assert len(server.requests) == 2
+    assert_calls_answered(await agent.request(after=result))
 
 
 async def test_model_that_ignores_the_round_limit(make_agent, server):

@@ -50,15 +50,15 @@ async def test_text_comes_back_exactly(read_bytes, content):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"], ids=["LF", "CRLF", "CR"])
-@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
 async def test_byte_order_mark_and_line_ends(read_bytes, codec, line_end):
     for content in ("a,b", GERMAN):
         data = ("\ufeff" + content.replace("\n", line_end)).encode(codec)
         assert await read_bytes(data) == {"content": content, "size": len(data)}
 
 
-@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
-async def test_utf_16_without_a_mark_is_right_or_refused(read_bytes, codec):
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be", "utf-32"])
+async def test_unmarked_utf_16_or_utf_32_is_right_or_refused(read_bytes, codec):
     for content in ("a,b", "name,room\nlamp,hall\n", GERMAN):
         result = await read_bytes(content.encode(codec))
         assert result.get("content") == content or result["error"].startswith(

@@ -65,6 +65,8 @@ async def test_accepted(make_agent, schema, given, expected):
         (STRING, {"a": 1}),
         (STRING | {"enum": ["asc", "desc"]}, "sideways"),
         (STRING | {"pattern": "^[a-z]+$"}, "../a"),
+        (STRING | {"pattern": "^[a-z]+$"}, "abc\n"),
+        (STRING | {"const": "only"}, "other"),
         (STRING | {"maxLength": 2}, "abc"),
         (INTEGERS, [1, "two"]),
         (INTEGERS | {"maxItems": 1}, [1, 2]),

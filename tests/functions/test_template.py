@@ -1,9 +1,11 @@
 """Functions of type template, and what every template can use."""
 
+import asyncio
+
 import pytest
 
 from homeassistant.exceptions import TemplateError
-from homeassistant.helpers.template import Template
+from homeassistant.helpers.template import Template, async_load_custom_templates
 from tests.common import (
     SIZE_LIMIT,
     STRING,
@@ -45,6 +47,35 @@ async def test_state_filter_with_a_literal_is_not_frozen(hass, make_agent):
     assert await agent.run("now") == {"result": "new"}
 
 
+async def test_states_change_while_a_long_text_is_rendered(hass, make_agent, workspace):
+    """Home Assistant's state machine may only be walked on the event loop."""
+    for number in range(300):
+        hass.states.async_set(f"sensor.s{number}", "1")
+    write(workspace / "long.txt", "word " * 20_000)
+    source = "{% for _ in states if not file.content.split() %}{% endfor %}done"
+    steps = read_file("long.txt", response_variable="file"), template(source)
+    agent = await make_agent(function("walk", composite(*steps)))
+
+    running = asyncio.create_task(agent.run("walk"))
+    for number in range(1000):
+        if not running.done():
+            hass.states.async_set(f"sensor.new{number}", "1")
+            await asyncio.sleep(0)
+
+    assert await running == {"result": "done"}
+
+
+async def test_custom_template_files_can_be_imported(hass, render, config_dir):
+    write(
+        config_dir / "custom_templates" / "mine.jinja",
+        "{% macro hi() %}Hi{% endmacro %}",
+    )
+    await async_load_custom_templates(hass)
+    assert await render("{% from 'mine.jinja' import hi %}{{ hi() }}") == {
+        "result": "Hi"
+    }
+
+
 @pytest.mark.parametrize(
     ("source", "parse_result", "expected"),
     [
@@ -68,7 +99,7 @@ async def test_result_shape(render, source, parse_result, expected):
         ("{{ missing.key }}", "missing"),
         ("{{ 'a' | int }}", "int"),
         ("{{ text.__class__.__mro__ }}", "unsafe"),
-        ("{{ 'a: [' | from_yaml }}", "line 1"),
+        ("{{ 'a: [' | from_yaml }}", "did not find expected"),
         ("{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}", "recursion"),
     ],
 )
