@@ -1,0 +1,1 @@
+"""Speed and memory, measured in a real Home Assistant. Run `scripts/benchmark`."""

@@ -1,0 +1,122 @@
+"""A tool call, then 200 streamed words, with 200 entities and 40 functions.
+
+Both agents run in one Home Assistant, against one server that answers at once. Core's
+agent gets the 40 tools from an LLM API. Each turn starts a new conversation.
+"""
+
+import asyncio
+from functools import partial
+
+import yaml
+
+from scripts.devtools import household
+from scripts.devtools.model_server import (
+    MODEL,
+    ModelServer,
+    Reply,
+    Request,
+    call,
+    chunk,
+    sse,
+    text,
+    tool_calls,
+)
+from scripts.devtools.realha import RealHA
+
+from .harness import Send, compare, home, medians, websocket
+from .probe import TOOL_COUNT
+
+OURS = "conversation.extended_openai_conversation"
+NOTE = "The spare key is under the blue pot."
+WORDS = [f"word{number} " for number in range(200)]
+ENTITY_COUNT = 200
+ROUNDS = 100
+
+FUNCTIONS = [
+    {
+        "spec": {
+            "name": f"read_{number}",
+            "description": f"Read a file from shelf {number}.",
+            "parameters": {
+                "type": "object",
+                "properties": {
+                    "filename": {
+                        "type": "string",
+                        "description": "The name of the file",
+                    },
+                    "lines": {"type": "integer", "description": "How many lines"},
+                },
+                "required": ["filename"],
+            },
+        },
+        "function": {"type": "read_file", "path": "{{ filename }}"},
+    }
+    for number in range(TOOL_COUNT)
+]
+ANSWER = Reply([sse(event) for event in text(*WORDS, prompt_tokens=9000).events])
+
+
+def respond(request: Request) -> Reply:
+    """Call a tool, and answer once its result holds the note."""
+    body = request.body
+    if len(body.get("tools", ())) < TOOL_COUNT:  # Core's flow tries the model.
+        if body.get("stream"):
+            return text("Hello")
+        message = {"role": "assistant", "content": "Hello"}
+        return Reply(body=chunk() | {"choices": [{"index": 0, "message": message}]})
+    last = body["messages"][-1]
+    if last["role"] == "tool":
+        return ANSWER if NOTE in last["content"] else text("The tool failed")
+    assert f"Lamp {ENTITY_COUNT - 1}" in body["messages"][0]["content"]
+    names = (tool["function"]["name"] for tool in body["tools"])
+    name = next(name for name in names if name.endswith("read_7"))
+    return tool_calls(call(name, {"filename": "notes.txt"}))
+
+
+def add_core_agent(ha: RealHA, base_url: str, apis: list[str]) -> str:
+    """Set up core's llama_cpp agent and return its entity id."""
+    made = ha.flow("llama_cpp", {"base_url": base_url}, {"chat_model": MODEL})
+    entry_id = made["result"]["entry_id"]
+    household.wait_until_loaded(ha, entry_id)
+    [subentry] = ha.ws("config_entries/subentries/list", entry_id=entry_id)
+    saved = ha.flow(
+        [entry_id, "conversation"],
+        {"llm_hass_api": apis, "chat_model": MODEL, "recommended": True},
+        kind="subentries/flow",
+        subentry_id=subentry["subentry_id"],
+    )
+    assert saved["type"] == "abort", saved
+    household.wait_until_loaded(ha, entry_id)
+    return next(
+        entity["entity_id"]
+        for entity in ha.ws("config/entity_registry/list")
+        if entity["platform"] == "llama_cpp"
+    )
+
+
+async def turn(send: Send, agent_id: str) -> None:
+    """Take one turn and check its answer."""
+    result = await send("conversation/process", text="The key?", agent_id=agent_id)
+    speech = result["response"]["speech"]["plain"]["speech"]
+    assert speech.split() == "".join(WORDS).split(), speech
+
+
+async def measure(ha: RealHA, core: str) -> dict[str, float]:
+    """Time both agents."""
+    async with websocket(ha) as send:
+        jobs = {agent: partial(turn, send, agent) for agent in (OURS, core)}
+        return await medians(jobs, ROUNDS)
+
+
+def run() -> None:
+    """Print the time of a turn."""
+    with ModelServer(respond).in_thread() as server, home() as ha:
+        ha.write("extended_openai_conversation/notes.txt", NOTE)
+        for number in range(ENTITY_COUNT):
+            state = {"state": "on", "attributes": {"friendly_name": f"Lamp {number}"}}
+            ha.post(f"/api/states/light.lamp_{number}", state)
+        entry_id = household.add_connection(ha, MODEL, base_url=server.base_url)
+        household.configure_agent(ha, entry_id, functions=yaml.safe_dump(FUNCTIONS))
+        core = add_core_agent(ha, server.base_url, ["assist", "probe"])
+        times = asyncio.run(measure(ha, core))
+    compare("One turn", times[OURS], "llama_cpp", times[core])
