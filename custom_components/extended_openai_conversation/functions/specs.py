@@ -23,7 +23,7 @@ _NAME = probatio.Match(
 )
 _NAME_LINE = re.compile(r"""\bspec:[\s\S]*?\bname:\s*["']?([\w-]+)""")
 # Copying from a web page or a chat brings these along.
-_INDENT = re.compile(r"^[ \xa0-]*\xa0[ \xa0]*", re.MULTILINE)
+_INDENT = re.compile(r"^[ \xa0-]*(?:\w+:\xa0+)?", re.MULTILINE)
 _FENCE = re.compile(r"^```\w*[ \r]*$", re.MULTILINE)
 _BOOL = "tag:yaml.org,2002:bool"
 _DATE = "tag:yaml.org,2002:timestamp"

@@ -17,6 +17,7 @@ from .base import FunctionError, Variables, weight
 from .yaml_text import from_yaml
 
 _MAX_OUTPUT_CHARS = 8_000_000
+_MAX_REASON_CHARS = 500
 # Home Assistant's functions belong on the event loop, but a template that works
 # through this much text would hold the loop up.
 _MAX_INLINE_WEIGHT = 4096
@@ -92,7 +93,9 @@ class Template:
                 if (length := length + len(part)) > _MAX_OUTPUT_CHARS:
                     break
         except Exception as err:
-            reason = str(err) or type(err).__name__
+            # Some filters quote their whole input, which may be a file.
+            reason = str(err).removeprefix("Template error: ")[:_MAX_REASON_CHARS]
+            reason = reason or type(err).__name__
             raise FunctionError(f"Template error: {reason}") from err
         if length > _MAX_OUTPUT_CHARS:
             raise FunctionError(
