@@ -229,17 +229,8 @@ async def test_random_paths(agent, config_dir, workspace, outside, seed):
             (folder / name).symlink_to(
                 rng.choice([target, os.path.relpath(target, folder)])
             )
-    names = [
-        *"aabxxyyA.",
-        "",
-        "..",
-        "..",
-        DOMAIN,
-        f"{DOMAIN}_old",
-        "outside",
-        "config",
-        "missing",
-    ]
+    names = [*"aabxxyyA.", "", "..", "..", "x/..", "y/..", "a/x/..", "a/y/.."]
+    names += [DOMAIN, f"{DOMAIN}_old", "outside", "config", "missing"]
     outcomes = set()
 
     for _ in range(250):

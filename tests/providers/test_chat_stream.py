@@ -237,6 +237,11 @@ async def test_think_tags_are_not_spoken(agent, server, size, lead):
     assert joined(deltas, "thinking_content") == "Is 1 < 2?"
 
 
+async def test_tag_quoted_in_an_answer_swallows_nothing(agent, server):
+    server.queue(text("The file has a <thought> tag, then the code 1234."))
+    assert "1234" in speech(await agent.say())
+
+
 async def test_reply_that_ends_while_thinking(agent, server):
     server.queue(text("<think>Pondering", finish_reason="length"))
     result, deltas = await agent.stream()
