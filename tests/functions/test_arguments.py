@@ -14,7 +14,7 @@ POINT = {"type": "object", "properties": {"x": INTEGER}, "required": ["x"]}
 
 
 def probe(schema, required=()):
-    body = template("{{ (amount if amount is defined else 'absent') | to_json }}")
+    body = template("{{ amount | default('absent') | to_json(sort_keys=true) }}")
     return function("probe", body, {"amount": schema}, required)
 
 
@@ -48,7 +48,9 @@ def probe(schema, required=()):
 async def test_accepted(make_agent, schema, given, expected):
     agent = await make_agent(probe(schema))
     result = await agent.run("probe", {"amount": given})
-    assert result == {"result": json.dumps(expected, separators=(",", ":"))}
+    assert result == {
+        "result": json.dumps(expected, separators=(",", ":"), sort_keys=True)
+    }
 
 
 @pytest.mark.parametrize(
