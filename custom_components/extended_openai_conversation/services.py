@@ -18,7 +18,7 @@ from homeassistant.helpers.service import async_register_admin_service
 from .const import DOMAIN
 from .conversation import AgentEntity
 from .files import Caller
-from .functions import Call
+from .functions import Call, unknown_tool
 
 ATTR_AGENT_ID = "agent_id"
 ATTR_ARGUMENTS = "arguments"
@@ -63,14 +63,7 @@ async def _async_run_function(call: ServiceCall) -> ServiceResponse:
     entity = _entity(call)
     tools = (await entity.async_get_agent()).specs.tools
     if (tool := tools.get(call.data[ATTR_NAME])) is None:
-        raise ServiceValidationError(
-            translation_domain=DOMAIN,
-            translation_key="unknown_function",
-            translation_placeholders={
-                "name": call.data[ATTR_NAME],
-                "names": ", ".join(tools) or "-",
-            },
-        )
+        return unknown_tool(call.data[ATTR_NAME], tools).data
     caller = await Caller.async_create(call.hass, call.context, entity.entity_id)
     result = await tool.async_run(Call(call.hass, caller), call.data[ATTR_ARGUMENTS])
     return result.data

@@ -1,6 +1,7 @@
 """Turn the chat log into messages, and keep it within the context threshold."""
 
 from dataclasses import dataclass, replace
+import sys
 from typing import Any
 
 from homeassistant.components.conversation import (
@@ -97,11 +98,16 @@ def trim(chat_log: ChatLog, threshold: int) -> None:
         vars(chat_log)["turn_start"] = max(1, turn_start - keep_from + 1)
 
 
-def drop_results(chat_log: ChatLog) -> None:
-    """Empty all tool results, after a server said that the context is full."""
-    for at, content in enumerate(chat_log.content):
-        if isinstance(content, ToolResultContent):
-            chat_log.content[at] = replace(content, result=_REMOVED)
+def make_room(chat_log: ChatLog) -> None:
+    """Shorten the history after a server said that the context is full."""
+    contents, emptied = chat_log.content, False
+    for at, content in enumerate(contents):
+        if isinstance(content, ToolResultContent) and content.result is not _REMOVED:
+            contents[at], emptied = replace(content, result=_REMOVED), True
+    last = contents[-1]
+    if not emptied and isinstance(last, AssistantContent):
+        # The words alone are too many, so the next turn starts without them.
+        contents[-1] = replace(last, native=replace(last.native, tokens=sys.maxsize))
 
 
 def _tokens(content: Content) -> int:

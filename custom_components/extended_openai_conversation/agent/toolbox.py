@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import partial
 from itertools import chain
 import re
@@ -22,7 +21,7 @@ from homeassistant.util.json import json_loads
 
 from ..const import DOMAIN
 from ..files import Caller
-from ..functions import Call, FunctionTool, error_result
+from ..functions import Call, FunctionTool, error_result, unknown_tool
 from ..providers.base import ToolCall, ToolSpec
 
 _MAX_NAME_CHARS = 64
@@ -110,10 +109,7 @@ class Toolbox(llm.APIInstance):
     async def async_call_tool(self, tool_input: llm.ToolInput) -> llm.ToolResult:
         name = tool_input.tool_name
         if (runner := self._runners.get(name)) is None:
-            near = get_close_matches(name[:_MAX_NAME_CHARS], self._runners, 10, 0)
-            return error_result(
-                f"Unknown tool: {name}. Use one of: {', '.join(near) or '(none)'}"
-            )
+            return unknown_tool(name, self._runners)
         if problem := self._broken.get(tool_input.id):
             return error_result(problem)
         try:

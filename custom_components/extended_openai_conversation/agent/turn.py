@@ -11,7 +11,16 @@ from homeassistant.components.conversation import (
 )
 from homeassistant.helpers import llm
 
-from ..providers.base import ModelOptions, Provider, Reply, Request, Text, Thinking
+from ..const import LOGGER
+from ..providers.base import (
+    Event,
+    ModelOptions,
+    Provider,
+    Reply,
+    Request,
+    Text,
+    Thinking,
+)
 from ..providers.errors import Failure, ProviderError
 from . import history
 from .remote_images import RemoteImageFilter
@@ -49,7 +58,7 @@ class Turn:
             if not self._chat_log.unresponded_tool_results:
                 break
         if self.error and self.error.failure is Failure.CONTEXT_FULL:
-            history.drop_results(self._chat_log)
+            history.make_room(self._chat_log)
 
     async def _deltas(
         self, *, must_answer: bool
@@ -67,7 +76,7 @@ class Turn:
         calls: list[llm.ToolInput] = []
         yield {"role": "assistant"}
         try:
-            async with aclosing(self._provider.stream(request)) as events:
+            async with aclosing(self._events(request)) as events:
                 async for event in events:
                     if isinstance(event, Text):
                         has_text = has_text or bool(event.text.strip())
@@ -98,6 +107,15 @@ class Turn:
         if calls:
             yield {"tool_calls": calls}
 
+    async def _events(self, request: Request) -> AsyncGenerator[Event]:
+        try:
+            async with aclosing(self._provider.stream(request)) as events:
+                async for event in events:
+                    yield event
+        except (AttributeError, LookupError, TypeError, ValueError) as err:
+            LOGGER.exception("The model server's reply has an unexpected shape")
+            raise ProviderError(Failure.STREAM_BROKEN) from err
+
     def _calls(
         self, reply: Reply, *, has_text: bool, must_answer: bool
     ) -> list[llm.ToolInput]:
@@ -105,9 +123,7 @@ class Turn:
         if reply.cut_off and (reply.calls or not has_text):
             raise ProviderError(Failure.CUT_OFF)
         if must_answer or not reply.calls:
-            if has_text or (
-                not reply.calls and self._chat_log.unresponded_tool_results
-            ):
+            if has_text:
                 return []
             raise ProviderError(
                 Failure.ROUND_LIMIT if reply.calls else Failure.NO_ANSWER

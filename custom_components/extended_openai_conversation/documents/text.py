@@ -29,7 +29,9 @@ def encoding_of(data: bytes, *, html: bool = False) -> Encoding:
     """Return the encoding of some text."""
     if not html:
         data = _DECLARATION.sub(b"", data[:_PRESCAN_BYTES]) + data[_PRESCAN_BYTES:]
-    match = detect(data)
+    # A log that is being written can end in half a character.
+    lines = data[: data.rfind(b"\n") + 1]
+    match = detect(data if lines.isascii() else lines)
     return Encoding(
         match.codec or "utf-8", match.encoding if match.confidence < 1 else None
     )

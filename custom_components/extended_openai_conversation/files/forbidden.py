@@ -24,8 +24,8 @@ _NAMES = (
 )
 _NAME = re.compile("|".join(map(translate, _NAMES)), re.IGNORECASE)
 _PRIVATE_KEY = re.compile(
-    rb"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+"
-    rb"(?:[A-Za-z0-9+/]{8}|[A-Za-z-]+: )|PuTTY-User-Key-File-\d"
+    r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+"
+    r"(?:[A-Za-z0-9+/]{8}|[A-Za-z-]+: )"
 )
 
 
@@ -46,6 +46,6 @@ def is_live_database(path: str) -> bool:
     return path.endswith(("-wal", "-shm")) or os.path.lexists(f"{path}-wal")
 
 
-def holds_private_key(data: bytes) -> bool:
-    """Return whether a file holds a private key, whatever it is called."""
-    return _PRIVATE_KEY.search(data) is not None
+def holds_private_key(text: str) -> bool:
+    """Return whether text holds a private key."""
+    return text.startswith("PuTTY-User-Key-File-") or bool(_PRIVATE_KEY.search(text))

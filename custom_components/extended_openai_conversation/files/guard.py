@@ -56,6 +56,8 @@ class Guard:
     allow_dirs: tuple[str, ...] = ()
     closed_dirs: tuple[str, ...] = ()
     """Our own folders, which hold copies of files that the caller may not read."""
+    fixed_path: bool = False
+    """The model has no say in the path, so it may be anywhere in the config folder."""
 
     @cached_property
     def real_workspace(self) -> str:
@@ -68,7 +70,10 @@ class Guard:
             self.real_workspace,
             *(
                 os.path.realpath(os.path.join(self.config_dir, self._in_config(path)))
-                for path in self.allow_dirs
+                for path in (
+                    *self.allow_dirs,
+                    self.config_dir if self.fixed_path else "",
+                )
                 if path and "\0" not in path
             ),
         ]
@@ -143,6 +148,7 @@ class Guard:
         """Open a regular file for reading. Return its descriptor and real path."""
         real = self.resolve(path)
         folder, name = os.path.split(real)
+        path = self.shown(path)
         try:
             with open_folder(folder) as parent:
                 # Merely opening a device can have an effect, so look first.

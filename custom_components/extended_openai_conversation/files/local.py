@@ -1,6 +1,6 @@
 """Open a local file through the guard."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 import os
 from typing import Self
 
@@ -53,10 +53,10 @@ def open_local(guard: Guard, path: str) -> OpenFile:
         descriptor, real = _open_respelled(guard, path)
     except FileError as err:
         if err.key in ("file_not_found", "access_denied"):
-            err.suggestions = suggest(guard, path)
+            err.suggestions = suggest(replace(guard, fixed_path=False), path)
         raise
     file = OpenFile.adopt(descriptor, guard.shown(real))
-    if holds_private_key(file.head):
+    if holds_private_key(file.head.decode("latin-1")):
         os.close(descriptor)
         raise FileError("access_denied", path)
     return file

@@ -11,6 +11,7 @@ from ..documents.kinds import is_text
 from ..documents.text import encoding_of
 from .caller import Caller
 from .errors import FileError
+from .forbidden import holds_private_key
 from .guard import Guard
 from .local import open_local
 
@@ -25,13 +26,20 @@ class Reader:
         self.hass = hass
         self.workspace = hass.config.path(DOMAIN)
 
-    def guard(self, caller: Caller, allow_dirs: Iterable[str] = ()) -> Guard:
+    def guard(
+        self,
+        caller: Caller,
+        allow_dirs: Iterable[str] = (),
+        *,
+        fixed_path: bool = False,
+    ) -> Guard:
         """Return the guard for one call."""
         return Guard(
             self.hass.config.config_dir,
             self.workspace,
             caller.is_admin,
             tuple(allow_dirs),
+            fixed_path=fixed_path,
         )
 
     async def async_read_whole(self, guard: Guard, path: str) -> dict[str, Any]:
@@ -49,7 +57,9 @@ def _read_whole(guard: Guard, path: str) -> dict[str, Any]:
     if not is_text(file.head):
         raise FileError("binary_file", file.name)
     encoding = encoding_of(data, html=file.name.lower().endswith((".html", ".htm")))
-    result = {"content": encoding.decode(data), "size": len(data)}
+    if holds_private_key(text := encoding.decode(data)):
+        raise FileError("access_denied", file.name)
+    result = {"content": text, "size": len(data)}
     if encoding.guess:
         result["encoding"] = encoding.guess
     return result

@@ -3,7 +3,7 @@
 from .base import Call, FunctionError
 from .specs import Specs, async_parse_specs
 from .templates import Template, async_get_templates
-from .tool import FunctionTool, error_result
+from .tool import FunctionTool, error_result, unknown_tool
 
 __all__ = [
     "Call",
@@ -14,4 +14,5 @@ __all__ = [
     "async_get_templates",
     "async_parse_specs",
     "error_result",
+    "unknown_tool",
 ]

@@ -49,6 +49,8 @@ def tidy(schema: Any) -> JsonSchema:
     if schema is None:
         return {}
     tidied: JsonSchema = _KEYWORDS(schema)
+    if "const" in tidied:
+        tidied["enum"] = [tidied.pop("const")]
     if not isinstance(tidied.get("required", []), list):
         del tidied["required"]
     # `required: true` on a property is an older way to say the same.
@@ -121,6 +123,8 @@ def _typed(kind: str, schema: JsonSchema) -> Any:
         checks = [str, *_length(schema, "minLength", "maxLength")]
         if pattern := schema.get("pattern"):
             # JSON Schema looks for a pattern anywhere, and Match at the start.
+            # Its $ also does not match before a last line break.
+            pattern = re.sub(r"(?<!\\)\$$", r"$(?!\\n)", pattern)
             with suppress(re.error):
                 anchored = pattern.startswith("^")
                 checks.append(

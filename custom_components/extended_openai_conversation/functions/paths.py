@@ -31,7 +31,11 @@ async def async_locate(
     fixed = _FIXED.fullmatch(template.source) is not None
     # Neither a fixed path nor an allowed folder sees the model's arguments.
     path = await template.async_text({} if fixed else variables)
-    folders = [await folder.async_text({}) for folder in config["allow_dir"]]
-    if fixed:
-        folders.append(call.hass.config.config_dir)
-    return async_get_reader(call.hass).guard(call.caller, folders), path
+    folders = [
+        await folder.async_text({})
+        for folder in config["allow_dir"]
+        # Without its variable, "{{ folder }}/" would be the root.
+        if not folder.variables
+    ]
+    reader = async_get_reader(call.hass)
+    return reader.guard(call.caller, folders, fixed_path=fixed), path

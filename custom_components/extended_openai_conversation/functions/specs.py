@@ -2,17 +2,19 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import partial
 import re
-from typing import override
+from typing import Any, override
 
 import probatio
 import yaml
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.json import json_bytes
 
-from .parameters import tidy
+from .parameters import JsonSchema, tidy
 from .templates import TemplateInvalid, Templates, async_get_templates
 from .tool import FunctionTool
 from .types import build_function
@@ -98,21 +100,40 @@ def _parse(templates: Templates, text: str) -> Specs:
     return specs
 
 
+def _without_extras(spec: Any) -> Any:
+    """Drop keys such as `strict`, but keep a misspelled or misplaced one to refuse."""
+    if not isinstance(spec, dict):
+        return spec
+    meant = ("name", "description", "parameters", "function", "admin_only")
+    return {
+        key: value
+        for key, value in spec.items()
+        if get_close_matches(str(key), meant, cutoff=0.8)
+    }
+
+
+def _parameters(value: Any) -> JsonSchema:
+    parameters = tidy(value)
+    if parameters.get("type", "object") != "object":
+        raise probatio.Invalid("must be object", path=["type"])
+    try:
+        json_bytes(parameters)
+    except TypeError as err:
+        raise probatio.Invalid(f"not valid JSON Schema: {err}") from err
+    return parameters
+
+
 def _item_schema(templates: Templates) -> probatio.Schema:
     spec = {
         probatio.Required("name"): probatio.All(cv.string, _NAME),
         probatio.Optional("description", default=""): probatio.All(
             probatio.DefaultTo(""), cv.string
         ),
-        probatio.Optional("parameters", default=dict): probatio.All(
-            tidy, probatio.Schema({"type": "object"}, extra=probatio.ALLOW_EXTRA)
-        ),
+        probatio.Optional("parameters", default=dict): _parameters,
     }
     return probatio.Schema(
         {
-            probatio.Required("spec"): probatio.Schema(
-                spec, extra=probatio.REMOVE_EXTRA
-            ),
+            probatio.Required("spec"): probatio.All(_without_extras, spec),
             probatio.Required("function"): partial(build_function, templates),
         }
     )

@@ -2,10 +2,15 @@
 
 from ast import literal_eval
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import cached_property
 import re
+import time
 from typing import Any
 
 import jinja2
+from jinja2 import meta, nodes
+from jinja2.sandbox import safe_range
 import probatio
 
 from homeassistant.core import HomeAssistant, callback
@@ -19,9 +24,21 @@ from .yaml_text import from_yaml
 _MAX_OUTPUT_CHARS = 8_000_000
 _MAX_REASON_CHARS = 500
 # Home Assistant's functions belong on the event loop, but a template that works
-# through this much text would hold the loop up.
+# through this much text, or counts as far as the model says, would
+# hold the loop up.
 _MAX_INLINE_WEIGHT = 4096
 _NUMBER = re.compile(r"[+-]?(?!0\d)\d*(?:\.\d*)?", re.ASCII)
+
+
+_MAX_SECONDS = 5
+_deadline: ContextVar[float] = ContextVar("deadline")
+
+
+def _range(*bounds: int) -> range:
+    """Count as Jinja does, but not for ever: the model may choose the bounds."""
+    if time.monotonic() > _deadline.get():
+        raise TimeoutError(f"it ran for more than {_MAX_SECONDS} seconds")
+    return safe_range(*bounds)
 
 
 class TemplateInvalid(probatio.Invalid):
@@ -41,6 +58,14 @@ class Templates:
         self.environment = TemplateEnvironment(
             hass, log_fn=lambda _, message: LOGGER.debug("Template: %s", message)
         )
+        # Jinja would work out `'sensor.x' | states` once, while compiling. It does not
+        # when its optimizer is off and its last step asks for the context.
+        finalize = self.environment.finalize or (lambda value: value)
+        self.environment.finalize = jinja2.pass_context(
+            lambda _, value: finalize(value)
+        )
+        self.environment.optimized = False
+        self.environment.globals["range"] = _range
         self.environment.filters["from_yaml"] = from_yaml
         self.environment.globals["config_dir"] = hass.config.config_dir
 
@@ -65,7 +90,17 @@ class Template:
         """Compile the source."""
         self.source = source
         self._hass = templates.hass
-        self._compiled = templates.environment.from_string(source)
+        environment = templates.environment
+        tree = environment.parse(source)
+        self._counts = any(name.name == "range" for name in tree.find_all(nodes.Name))
+        self._compiled = environment.from_string(tree)
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """Return the names that the template expects to be given."""
+        return meta.find_undeclared_variables(
+            self._compiled.environment.parse(self.source)
+        )
 
     async def async_text(self, variables: Variables) -> str:
         """Render to text without white space around it."""
@@ -79,10 +114,17 @@ class Template:
         self, variables: Variables, finish: Callable[[str], T]
     ) -> T:
         def render() -> T:
+            _deadline.set(time.monotonic() + _MAX_SECONDS)
             return finish(self._render(variables))
 
-        if weight(variables) > _MAX_INLINE_WEIGHT:
-            return await self._hass.async_add_executor_job(render)
+        if self._counts or weight(variables) > _MAX_INLINE_WEIGHT:
+            try:
+                return await self._hass.async_add_executor_job(render)
+            except FunctionError as err:
+                # The states changed under the template, or it called something that
+                # insists on the event loop. Rendering again has no side effects.
+                if type(err.__cause__) is not RuntimeError:
+                    raise
         return render()
 
     def _render(self, variables: Mapping[str, Any]) -> str:

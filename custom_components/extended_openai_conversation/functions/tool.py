@@ -1,5 +1,7 @@
 """A function as a tool that any agent can call."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Any, override
 
 import jinja2
@@ -26,6 +28,15 @@ def error_result(error: str | Exception) -> llm.ToolResult:
         LOGGER.error("Unexpected error in a tool", exc_info=error)
         text = f"{type(error).__name__}: {error}"
     return llm.ToolResult({"error": text}, error=True)
+
+
+def unknown_tool(name: str, names: Iterable[str]) -> llm.ToolResult:
+    """Return the result of calling a tool that is not there."""
+    name = name[:100]
+    near = get_close_matches(name, names, n=10, cutoff=0)
+    return error_result(
+        f"Unknown tool: {name}. The nearest are: {', '.join(near) or '-'}"
+    )
 
 
 class FunctionTool(llm.Tool):

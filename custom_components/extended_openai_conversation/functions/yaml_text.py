@@ -5,8 +5,8 @@ from typing import Any
 import yaml
 from yaml.composer import Composer
 
-# Aliases can make a small file stand for billions of values.
-_MAX_VALUES = 1_000_000
+# Aliases can make a small file stand for gigabytes.
+_MAX_CHARS = 8_000_000
 
 
 class BoundedLoader(yaml.CSafeLoader, Composer):
@@ -25,8 +25,10 @@ class BoundedLoader(yaml.CSafeLoader, Composer):
         """Return the tree of the only document."""
         try:
             node = Composer.get_single_node(self)
-            if node is not None and _count(node, {}) > _MAX_VALUES:
-                raise yaml.YAMLError(f"the YAML has more than {_MAX_VALUES} values")
+            if node is not None and _count(node, {}) > _MAX_CHARS:
+                raise yaml.YAMLError(
+                    f"the YAML stands for more than {_MAX_CHARS} characters"
+                )
         except RecursionError as err:
             raise yaml.YAMLError("the YAML is nested too deeply") from err
         return node
@@ -38,7 +40,7 @@ class BoundedLoader(yaml.CSafeLoader, Composer):
 
 def _count(node: yaml.Node, counted: dict[int, int]) -> int:
     if isinstance(node, yaml.ScalarNode):
-        return 1
+        return 1 + len(node.value)
     if id(node) not in counted:
         children = node.value
         if isinstance(node, yaml.MappingNode):

@@ -16,6 +16,7 @@ from .base import (
     UserMessage,
 )
 from .chat_stream import ChatStream, Echo
+from .errors import ProviderError
 from .openai_client import OpenAIClient
 from .sse import read_events
 
@@ -26,6 +27,7 @@ class ChatProvider(Provider):
     def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
         """Build the client."""
         self._client = OpenAIClient(connection, http_client)
+        self._renamed_limit: set[str] = set()
 
     @override
     async def async_list_models(self) -> list[str]:
@@ -33,7 +35,7 @@ class ChatProvider(Provider):
 
     @override
     async def stream(self, request: Request) -> AsyncGenerator[Event]:
-        response = await self._client.async_post("/chat/completions", _body(request))
+        response = await self._async_post(request)
         reply = ChatStream(request.tools)
         async with aclosing(read_events(response)) as batches:
             async for batch in batches:
@@ -41,6 +43,19 @@ class ChatProvider(Provider):
                     yield event
         for event in reply.finish():
             yield event
+
+    async def _async_post(self, request: Request) -> Any:
+        """Send a request, learning which models want another name for the limit."""
+        body, model = _body(request), request.options.model
+        if model in self._renamed_limit and "max_tokens" in body:
+            body["max_completion_tokens"] = body.pop("max_tokens")
+        try:
+            return await self._client.async_post("/chat/completions", body)
+        except ProviderError as err:
+            if err.param != "max_tokens" or model in self._renamed_limit:
+                raise
+        self._renamed_limit.add(model)
+        return await self._async_post(request)
 
 
 def _body(request: Request) -> dict[str, Any]:

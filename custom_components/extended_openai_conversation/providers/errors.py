@@ -49,7 +49,9 @@ class ProviderError(HomeAssistantError):
         super().__init__(
             translation_domain=DOMAIN,
             translation_key=failure.value,
-            translation_placeholders={"detail": detail[:_MAX_DETAIL_CHARS]},
+            translation_placeholders={
+                "detail": detail[:_MAX_DETAIL_CHARS].rstrip(". ")
+            },
         )
         self.failure = failure
         self.detail = detail

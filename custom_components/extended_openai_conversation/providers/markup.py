@@ -42,6 +42,9 @@ class Markup:
         self._held += text
         while mark := self._next_mark():
             yield from self._release(self._held.index(mark))
+            if self._answering and mark in _THINKING:
+                yield from self._release(len(mark))  # The answer only quotes it.
+                continue
             self._held = self._held.partition(mark)[2]
             if mark in _CALLS:
                 self.holds_call, self._held = True, ""

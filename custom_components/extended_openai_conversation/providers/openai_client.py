@@ -38,10 +38,12 @@ class OpenAIClient:
             # Without a key the SDK would send the one in the environment.
             api_key=connection.get(CONF_API_KEY) or "none",
             base_url=connection[CONF_BASE_URL],
-            organization=connection.get(CONF_ORGANIZATION),
             http_client=http_client,
             timeout=_TIMEOUT,
         )
+        # Left to the SDK, these would come from the environment too.
+        self._sdk.organization = connection.get(CONF_ORGANIZATION)
+        self._sdk.project = None
         self._sdk.platform_headers()  # Reads files the first time.
 
     async def async_list_models(self) -> list[str]:
