@@ -1,0 +1,53 @@
+"""What the worker gives back. Both processes import this, so it stays light."""
+
+from typing import NamedTuple
+
+
+class DocumentError(Exception):
+    """Why a document or picture cannot be read."""
+
+    def __init__(self, key: str, reason: str = "") -> None:
+        """Name the cause by its translation key, with a few words of detail."""
+        super().__init__(key, reason)
+        self.key = key
+        self.reason = reason
+
+
+class Section(NamedTuple):
+    """A stretch of extracted text, which lasts until the next one starts."""
+
+    line: int
+    """Its first line, counted from 1."""
+    page: int | None = None
+    """The number of the page or slide."""
+    header: str | None = None
+    """The header row, when the stretch is the body of a table."""
+
+
+class Enclosure(NamedTuple):
+    """A file attached to a mail, as a range of the extraction's second output."""
+
+    name: str
+    start: int
+    size: int
+
+
+class Extraction(NamedTuple):
+    """What is known of a document besides its text."""
+
+    sections: list[Section]
+    enclosures: list[Enclosure]
+    total_pages: int | None
+    """Only for a PDF."""
+    pages_without_text: list[int]
+
+
+class Picture(NamedTuple):
+    """A JPEG or PNG that every provider takes."""
+
+    mime_type: str
+    data: bytes
+
+    def __repr__(self) -> str:  # type: ignore[explicit-override]
+        """Keep the bytes out of logs."""
+        return f"<{self.mime_type}, {len(self.data)} bytes>"
