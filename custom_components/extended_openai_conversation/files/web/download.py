@@ -1,0 +1,94 @@
+"""Downloading a URL into a file, within limits."""
+
+import asyncio
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import PurePosixPath
+
+import aiofiles
+import aiohttp
+from aiohttp import hdrs
+from yarl import URL
+
+from homeassistant.core import HomeAssistant
+
+from ..errors import FileError, printable
+from .request import guarded_request
+from .urls import shown
+
+MAX_BYTES = 100_000_000
+MAX_SECONDS = 60
+
+_CHUNK_BYTES = 256 * 1024
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Download:
+    """What the server said about a file."""
+
+    url: URL
+    """Where the redirects ended, without user and password."""
+    content_type: str
+    charset: str | None
+    name: str
+    """A hint at the file's kind. The server chose it: never use it as a path."""
+
+
+async def async_download(hass: HomeAssistant, url: URL, descriptor: int) -> Download:
+    """Write what a URL holds into an empty file, which stays open."""
+    try:
+        async with (
+            asyncio.timeout(MAX_SECONDS),
+            guarded_request(hass, hdrs.METH_GET, url) as response,
+        ):
+            if response.status >= HTTPStatus.MULTIPLE_CHOICES:
+                reason = f"HTTP {response.status} {response.reason or ''}".strip()
+                raise FileError("download_failed", shown(url), reason=reason)
+            await _async_save(url, response, descriptor)
+    except TimeoutError:
+        raise FileError("download_timeout", shown(url), limit=MAX_SECONDS) from None
+    except aiohttp.ClientError as err:
+        raise FileError("download_failed", shown(url), reason=_reason(err)) from err
+    except OSError as err:
+        raise FileError.from_os_error(err, shown(url)) from err
+    disposition = response.content_disposition
+    name = (disposition and disposition.filename) or response.url.name
+    return Download(
+        url=response.url.with_user(None),
+        content_type=response.content_type,
+        charset=response.charset,
+        name=printable(PurePosixPath(name).name),
+    )
+
+
+async def _async_save(
+    url: URL, response: aiohttp.ClientResponse, descriptor: int
+) -> None:
+    """Stream the body. aiohttp decompresses only as much as is read."""
+    _check_size(url, response.content_length or 0)
+    size = 0
+    async with aiofiles.open(descriptor, "wb", closefd=False) as file:
+        async for chunk in response.content.iter_chunked(_CHUNK_BYTES):
+            size += len(chunk)
+            _check_size(url, size)
+            await file.write(chunk)
+
+
+def _check_size(url: URL, size: int) -> None:
+    if size > MAX_BYTES:
+        limit = f"{MAX_BYTES // 1_000_000} MB"
+        raise FileError("download_too_large", shown(url), limit=limit)
+
+
+def _reason(err: aiohttp.ClientError) -> str:
+    """Word a failure without the objects and URLs that aiohttp prints."""
+    match err:
+        case aiohttp.ClientConnectorCertificateError():
+            return str(err.certificate_error)
+        case aiohttp.ClientConnectorError():
+            return err.strerror or str(err.os_error)
+        case aiohttp.ClientResponseError():
+            return err.message
+        case aiohttp.ClientPayloadError():
+            return "the response was cut short or damaged"
+    return str(err)

@@ -1,0 +1,146 @@
+"""Whether a conversation gave the model a URL, or the model made it up.
+
+What the user writes is always given. Tool results, and a prompt that shows live
+states, can hand the model its own words back, so a URL in them counts only if the
+model had not written it, in any spelling, and had not steered a tool towards it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import suppress
+import html
+import re
+import unicodedata
+from urllib.parse import unquote
+
+from yarl import URL
+
+from homeassistant.components.conversation import (
+    AssistantContent,
+    Content,
+    SystemContent,
+    ToolResultContent,
+    UserContent,
+)
+
+from ..errors import FileError
+from .mentions import find_urls
+from .urls import parse_url
+
+_WORD = re.compile(r"[^\W_]+")
+# Shorter words turn up in URLs by chance.
+_MIN_WORD_CHARS = 4
+
+
+def was_given(url: URL, log: Sequence[Content], passed: Set[URL]) -> bool:
+    """Return whether the log gave the URL. `passed` are known to have been given."""
+    trail = _Trail(url, passed)
+    prompt_urls: set[URL] = set()
+    prompt_gave = False
+    for content in log:
+        match content:
+            case SystemContent():
+                prompt_urls |= trail.read(content.content)
+                prompt_gave = url in prompt_urls
+            case UserContent():
+                if url in trail.read(content.content):
+                    return True
+                # The prompt is rendered anew for each message of the user.
+                prompt_gave = url in prompt_urls and not trail.passed_to_tool()
+            case AssistantContent():
+                trail.add_reply(content)
+            case ToolResultContent() if _failed(content):
+                trail.add_failure(content.tool_call_id)
+            case ToolResultContent():
+                text = "\n".join(_texts(content.result.data))
+                if url in trail.read(text) and not (
+                    trail.said() or trail.passed_to_tool()
+                ):
+                    return True
+    return prompt_gave
+
+
+class _Trail:
+    """What the model has written so far, leaving out the URLs that it only copied."""
+
+    def __init__(self, url: URL, passed: Set[URL]) -> None:
+        self._url = url
+        self._seen = set(passed)
+        self._host = _fold(url.host or "")
+        self._address = _fold(url.human_repr().partition("://")[2])
+        self._said = False
+        self._arguments: list[str] = []
+        self._steering_calls: set[str] = set()
+
+    def read(self, text: str) -> set[URL]:
+        """Return the URLs in a text that the model was shown."""
+        found = find_urls(text, self._url)
+        self._seen |= found
+        return found
+
+    def add_reply(self, reply: AssistantContent) -> None:
+        """Note the model's text and calls."""
+        if self._url in find_urls(reply.content or "", self._url):
+            self._said = True
+        for call in reply.tool_calls or ():
+            values = list(_texts(call.tool_args))
+            own = " ".join(value for value in values if not self._is_copy(value))
+            self._arguments.append(_fold(own))
+            if self._host in _fold(" ".join(values)) and self._has_part(own):
+                self._steering_calls.add(call.id)
+
+    def add_failure(self, call_id: str) -> None:
+        """Note a failed call, so that one wrong guess does not bar a whole site."""
+        self._steering_calls.discard(call_id)
+
+    def said(self) -> bool:
+        """Return whether the model wrote the URL in a reply."""
+        return self._said
+
+    def passed_to_tool(self) -> bool:
+        """Return whether tools got the URL, or one got its host and a part of it."""
+        return bool(self._steering_calls) or self._address in "".join(self._arguments)
+
+    def _is_copy(self, value: str) -> bool:
+        with suppress(FileError):
+            return parse_url(value) in self._seen
+        return False
+
+    def _has_part(self, own: str) -> bool:
+        return self._host in _fold(own) or any(
+            len(word) >= _MIN_WORD_CHARS and word in self._address
+            for word in _words(own)
+        )
+
+
+def _failed(content: ToolResultContent) -> bool:
+    """Return whether a result is an error, which tends to quote the arguments."""
+    data = content.result.data
+    return content.result.error or (
+        isinstance(data, Mapping) and bool(data.get("error"))
+    )
+
+
+def _texts(data: object) -> Iterator[str]:
+    """Yield the values in JSON data, and those keys that can be addresses."""
+    pending = [data]
+    while pending:
+        match item := pending.pop():
+            case Mapping():
+                for key, value in reversed(list(item.items())):
+                    pending += (value, key) if "." in str(key) else (value,)
+            case list() | tuple():
+                pending += reversed(item)
+            case None | bool():
+                pass
+            case _:
+                yield str(item)
+
+
+def _words(text: str) -> list[str]:
+    """Return the letters and digits, free of escapes, letter case and look-alikes."""
+    plain = html.unescape(unquote(unquote(text)))
+    return _WORD.findall(unicodedata.normalize("NFKC", plain).casefold())
+
+
+def _fold(text: str) -> str:
+    return "".join(_words(text))
