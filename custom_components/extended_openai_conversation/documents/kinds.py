@@ -1,6 +1,7 @@
 """Recognise what kind of file some bytes begin."""
 
 import codecs
+from enum import StrEnum
 import re
 
 HEAD_BYTES = 8192
@@ -9,6 +10,106 @@ _CONTROL = bytes([*range(8), *range(14, 26), *range(28, 32)])
 _MAX_CONTROL_SHARE = 0.05
 # A power cut leaves such a run in a log, which is text all the same.
 _NUL_RUN = re.compile(rb"\0{32,}")
+
+ZIP = b"PK\x03\x04"
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+RTF = b"{\\rtf1"
+HEIF = re.compile(rb"....ftyp(?:hei[cmsx]|hev[cx]|m[is]f1)", re.DOTALL)
+_PICTURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*"
+    rb"|BM....\0{4}|....ftypavi[fs]",
+    re.DOTALL,
+)
+_PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-\d\.\d")
+_PDF_OBJECT = re.compile(rb"[\r\n]\d+ \d+ obj\b")
+# Readers of PDF skip this much, such as the warning of a web server's script.
+_PDF_LEAD_BYTES = 1024
+
+_MAIL_HEADERS = re.compile(rb"(?:[!-9;-~]+[ \t]*:.*\n(?:[ \t].*\n)*)+")
+_MAIL_HEADER_NAME = re.compile(rb"^([!-9;-~]+)[ \t]*:", re.MULTILINE)
+# People type these in notes too, but only mail programs write the second set.
+_TYPED_HEADERS = {b"from", b"to", b"subject", b"date", b"content-type"}
+_MACHINE_HEADERS = {
+    b"arc-seal",
+    b"authentication-results",
+    b"content-transfer-encoding",
+    b"delivered-to",
+    b"dkim-signature",
+    b"message-id",
+    b"mime-version",
+    b"return-path",
+}
+
+
+class Kind(StrEnum):
+    """How a file is read."""
+
+    TEXT = "text"
+    BINARY = "binary"
+    PDF = "pdf"
+    PICTURE = "picture"
+    DOCUMENT = "document"
+
+
+_SUFFIXES = {
+    suffix: kind
+    for kind, suffixes in (
+        (Kind.PDF, "pdf"),
+        (Kind.PICTURE, "avif bmp gif heic heif jpeg jpg png tif tiff webp"),
+        (Kind.DOCUMENT, "doc docm docx eml msg odp ods odt ppt pptm pptx rtf"),
+        (Kind.DOCUMENT, "xls xlsb xlsm xlsx"),
+    )
+    for suffix in suffixes.split()
+}
+
+
+def recognise(head: bytes, name: str) -> Kind:
+    """Return the kind of a file. Its content decides, and its name breaks ties."""
+    named = _SUFFIXES.get(suffix_of(name))
+    if head.startswith((ZIP, OLE, RTF)):
+        return Kind.DOCUMENT
+    if b"\0" in head and (_PICTURE.match(head) or HEIF.match(head)):
+        return Kind.PICTURE
+    if is_mail(head, name):
+        return Kind.DOCUMENT
+    if is_pdf(head, name):
+        return Kind.PDF
+    if head and is_text(head):
+        return Kind.TEXT
+    # The worker says what is wrong with a file that is not what its name promises.
+    return named or (Kind.BINARY if head else Kind.TEXT)
+
+
+def suffix_of(name: str) -> str:
+    """Return what follows the last dot of a name, in lower case."""
+    _, dot, suffix = name.rpartition(".")
+    return suffix.lower() if dot else ""
+
+
+def is_pdf(head: bytes, name: str) -> bool:
+    """Return whether a file is a PDF, as opposed to a text about one."""
+    named = suffix_of(name) == "pdf"
+    if _PDF_START.match(head):
+        return named or bool(_PDF_OBJECT.search(head)) or not is_text(head)
+    return (
+        named and b"%PDF-" in head[:_PDF_LEAD_BYTES] and bool(_PDF_OBJECT.search(head))
+    )
+
+
+def is_mail(head: bytes, name: str) -> bool:
+    """Return whether a file is one mail, as opposed to a note that looks like one."""
+    named = suffix_of(name) == "eml"
+    head = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    if named and head.startswith((b"From ", b">From ")):
+        head = head.partition(b"\n")[2]
+    if not (block := _MAIL_HEADERS.match(head + b"\n")):
+        return False
+    names = set(_MAIL_HEADER_NAME.findall(block[0].lower()))
+    if named:
+        return bool(names & (_TYPED_HEADERS | _MACHINE_HEADERS | {b"received"}))
+    # The servers on its way can fill the whole head before the sender is named.
+    origin = names & {b"from", b"received"}
+    return bool(origin and names & _MACHINE_HEADERS) and b"@" in block[0]
 
 
 def is_text(head: bytes) -> bool:

@@ -1,0 +1,13 @@
+"""Rich Text Format, which many a file named .doc really is."""
+
+from typing import BinaryIO
+
+from striprtf.striprtf import rtf_to_text  # type: ignore[import-untyped]
+
+from .output import Output
+
+
+def extract(file: BinaryIO, out: Output) -> None:
+    """Write out the text."""
+    source = file.read().decode("cp1252", "replace")
+    out.write(rtf_to_text(source, errors="replace").strip())
