@@ -1,0 +1,1 @@
+"""The three kinds of workbook, and how their cells are shown."""
