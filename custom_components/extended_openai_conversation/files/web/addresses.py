@@ -8,7 +8,7 @@ _ISATAP_MARKS = (b"\x00\x00\x5e\xfe", b"\x02\x00\x5e\xfe")
 
 
 def is_public(host: str) -> bool:
-    """Return whether an IP address, and any IPv4 address it wraps, is on the internet."""
+    """Return whether an IP address, and any IPv4 address it wraps, is public."""
     try:
         address = ip_address(host)
     except ValueError:

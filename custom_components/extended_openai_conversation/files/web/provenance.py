@@ -34,18 +34,18 @@ _MIN_WORD_CHARS = 4
 def was_given(url: URL, log: Sequence[Content], passed: Set[URL]) -> bool:
     """Return whether the log gave the URL. `passed` are known to have been given."""
     trail = _Trail(url, passed)
-    prompt_urls: set[URL] = set()
-    prompt_gave = False
-    for content in log:
+    # The prompt stands first, but was rendered when the user last spoke.
+    turn = max((i for i, item in enumerate(log) if item.role == "user"), default=0)
+    prompts = [item for item in log if item.role == "system"]
+    earlier = [item for item in log[:turn] if item.role != "system"]
+    for content in (*earlier, *prompts, *log[turn:]):
         match content:
             case SystemContent():
-                prompt_urls |= trail.read(content.content)
-                prompt_gave = url in prompt_urls
+                if url in trail.read(content.content) and not trail.passed_to_tool():
+                    return True
             case UserContent():
                 if url in trail.read(content.content):
                     return True
-                # The prompt is rendered anew for each message of the user.
-                prompt_gave = url in prompt_urls and not trail.passed_to_tool()
             case AssistantContent():
                 trail.add_reply(content)
             case ToolResultContent() if _failed(content):
@@ -53,10 +53,10 @@ def was_given(url: URL, log: Sequence[Content], passed: Set[URL]) -> bool:
             case ToolResultContent():
                 text = "\n".join(_texts(content.result.data))
                 if url in trail.read(text) and not (
-                    trail.said() or trail.passed_to_tool()
+                    trail.said or trail.passed_to_tool()
                 ):
                     return True
-    return prompt_gave
+    return False
 
 
 class _Trail:
@@ -65,9 +65,11 @@ class _Trail:
     def __init__(self, url: URL, passed: Set[URL]) -> None:
         self._url = url
         self._seen = set(passed)
-        self._host = _fold(url.host or "")
-        self._address = _fold(url.human_repr().partition("://")[2])
-        self._said = False
+        # An international host has two spellings.
+        self._hosts = {_fold(url.host or ""), _fold(url.raw_host or "")}
+        self._addresses = {host + _fold(url.raw_path_qs) for host in self._hosts}
+        self._whole = _fold(f"{url} {url.host}")
+        self.said = False
         self._arguments: list[str] = []
         self._steering_calls: set[str] = set()
 
@@ -79,26 +81,28 @@ class _Trail:
 
     def add_reply(self, reply: AssistantContent) -> None:
         """Note the model's text and calls."""
-        if self._url in find_urls(reply.content or "", self._url):
-            self._said = True
+        self.said |= self._url in find_urls(reply.content or "", self._url)
         for call in reply.tool_calls or ():
             values = list(_texts(call.tool_args))
             own = " ".join(value for value in values if not self._is_copy(value))
             self._arguments.append(_fold(own))
-            if self._host in _fold(" ".join(values)) and self._has_part(own):
+            if self._names_host(" ".join(values)) and self._has_part(own):
                 self._steering_calls.add(call.id)
 
     def add_failure(self, call_id: str) -> None:
         """Note a failed call, so that one wrong guess does not bar a whole site."""
         self._steering_calls.discard(call_id)
 
-    def said(self) -> bool:
-        """Return whether the model wrote the URL in a reply."""
-        return self._said
-
     def passed_to_tool(self) -> bool:
         """Return whether tools got the URL, or one got its host and a part of it."""
-        return bool(self._steering_calls) or self._address in "".join(self._arguments)
+        arguments = "".join(self._arguments)
+        return bool(self._steering_calls) or any(
+            address in arguments for address in self._addresses
+        )
+
+    def _names_host(self, text: str) -> bool:
+        folded = _fold(text)
+        return any(host in folded for host in self._hosts)
 
     def _is_copy(self, value: str) -> bool:
         with suppress(FileError):
@@ -106,9 +110,8 @@ class _Trail:
         return False
 
     def _has_part(self, own: str) -> bool:
-        return self._host in _fold(own) or any(
-            len(word) >= _MIN_WORD_CHARS and word in self._address
-            for word in _words(own)
+        return self._names_host(own) or any(
+            len(word) >= _MIN_WORD_CHARS and word in self._whole for word in _words(own)
         )
 
 
