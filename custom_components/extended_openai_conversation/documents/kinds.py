@@ -99,6 +99,8 @@ def is_pdf(head: bytes, name: str) -> bool:
 def is_mail(head: bytes, name: str) -> bool:
     """Return whether a file is one mail, as opposed to a note that looks like one."""
     named = suffix_of(name) == "eml"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        head = head.decode("utf-16", "replace").encode()
     head = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if named and head.startswith((b"From ", b">From ")):
         head = head.partition(b"\n")[2]
