@@ -211,13 +211,17 @@ class Agent:
         data = {"agent_id": AGENT_ID, "name": name}
         if arguments is not None:
             data["arguments"] = arguments
-        return await self.hass.services.async_call(
-            DOMAIN, "run_function", data, True, self.context(by), return_response=True
-        )
+        return await self.action("run_function", by=by, **data)
 
     async def read(self, filename):
         """Run the function that `reader` makes."""
         return await self.run("read", {"filename": str(filename)})
+
+    async def action(self, name, /, *, by=Caller.ADMIN, **data):
+        """Return the response of one of the integration's actions."""
+        return await self.hass.services.async_call(
+            DOMAIN, name, data, True, self.context(by), return_response=True
+        )
 
     async def update(self, **settings):
         """Change stored settings."""

@@ -1,18 +1,14 @@
 """The Extended OpenAI Conversation integration."""
 
-from functools import partial
-from pathlib import Path
-
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
-from homeassistant.exceptions import ConfigEntryNotReady
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
 from .connection import Connection, ExtendedConfigEntry
 from .const import DOMAIN
-from .files import async_get_reader
 from .services import async_setup_services
+from .shared import async_get_shared
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 PLATFORMS = (Platform.CONVERSATION,)
@@ -26,15 +22,7 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
 
 async def async_setup_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -> bool:
     """Set up a connection and its agents."""
-    workspace = Path(async_get_reader(hass).workspace)
-    try:
-        await hass.async_add_executor_job(partial(workspace.mkdir, exist_ok=True))
-    except OSError as err:
-        raise ConfigEntryNotReady(
-            translation_domain=DOMAIN,
-            translation_key="no_workspace",
-            translation_placeholders={"path": str(workspace), "reason": str(err)},
-        ) from err
+    await async_get_shared(hass).async_join(entry)
     entry.runtime_data = await Connection.async_open(hass, entry)
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
     entry.async_on_unload(entry.add_update_listener(_async_entry_updated))

@@ -19,22 +19,31 @@ from .const import (
     CONF_CHAT_MODEL,
     CONF_CONTEXT_THRESHOLD,
     CONF_EXTRA_BODY,
+    CONF_FILE_TOOLS,
     CONF_FUNCTIONS,
     CONF_MAX_ROUNDS,
     CONF_MAX_TOKENS,
+    CONF_PAGE_SIZE,
     CONF_REASONING_EFFORT,
+    CONF_SHARE_FUNCTIONS,
     CONF_TEMPERATURE,
     CONF_TOP_P,
     DEFAULT_AGENT_NAME,
     DEFAULT_MAX_ROUNDS,
     DEFAULT_PROMPT,
 )
-from .functions import async_get_templates, async_parse_specs
+from .functions import (
+    BUILTIN_TOOLS,
+    READING_TOOLS,
+    async_get_templates,
+    async_parse_specs,
+)
 
 SECTION_ADVANCED = "advanced"
 NEW_AGENT: dict[str, Any] = {
     CONF_PROMPT: DEFAULT_PROMPT,
     CONF_LLM_HASS_API: [llm.LLM_API_ASSIST],
+    CONF_FILE_TOOLS: READING_TOOLS,
     CONF_MAX_ROUNDS: DEFAULT_MAX_ROUNDS,
 }
 
@@ -83,6 +92,7 @@ ADVANCED_FIELDS = {
     ),
     probatio.Optional(CONF_EXTRA_BODY): selector.ObjectSelector(),
     probatio.Optional(CONF_CONTEXT_THRESHOLD): _number(1, 10_000_000),
+    probatio.Optional(CONF_PAGE_SIZE): _number(100, 1_000_000),
 }
 
 
@@ -120,7 +130,12 @@ class AgentFlow(ConfigSubentryFlow):
         return self.async_show_form(
             step_id=self.source,
             data_schema=self.add_suggested_values_to_schema(
-                schema, {**settings, SECTION_ADVANCED: settings}
+                schema,
+                {
+                    CONF_FILE_TOOLS: READING_TOOLS,
+                    **settings,
+                    SECTION_ADVANCED: settings,
+                },
             ),
             errors=errors,
             description_placeholders={"problem": problem},
@@ -155,7 +170,16 @@ class AgentFlow(ConfigSubentryFlow):
                         "multiple": True,
                     }
                 ),
+                probatio.Optional(CONF_FILE_TOOLS): selector.SelectSelector(
+                    {
+                        "options": list(BUILTIN_TOOLS),
+                        "multiple": True,
+                        "mode": selector.SelectSelectorMode.LIST,
+                        "translation_key": CONF_FILE_TOOLS,
+                    }
+                ),
                 probatio.Optional(CONF_FUNCTIONS): CodeSelector(),
+                probatio.Optional(CONF_SHARE_FUNCTIONS): selector.BooleanSelector(),
                 probatio.Optional(CONF_MAX_ROUNDS): _number(0, 100),
                 probatio.Optional(SECTION_ADVANCED): section(
                     probatio.Schema(ADVANCED_FIELDS), {"collapsed": True}

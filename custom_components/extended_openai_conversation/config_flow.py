@@ -29,6 +29,7 @@ from .const import (
     DEFAULT_AGENT_NAME,
     DOMAIN,
     LOGGER,
+    PROVIDER_NONE,
     SUBENTRY_CONVERSATION,
 )
 from .providers import PROVIDERS
@@ -47,7 +48,7 @@ CONNECTION_SCHEMA = probatio.Schema(
             CONF_API_PROVIDER, default="compatible"
         ): selector.SelectSelector(
             {
-                "options": list(PROVIDERS),
+                "options": [*PROVIDERS, PROVIDER_NONE],
                 "mode": selector.SelectSelectorMode.DROPDOWN,
                 "translation_key": CONF_API_PROVIDER,
             }
@@ -81,6 +82,8 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
     def async_get_supported_subentry_types(
         cls, config_entry: ConfigEntry
     ) -> dict[str, type[ConfigSubentryFlow]]:
+        if config_entry.data.get(CONF_API_PROVIDER) == PROVIDER_NONE:
+            return {}
         return {SUBENTRY_CONVERSATION: AgentFlow}
 
     @override
@@ -189,10 +192,15 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         )
 
     async def _async_connected(self) -> ConfigFlowResult:
+        has_model = self._data[CONF_API_PROVIDER] != PROVIDER_NONE
         if self.source == SOURCE_USER:
+            if not has_model:
+                return self.async_create_entry(title="Files", data=self._data)
             return await self.async_step_model()
         reauth = self.source == SOURCE_REAUTH
         entry = self._get_reauth_entry() if reauth else self._get_reconfigure_entry()
+        if entry.subentries and not has_model:
+            return self.async_abort(reason="has_agents")
         # A loaded entry reloads itself when it changes.
         if not entry.update_listeners:
             return self.async_update_reload_and_abort(entry, data=self._data)
@@ -201,6 +209,8 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
 
 def _tidy(user_input: dict[str, Any]) -> dict[str, Any]:
     """Drop empty fields and what gets pasted along with a key or an address."""
+    if user_input[CONF_API_PROVIDER] == PROVIDER_NONE:
+        return {CONF_API_PROVIDER: PROVIDER_NONE}
     data = {
         key: value.strip() if isinstance(value, str) else value
         for key, value in user_input.items()
@@ -211,6 +221,8 @@ def _tidy(user_input: dict[str, Any]) -> dict[str, Any]:
 
 
 def _field_errors(data: dict[str, Any]) -> dict[str, str]:
+    if data[CONF_API_PROVIDER] == PROVIDER_NONE:
+        return {}
     if CONF_BASE_URL not in data:
         return {CONF_BASE_URL: "base_url_required"}
     try:

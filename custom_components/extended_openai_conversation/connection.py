@@ -8,7 +8,7 @@ from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import ConfigEntryAuthFailed, ConfigEntryNotReady
 
-from .const import CONF_SKIP_AUTHENTICATION, DOMAIN
+from .const import CONF_API_PROVIDER, CONF_SKIP_AUTHENTICATION, DOMAIN, PROVIDER_NONE
 from .providers import async_create_provider
 from .providers.base import Provider
 from .providers.errors import Failure, ProviderError
@@ -18,8 +18,10 @@ type ExtendedConfigEntry = ConfigEntry[Connection]
 
 async def async_connect(
     hass: HomeAssistant, data: Mapping[str, Any]
-) -> tuple[Provider, list[str]]:
+) -> tuple[Provider | None, list[str]]:
     """Return a provider and, unless the test is to be skipped, its models."""
+    if data[CONF_API_PROVIDER] == PROVIDER_NONE:
+        return None, []
     provider = await async_create_provider(hass, data)
     if data.get(CONF_SKIP_AUTHENTICATION):
         return provider, []
@@ -30,7 +32,7 @@ async def async_connect(
 class Connection:
     """A provider, and what the entry looked like when it was set up."""
 
-    provider: Provider
+    provider: Provider | None
     models: list[str]
     _shape: object
 

@@ -8,26 +8,32 @@ LOGGER = logging.getLogger(__package__)
 
 DEFAULT_AGENT_NAME: Final = "Extended OpenAI Conversation"
 SUBENTRY_CONVERSATION: Final = "conversation"
+EVENT_FILE_ACCESS: Final = f"{DOMAIN}_file_access"
 
 # A connection
 CONF_API_PROVIDER: Final = "api_provider"
 CONF_BASE_URL: Final = "base_url"
 CONF_ORGANIZATION: Final = "organization"
 CONF_SKIP_AUTHENTICATION: Final = "skip_authentication"
+PROVIDER_NONE: Final = "none"
 
 # An agent
 CONF_CHAT_MODEL: Final = "chat_model"
 CONF_CONTEXT_THRESHOLD: Final = "context_threshold"
 CONF_EXTRA_BODY: Final = "extra_body"
+CONF_FILE_TOOLS: Final = "file_tools"
 CONF_FUNCTIONS: Final = "functions"
 CONF_MAX_ROUNDS: Final = "max_function_calls_per_conversation"
 CONF_MAX_TOKENS: Final = "max_tokens"
+CONF_PAGE_SIZE: Final = "page_size"
 CONF_REASONING_EFFORT: Final = "reasoning_effort"
+CONF_SHARE_FUNCTIONS: Final = "share_functions"
 CONF_TEMPERATURE: Final = "temperature"
 CONF_TOP_P: Final = "top_p"
 
 DEFAULT_CONTEXT_THRESHOLD: Final = 40_000
 DEFAULT_MAX_ROUNDS: Final = 10
+DEFAULT_PAGE_SIZE: Final = 32_000
 DEFAULT_PROMPT: Final = """\
 You are the voice assistant of this home. Answer briefly and truthfully, in plain text.
 When the answer may be in the household's files, read them instead of guessing.

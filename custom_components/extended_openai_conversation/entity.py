@@ -6,6 +6,7 @@ from homeassistant.helpers.entity import Entity
 
 from .connection import ExtendedConfigEntry
 from .const import DEFAULT_AGENT_NAME, DOMAIN
+from .providers.base import Provider
 
 
 class SubentryEntity(Entity):
@@ -24,3 +25,10 @@ class SubentryEntity(Entity):
             manufacturer=DEFAULT_AGENT_NAME,
             entry_type=dr.DeviceEntryType.SERVICE,
         )
+
+    @property
+    def provider(self) -> Provider:
+        """Return the provider. A connection without one has no subentries."""
+        provider = self.entry.runtime_data.provider
+        assert provider is not None
+        return provider

@@ -1,9 +1,10 @@
 """The integration's actions."""
 
+from typing import Any
+
 import probatio
 
 from homeassistant.components import conversation
-from homeassistant.const import ATTR_NAME
 from homeassistant.core import (
     HomeAssistant,
     ServiceCall,
@@ -15,40 +16,77 @@ from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 
+from .ask import async_ask
 from .const import DOMAIN
 from .conversation import AgentEntity
-from .files import Caller
-from .functions import Call, unknown_tool
+from .files import Access, Caller, Mode, async_get_reader
+from .functions import Call, to_paging, unknown_tool
 
-ATTR_AGENT_ID = "agent_id"
-ATTR_ARGUMENTS = "arguments"
+_INTEGER = probatio.All(probatio.DefaultTo(0), probatio.Coerce(int))
+_TEXT = probatio.All(probatio.DefaultTo(""), cv.string)
+_AGENT: dict[Any, Any] = {probatio.Required("agent_id"): cv.string}
 
-RUN_FUNCTION_SCHEMA = probatio.Schema(
-    {
-        probatio.Required(ATTR_AGENT_ID): cv.string,
-        probatio.Required(ATTR_NAME): cv.string,
-        probatio.Optional(ATTR_ARGUMENTS, default=dict): probatio.All(
-            probatio.DefaultTo(dict), dict
-        ),
-    }
-)
+
+def _media_id(value: Any) -> str:
+    """Take what the media selector gives, or just its id."""
+    return cv.string(
+        value.get("media_content_id") if isinstance(value, dict) else value
+    )
+
+
+READ_FILE_FIELDS: dict[Any, Any] = {
+    probatio.Required("path"): cv.string,
+    **dict.fromkeys(("offset", "limit", "column"), _INTEGER),
+    "mode": probatio.Maybe(probatio.In([mode.value for mode in Mode])),
+}
+LIST_FILES_FIELDS = {"path": _TEXT, "pattern": _TEXT, "offset": _INTEGER}
+RUN_FUNCTION_FIELDS = {
+    **_AGENT,
+    probatio.Required("name"): cv.string,
+    probatio.Optional("arguments", default=dict): probatio.All(
+        probatio.DefaultTo(dict), dict
+    ),
+}
+ASK_FIELDS = {
+    **_AGENT,
+    probatio.Required("text"): cv.string,
+    "conversation_id": probatio.Maybe(cv.string),
+    "attachments": probatio.All(probatio.EnsureList(), [_media_id]),
+}
 
 
 @callback
 def async_setup_services(hass: HomeAssistant) -> None:
     """Register the actions."""
-    async_register_admin_service(
-        hass,
+    for name, handler, fields, response in (
+        ("read_file", _async_read_file, READ_FILE_FIELDS, SupportsResponse.ONLY),
+        ("list_files", _async_list_files, LIST_FILES_FIELDS, SupportsResponse.ONLY),
+        ("run_function", _async_run, RUN_FUNCTION_FIELDS, SupportsResponse.OPTIONAL),
+    ):
+        async_register_admin_service(
+            hass, DOMAIN, name, handler, probatio.Schema(fields), response
+        )
+    hass.services.async_register(
         DOMAIN,
-        "run_function",
-        _async_run_function,
-        RUN_FUNCTION_SCHEMA,
+        "ask",
+        _async_ask,
+        probatio.Schema(ASK_FIELDS),
         SupportsResponse.OPTIONAL,
     )
 
 
+async def _async_access(call: ServiceCall) -> Access:
+    hass = call.hass
+    if not hass.config_entries.async_loaded_entries(DOMAIN):
+        raise ServiceValidationError(
+            translation_domain=DOMAIN, translation_key="not_loaded"
+        )
+    caller = await Caller.async_create(hass, call.context, chooses_urls=True)
+    return async_get_reader(hass).access(caller, hass.config.allowlist_external_dirs)
+
+
 def _entity(call: ServiceCall) -> AgentEntity:
-    agent_id = call.data[ATTR_AGENT_ID]
+    agent_id = call.data["agent_id"]
     entity = conversation.async_get_agent(call.hass, agent_id)
     if not isinstance(entity, AgentEntity):
         raise ServiceValidationError(
@@ -59,11 +97,34 @@ def _entity(call: ServiceCall) -> AgentEntity:
     return entity
 
 
-async def _async_run_function(call: ServiceCall) -> ServiceResponse:
+async def _async_read_file(call: ServiceCall) -> ServiceResponse:
+    reading = await async_get_reader(call.hass).async_read(
+        await _async_access(call), call.data["path"].strip(), to_paging(call.data)
+    )
+    return reading.data
+
+
+async def _async_list_files(call: ServiceCall) -> ServiceResponse:
+    access = await _async_access(call)
+    return await async_get_reader(call.hass).async_list(access, **call.data)
+
+
+async def _async_run(call: ServiceCall) -> ServiceResponse:
     entity = _entity(call)
-    tools = (await entity.async_get_agent()).specs.tools
-    if (tool := tools.get(call.data[ATTR_NAME])) is None:
-        return unknown_tool(call.data[ATTR_NAME], tools).data
-    caller = await Caller.async_create(call.hass, call.context, entity.entity_id)
-    result = await tool.async_run(Call(call.hass, caller), call.data[ATTR_ARGUMENTS])
-    return result.data
+    agent = await entity.async_get_agent()
+    if (tool := agent.tools.get(call.data["name"])) is None:
+        return unknown_tool(call.data["name"], agent.tools).data
+    caller = await agent.async_caller(call.context, entity.entity_id, chooses_urls=True)
+    return (await tool.async_run(Call(call.hass, caller), call.data["arguments"])).data
+
+
+async def _async_ask(call: ServiceCall) -> ServiceResponse:
+    result = await async_ask(
+        call.hass,
+        call.context,
+        _entity(call).entity_id,
+        call.data["text"],
+        call.data.get("conversation_id") or None,
+        call.data.get("attachments", ()),
+    )
+    return result.as_dict()

@@ -16,3 +16,52 @@ run_function:
       example: '{"filename": "notes.txt"}'
       selector:
         object:
+
+read_file:
+  fields:
+    path:
+      required: true
+      example: manuals/dishwasher.pdf
+      selector:
+        text:
+    offset: &number
+      selector:
+        number:
+          mode: box
+    limit: *number
+    column: *number
+    mode:
+      selector:
+        select:
+          translation_key: mode
+          options: [text, image, both]
+
+list_files:
+  fields:
+    path:
+      example: manuals
+      selector:
+        text:
+    pattern:
+      example: "*.pdf"
+      selector:
+        text:
+    offset: *number
+
+ask:
+  fields:
+    agent_id: *agent_id
+    text:
+      required: true
+      example: How much is this bill?
+      selector:
+        text:
+          multiline: true
+    conversation_id:
+      selector:
+        text:
+    attachments:
+      selector:
+        media:
+          accept: ["*"]
+          multiple: true

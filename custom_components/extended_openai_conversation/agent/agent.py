@@ -7,7 +7,7 @@ import probatio
 
 from homeassistant.components import conversation
 from homeassistant.const import CONF_LLM_HASS_API, CONF_PROMPT
-from homeassistant.core import HomeAssistant
+from homeassistant.core import Context, HomeAssistant
 from homeassistant.exceptions import HomeAssistantError, Unauthorized
 from homeassistant.helpers import config_validation as cv, llm
 
@@ -15,25 +15,30 @@ from ..const import (
     CONF_CHAT_MODEL,
     CONF_CONTEXT_THRESHOLD,
     CONF_EXTRA_BODY,
+    CONF_FILE_TOOLS,
     CONF_FUNCTIONS,
     CONF_MAX_ROUNDS,
     CONF_MAX_TOKENS,
+    CONF_PAGE_SIZE,
     CONF_REASONING_EFFORT,
     CONF_TEMPERATURE,
     CONF_TOP_P,
     DEFAULT_CONTEXT_THRESHOLD,
     DEFAULT_MAX_ROUNDS,
+    DEFAULT_PAGE_SIZE,
     DEFAULT_PROMPT,
     DOMAIN,
     LOGGER,
 )
-from ..files import Caller
+from ..files import Caller, async_get_attachments
 from ..functions import (
+    READING_TOOLS,
     FunctionError,
     Specs,
     Template,
     async_get_templates,
     async_parse_specs,
+    builtin_tools,
 )
 from ..providers.base import ModelOptions, Provider
 from . import history
@@ -52,6 +57,10 @@ class Agent:
         self.hass = hass
         self.settings = settings
         self.specs = specs
+        ticked = settings.get(CONF_FILE_TOOLS, READING_TOOLS)
+        self.tools = specs.tools | {
+            tool.name: tool for tool in builtin_tools(ticked, specs.tools)
+        }
         self.options = ModelOptions(
             model=settings[CONF_CHAT_MODEL],
             max_tokens=settings.get(CONF_MAX_TOKENS),
@@ -71,6 +80,18 @@ class Agent:
         specs = await async_parse_specs(hass, settings.get(CONF_FUNCTIONS) or "")
         return cls(hass, settings, specs)
 
+    async def async_caller(
+        self, context: Context, agent_id: str, **details: Any
+    ) -> Caller:
+        """Return on whose behalf, and with which settings, this agent uses tools."""
+        return await Caller.async_create(
+            self.hass,
+            context,
+            agent_id=agent_id,
+            page_size=self.settings.get(CONF_PAGE_SIZE, DEFAULT_PAGE_SIZE),
+            **details,
+        )
+
     async def async_answer(
         self,
         provider: Provider,
@@ -80,11 +101,13 @@ class Agent:
     ) -> Turn:
         """Run one turn, which leaves the answer at the end of the chat log."""
         llm_context = user_input.as_llm_context(DOMAIN)
-        caller = await Caller.async_create(self.hass, user_input.context, agent_id)
+        caller = await self.async_caller(
+            user_input.context, agent_id, attachments=async_get_attachments(self.hass)
+        )
         instructions = await self._async_instructions(user_input, caller)
         apis = await self._async_other_apis(llm_context)
         toolbox = Toolbox(self.hass, llm_context, caller)
-        toolbox.add_functions(self.specs.tools.values())
+        toolbox.add_functions(self.tools.values())
         for api in apis:
             toolbox.add_api(api, self._schemas)
 

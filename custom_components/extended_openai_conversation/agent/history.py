@@ -14,6 +14,7 @@ from homeassistant.components.conversation import (
 from homeassistant.helpers import llm
 from homeassistant.helpers.json import json_bytes, json_dumps
 
+from ..files import Attachments
 from ..providers.base import (
     AssistantMessage,
     Message,
@@ -39,12 +40,18 @@ class Native:
     """The size of the conversation up to here, as the server counted it."""
 
 
-def to_messages(chat_log: ChatLog, origin: tuple[type, str]) -> list[Message]:
+def to_messages(
+    chat_log: ChatLog, origin: tuple[type, str], attachments: Attachments | None
+) -> list[Message]:
     """Return the conversation without its system prompt."""
     messages: list[Message] = []
     for content in chat_log.content:
         if isinstance(content, UserContent):
-            messages.append(UserMessage(content.content))
+            text = content.content
+            if content.attachments and attachments:
+                paths = ", ".join(map(attachments.add_upload, content.attachments))
+                text += f"\n\n[Attached, to be read with read_file: {paths}]"
+            messages.append(UserMessage(text))
         elif isinstance(content, ToolResultContent):
             result = content.result
             messages.append(

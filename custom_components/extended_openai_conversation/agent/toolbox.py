@@ -61,14 +61,14 @@ class Toolbox(llm.APIInstance):
         """Start with no tools."""
         super().__init__(_ToolboxAPI(hass, self), "", llm_context, [])
         self.specs: list[ToolSpec] = []
-        self._caller = caller
+        self.caller = caller
         self._runners: dict[str, _Runner] = {}
         self._broken: dict[str, str] = {}
 
     def add_functions(self, tools: Iterable[FunctionTool]) -> None:
         """Add our own tools. They come first, so they keep their names."""
         for tool in tools:
-            if tool.is_offered_to(self._caller):
+            if tool.is_offered_to(self.caller):
                 self._add(tool.name, tool, tool.json_schema, partial(self._run, tool))
 
     def add_api(self, api: llm.APIInstance, schemas: SchemaCache) -> None:
@@ -76,11 +76,14 @@ class Toolbox(llm.APIInstance):
         for tool in api.tools:
             name = tool.name
             if name in self._runners:
-                if tool in self.tools:
+                if any(_is_same(tool, other) for other in self.tools):
                     continue
                 name = f"{api.api.id}__{name}"
-            runner = partial(_run_foreign, api, tool)
-            self._add(_fit(name), tool, schemas.json_schema(tool, api), runner)
+            if isinstance(tool, FunctionTool):
+                self._add(_fit(name), tool, tool.json_schema, partial(self._run, tool))
+            else:
+                runner = partial(_run_foreign, api, tool)
+                self._add(_fit(name), tool, schemas.json_schema(tool, api), runner)
 
     def _add(
         self, name: str, tool: llm.Tool, schema: dict[str, Any], runner: _Runner
@@ -124,7 +127,7 @@ class Toolbox(llm.APIInstance):
             ConversationTraceEventType.TOOL_CALL,
             {"tool_name": tool.name, "tool_args": tool_input.tool_args},
         )
-        call = Call(self.api.hass, self._caller)
+        call = Call(self.api.hass, self.caller)
         return await tool.async_run(call, tool_input.tool_args)
 
 
@@ -148,6 +151,12 @@ async def _run_foreign(
     result = await api.async_call_tool(replace(tool_input, tool_name=tool.name))
     json_bytes(result.data)  # What cannot be sent would spoil every later request.
     return result
+
+
+def _is_same(one: llm.Tool, other: llm.Tool) -> bool:
+    if isinstance(one, FunctionTool) and isinstance(other, FunctionTool):
+        return one.function is other.function
+    return one == other
 
 
 def _fit(name: str) -> str:

@@ -67,7 +67,9 @@ class Turn:
         request = Request(
             options=self._options,
             system=getattr(self._chat_log.content[0], "content", ""),
-            messages=history.to_messages(self._chat_log, self._origin),
+            messages=history.to_messages(
+                self._chat_log, self._origin, self._toolbox.caller.attachments
+            ),
             tools=self._toolbox.specs,
             must_answer=must_answer,
         )

@@ -1,9 +1,12 @@
 """On whose behalf files are used."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from homeassistant.core import Context, HomeAssistant
+
+from ..const import DEFAULT_PAGE_SIZE
+from .attachments import Attachments
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -14,11 +17,16 @@ class Caller:
     is_admin: bool
     """True only for a logged-in administrator. Satellites have no user."""
     user_name: str | None
-    agent_id: str | None
+    agent_id: str | None = None
+    attachments: Attachments | None = None
+    page_size: int = DEFAULT_PAGE_SIZE
+    vision: bool = False
+    chooses_urls: bool = False
+    """The arguments come from a person or an automation, not from a model."""
 
     @classmethod
     async def async_create(
-        cls, hass: HomeAssistant, context: Context | None, agent_id: str | None = None
+        cls, hass: HomeAssistant, context: Context | None, **details: Any
     ) -> Self:
         """Look up the user behind a context."""
         context = context or Context()
@@ -27,5 +35,5 @@ class Caller:
             context=context,
             is_admin=bool(user and user.is_admin),
             user_name=user.name if user else None,
-            agent_id=agent_id,
+            **details,
         )

@@ -1,68 +1,217 @@
 """The reader that specs, tools and actions all call."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.singleton import singleton
 
 from ..const import DOMAIN
-from ..documents.kinds import is_text
-from ..documents.text import encoding_of
+from ..documents.kinds import Kind, recognise
+from ..documents.model import DocumentError
+from ..documents.pool import WorkerPool
+from .access import Access, Source
+from .attachments import Attachments
+from .audit import audited
 from .caller import Caller
+from .downloads import Downloads
 from .errors import FileError
-from .forbidden import holds_private_key
 from .guard import Guard
+from .handle import OpenFile
+from .listing import list_folder
 from .local import open_local
+from .paging import Mode, Paging
+from .pdf_pages import DEFAULT_PAGES, async_read_pages, lines_of_pages
+from .results import WHOLE_READ_BYTES, Reading, text_reading
+from .texts import Text, Texts, is_utf16
 
-WHOLE_READ_BYTES = 1_048_576
+MAX_DOCUMENT_BYTES = 200_000_000
+MAX_PICTURE_BYTES = 50_000_000
 
 
 class Reader:
     """Reads files for callers."""
 
     def __init__(self, hass: HomeAssistant) -> None:
-        """Initialize the reader."""
+        """Initialize the reader. No process starts until a document is read."""
         self.hass = hass
         self.workspace = hass.config.path(DOMAIN)
+        self.cache_dir = hass.config.cache_path(DOMAIN)
+        self._workers = WorkerPool()
+        self._texts = Texts(hass, self.cache_dir, self._workers)
+        self._downloads = Downloads(hass, self._texts)
 
-    def guard(
+    async def async_close(self) -> None:
+        """Let go of every process and file."""
+        self._downloads.clear()
+        self._texts.clear()
+        await self._workers.close()
+
+    def access(
         self,
         caller: Caller,
         allow_dirs: Iterable[str] = (),
+        sources: Iterable[Source] = Source,
         *,
         fixed_path: bool = False,
-    ) -> Guard:
-        """Return the guard for one call."""
-        return Guard(
+    ) -> Access:
+        """Return what one call may reach."""
+        guard = Guard(
             self.hass.config.config_dir,
             self.workspace,
             caller.is_admin,
             tuple(allow_dirs),
-            fixed_path=fixed_path,
+            (self.cache_dir,),
+            fixed_path,
         )
+        return Access(caller, guard, frozenset(sources))
 
-    async def async_read_whole(self, guard: Guard, path: str) -> dict[str, Any]:
-        """Return all the text of a small file."""
-        return await self.hass.async_add_executor_job(_read_whole, guard, path)
+    async def async_list(
+        self, access: Access, path: str = "", pattern: str = "", offset: int = 0
+    ) -> dict[str, Any]:
+        """List a folder, or the conversation's attachments."""
+        if Source.of(path) is Source.ATTACHMENT:
+            paths = (access.caller.attachments or Attachments()).paths
+            return {"entries": [{"path": one} for one in paths], "total": len(paths)}
+        with audited(self.hass, access.caller, "list", path or "."):
+            return await self.hass.async_add_executor_job(
+                list_folder, access.guard, path, pattern, offset
+            )
+
+    async def async_read(
+        self, access: Access, path: str, paging: Paging | None
+    ) -> Reading:
+        """Read a page of a file or, with no paging, all of a small one."""
+        caller = access.caller
+        with audited(self.hass, caller, "read", path) as use:
+            reading_on = paging is not None and max(paging.offset, paging.column) > 1
+            opener = await self._async_opener(access, path, reading_on=reading_on)
+            file, kind, reading = await self.hass.async_add_executor_job(
+                self._open_and_read, opener, caller, paging
+            )
+            use.path = file.name
+            with _naming(file):
+                return reading or await self._async_parse(file, kind, caller, paging)
+
+    async def _async_opener(
+        self, access: Access, path: str, *, reading_on: bool
+    ) -> Callable[[], OpenFile]:
+        """Return what opens the file that a path names, in the executor."""
+        caller, source = access.caller, Source.of(path)
+        if source is not None and source not in access.sources:
+            raise FileError(
+                "source_not_allowed", path.partition("://")[0], source=source
+            )
+        if source is Source.ATTACHMENT:
+            return partial(
+                (caller.attachments or Attachments()).open, access.guard, path
+            )
+        if source is Source.URL:
+            file = await self._downloads.async_fetch(
+                caller, path, trusted=caller.chooses_urls, reading_on=reading_on
+            )
+            return lambda: file
+        return partial(open_local, access.guard, path)
+
+    def _open_and_read(
+        self, opener: Callable[[], OpenFile], caller: Caller, paging: Paging | None
+    ) -> tuple[OpenFile, Kind, Reading | None]:
+        """Open a file and, if it is plain text, read it in the same job."""
+        file = opener()
+        if paging is None and file.size > WHOLE_READ_BYTES:
+            raise FileError(
+                "file_too_large", file.name, size=file.size, limit=WHOLE_READ_BYTES
+            )
+        kind = _kind(file)
+        if kind is not Kind.TEXT or is_utf16(file):
+            return file, kind, None
+        return file, kind, _text_reading(file, self._texts.plain(file), caller, paging)
+
+    async def _async_parse(
+        self, file: OpenFile, kind: Kind, caller: Caller, paging: Paging | None
+    ) -> Reading:
+        if kind is Kind.PICTURE:
+            if not caller.vision:
+                raise FileError("no_vision", file.name)
+            picture = await self._workers.picture(file.descriptor)
+            content = f"(The picture {file.name} comes with this result.)"
+            return Reading({"content": content, "size": file.size}, [picture])
+        if kind is Kind.PDF and paging and paging.mode is not Mode.TEXT:
+            return await self._async_pages(file, caller, paging)
+        text = await self._texts.async_converted(file)
+        reading = await self.hass.async_add_executor_job(
+            _text_reading, file, text, caller, paging
+        )
+        if paging and paging.mode is not Mode.TEXT and kind is Kind.DOCUMENT:
+            reading.note("Only a PDF has page images, so this is the text.")
+        if text.enclosures and caller.attachments:
+            paths = [
+                caller.attachments.add_enclosure(
+                    file, text.enclosures, one, self._texts
+                )
+                for one in text.extraction.enclosures
+            ]
+            if paging:
+                reading.note(f"Its attachments can be read as: {', '.join(paths)}")
+        return reading
+
+    async def _async_pages(
+        self, file: OpenFile, caller: Caller, paging: Paging
+    ) -> Reading:
+        if caller.vision:
+            both = paging.mode is Mode.BOTH
+            text = await self._texts.async_converted(file) if both else None
+            return await async_read_pages(
+                self.hass, self._workers, file, paging, text, caller.page_size
+            )
+        text = await self._texts.async_converted(file)
+        lines = lines_of_pages(text, paging, max(paging.limit, 0) or DEFAULT_PAGES)
+        reading = await self.hass.async_add_executor_job(
+            _text_reading, file, text, caller, lines
+        )
+        reading.note(
+            "Images cannot be shown to this model, so this is the text of those pages. "
+            "Read on in mode text, where offsets count lines."
+        )
+        return reading
 
 
-def _read_whole(guard: Guard, path: str) -> dict[str, Any]:
-    with open_local(guard, path) as file:
-        size = file.stat.st_size
-        if size <= WHOLE_READ_BYTES:
-            data = file.read(0, size)
-    if size > WHOLE_READ_BYTES:
-        raise FileError("file_too_large", path, size=size, limit=WHOLE_READ_BYTES)
-    if not is_text(file.head):
+def _text_reading(
+    file: OpenFile, text: Text, caller: Caller, paging: Paging | None
+) -> Reading:
+    return text_reading(file, text, paging, caller.page_size, vision=caller.vision)
+
+
+def _kind(file: OpenFile) -> Kind:
+    """Recognise a file, and refuse one that is of no use or past its limit."""
+    kind = Kind.DOCUMENT if file.url else recognise(file.head, file.name)
+    if kind is Kind.BINARY:
         raise FileError("binary_file", file.name)
-    encoding = encoding_of(data, html=file.name.lower().endswith((".html", ".htm")))
-    if holds_private_key(text := encoding.decode(data)):
-        raise FileError("access_denied", file.name)
-    result = {"content": text, "size": len(data)}
-    if encoding.guess:
-        result["encoding"] = encoding.guess
-    return result
+    if kind is Kind.PICTURE and file.size > MAX_PICTURE_BYTES:
+        raise FileError(
+            "picture_too_large", file.name, reason=f"{MAX_PICTURE_BYTES // 10**6} MB"
+        )
+    if kind is not Kind.TEXT and file.size > MAX_DOCUMENT_BYTES:
+        raise FileError(
+            "document_too_large",
+            file.name,
+            size=file.size,
+            limit=f"{MAX_DOCUMENT_BYTES // 10**6} MB",
+        )
+    return kind
+
+
+@contextmanager
+def _naming(file: OpenFile) -> Iterator[None]:
+    """Add the file's name to what the worker reports."""
+    try:
+        yield
+    except DocumentError as err:
+        raise FileError(err.key, file.name, reason=err.reason) from err
+    except OSError as err:
+        raise FileError.from_os_error(err, file.name) from err
 
 
 @callback

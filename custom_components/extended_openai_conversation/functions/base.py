@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+
+import jinja2
 
 from homeassistant.core import HomeAssistant
 
+from ..documents.model import Picture
 from ..files import Caller
 
 if TYPE_CHECKING:
@@ -25,6 +28,7 @@ class Call:
 
     hass: HomeAssistant
     caller: Caller
+    pictures: list[Picture] = field(default_factory=list)
 
 
 class Function(ABC):
@@ -35,9 +39,9 @@ class Function(ABC):
         self.config = config
 
     @classmethod
-    @abstractmethod
     def schema(cls, templates: Templates) -> dict[Any, Any]:
         """Return the schema of this type's keys."""
+        return {}
 
     @property
     def read_only(self) -> bool:
@@ -52,6 +56,15 @@ class Function(ABC):
     @abstractmethod
     async def async_run(self, call: Call, variables: Variables) -> Any:
         """Run with the checked arguments and earlier steps' results."""
+
+
+def given(variables: Variables) -> dict[str, Any]:
+    """Return the variables without the arguments that the model left out."""
+    return {
+        name: value
+        for name, value in variables.items()
+        if not isinstance(value, jinja2.Undefined)
+    }
 
 
 def weight(value: Any) -> int:

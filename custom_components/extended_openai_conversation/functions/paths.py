@@ -1,16 +1,20 @@
 """The `path` and `allow_dir` keys, which every file function has."""
 
+from dataclasses import replace
 import re
 from typing import Any
 
 import probatio
 
-from ..files import Guard, async_get_reader
+from ..files import Access, async_get_reader
 from .base import Call, Variables
 from .templates import Template, Templates
 
-# A path that the model cannot influence
-_FIXED = re.compile(r"\s*(?:/|\{\{-?\s*config_dir\s*-?\}\})(?:(?!\{[{%#]|\.\.).)*\s*")
+# Paths that the model cannot influence
+_IN_CONFIG = re.compile(
+    r"\s*(?:/|\{\{-?\s*config_dir\s*-?\}\})(?:(?!\{[{%#]|\.\.).)*\s*"
+)
+_WRITTEN_OUT_URL = re.compile(r"\s*https?://[^{\s]*\s*")
 
 
 def path_schema(templates: Templates) -> dict[Any, Any]:
@@ -25,10 +29,10 @@ def path_schema(templates: Templates) -> dict[Any, Any]:
 
 async def async_locate(
     config: dict[str, Any], call: Call, variables: Variables
-) -> tuple[Guard, str]:
-    """Return the guard and the path for one call of a file function."""
+) -> tuple[Access, str]:
+    """Return what one call of a file function may reach, and its path."""
     template: Template = config["path"]
-    fixed = _FIXED.fullmatch(template.source) is not None
+    fixed = _IN_CONFIG.fullmatch(template.source) is not None
     # Neither a fixed path nor an allowed folder sees the model's arguments.
     path = await template.async_text({} if fixed else variables)
     folders = [
@@ -37,5 +41,10 @@ async def async_locate(
         # Without its variable, "{{ folder }}/" would be the root.
         if not folder.variables
     ]
-    reader = async_get_reader(call.hass)
-    return reader.guard(call.caller, folders, fixed_path=fixed), path
+    caller = call.caller
+    if _WRITTEN_OUT_URL.fullmatch(template.source):
+        caller = replace(caller, chooses_urls=True)
+    access = async_get_reader(call.hass).access(
+        caller, folders, config.get("sources", ()), fixed_path=fixed
+    )
+    return access, path

@@ -14,7 +14,7 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.util.json import json_loads_object
 
 from ..const import DOMAIN, LOGGER
-from ..files import Caller
+from ..files import Caller, async_get_attachments
 from .arguments import Arguments
 from .base import Call, Function, FunctionError
 from .parameters import JsonSchema
@@ -89,5 +89,11 @@ class FunctionTool(llm.Tool):
         tool_input: llm.ToolInput,
         llm_context: llm.LLMContext,
     ) -> llm.ToolResult:
-        caller = await Caller.async_create(hass, llm_context.context)
+        caller = await Caller.async_create(
+            hass,
+            llm_context.context,
+            # Home Assistant 2026.10 names only the integration.
+            agent_id=getattr(llm_context, "agent_id", None) or llm_context.platform,
+            attachments=async_get_attachments(hass),
+        )
         return await self.async_run(Call(hass, caller), tool_input.tool_args)

@@ -2,9 +2,12 @@
 
 from typing import Any, override
 
-from ...files import FileError, async_get_reader
+import probatio
+
+from ...files import Source
 from ..base import Call, Function, Variables
 from ..paths import async_locate, path_schema
+from ..reading import PAGING_PROPERTIES, async_read, to_paging
 from ..templates import Templates
 
 
@@ -16,12 +19,21 @@ class ReadFile(Function):
     @classmethod
     @override
     def schema(cls, templates: Templates) -> dict[Any, Any]:
-        return path_schema(templates)
+        sources = probatio.In([source.value for source in Source])
+        return {
+            **path_schema(templates),
+            **dict.fromkeys(PAGING_PROPERTIES, templates.compile),
+            "sources": probatio.All(probatio.EnsureList(), [sources]),
+        }
 
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
-        guard, path = await async_locate(self.config, call, variables)
-        try:
-            return await async_get_reader(call.hass).async_read_whole(guard, path)
-        except FileError as err:
-            return err.as_result()
+        access, path = await async_locate(self.config, call, variables)
+        values = {
+            key: await self.config[key].async_value(variables)
+            for key in PAGING_PROPERTIES
+            if key in self.config
+        }
+        return await async_read(
+            call, access, path, to_paging(values) if values else None
+        )

@@ -1,0 +1,89 @@
+"""Send an agent a message with attachments, which Assist itself cannot."""
+
+from collections.abc import Iterable
+from inspect import signature
+import mimetypes
+from pathlib import Path
+import tempfile
+from typing import Any
+
+from homeassistant.auth.permissions.const import POLICY_CONTROL, POLICY_READ
+from homeassistant.components import conversation, media_source
+from homeassistant.core import Context, HomeAssistant
+from homeassistant.exceptions import ServiceValidationError, Unauthorized, UnknownUser
+from homeassistant.helpers.chat_session import ChatSession, async_get_chat_session
+from homeassistant.helpers.importlib import async_import_module
+
+from .const import DOMAIN
+from .files.attachments import STILL_SOURCES
+
+# From Home Assistant 2026.12 a conversation belongs to the user who began it.
+_SESSIONS_HAVE_OWNERS = "context" in signature(async_get_chat_session).parameters
+
+
+async def async_ask(
+    hass: HomeAssistant,
+    context: Context,
+    agent_id: str,
+    text: str,
+    conversation_id: str | None,
+    media_ids: Iterable[str],
+) -> conversation.ConversationResult:
+    """Take one turn."""
+    await _async_require(hass, context, agent_id, POLICY_CONTROL)
+    owner: dict[str, Any] = {"context": context} if _SESSIONS_HAVE_OWNERS else {}
+    with async_get_chat_session(hass, conversation_id, **owner) as session:
+        attachments = [
+            await _async_resolve(hass, context, session, media_id)
+            for media_id in media_ids
+        ]
+        with conversation.async_get_chat_log(hass, session) as chat_log:
+            chat_log.async_add_user_content(
+                conversation.UserContent(text, attachments or None)
+            )
+            return await conversation.async_converse(
+                hass, text, session.conversation_id, context, agent_id=agent_id
+            )
+
+
+async def _async_require(
+    hass: HomeAssistant, context: Context, entity_id: str, permission: str
+) -> None:
+    if context.user_id is None:
+        return
+    if (user := await hass.auth.async_get_user(context.user_id)) is None:
+        raise UnknownUser(context=context)
+    if not user.permissions.check_entity(entity_id, permission):
+        raise Unauthorized(context=context, entity_id=entity_id, permission=permission)
+
+
+async def _async_resolve(
+    hass: HomeAssistant, context: Context, session: ChatSession, media_id: str
+) -> conversation.Attachment:
+    if not media_id.startswith(STILL_SOURCES):
+        media = await media_source.async_resolve_media(hass, media_id, None)
+        if media.path is None:
+            raise ServiceValidationError(
+                translation_domain=DOMAIN,
+                translation_key="media_not_local",
+                translation_placeholders={"media_id": media_id},
+            )
+        return conversation.Attachment(media_id, media.mime_type, media.path)
+    domain, _, entity_id = media_id.removeprefix("media-source://").partition("/")
+    await _async_require(hass, context, entity_id, POLICY_READ)
+    component = await async_import_module(hass, f"homeassistant.components.{domain}")
+    still = await component.async_get_image(hass, entity_id)
+    path = await hass.async_add_executor_job(_save, still.content, still.content_type)
+
+    def remove() -> None:
+        hass.async_add_executor_job(path.unlink, True)
+
+    session.async_on_cleanup(remove)
+    return conversation.Attachment(media_id, still.content_type, path)
+
+
+def _save(data: bytes, mime_type: str) -> Path:
+    suffix = mimetypes.guess_extension(mime_type, strict=False)
+    with tempfile.NamedTemporaryFile(suffix=suffix, delete=False) as file:
+        file.write(data)
+    return Path(file.name)

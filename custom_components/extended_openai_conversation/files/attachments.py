@@ -1,0 +1,114 @@
+"""The files that belong to one conversation, and end with it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import cache, partial
+import os
+
+from homeassistant.components.conversation import Attachment, UserContent
+from homeassistant.components.conversation.chat_log import current_chat_log
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.chat_session import current_session
+from homeassistant.util.hass_dict import HassKey
+
+from ..const import DOMAIN
+from ..documents.model import Enclosure
+from .errors import FileError, printable
+from .guard import Guard
+from .handle import OpenFile
+from .lines import BLOCK_BYTES
+from .local import open_local
+from .names import fold
+from .texts import Texts
+
+PREFIX = "attachment:"
+STILL_SOURCES = ("media-source://camera/", "media-source://image/")
+_BY_CONVERSATION: HassKey[dict[str, Attachments]] = HassKey(f"{DOMAIN}.attachments")
+
+type _Opener = Callable[[Guard], OpenFile]
+
+
+class Attachments:
+    """Gives each attachment a name of its own."""
+
+    def __init__(self) -> None:
+        """Start with none."""
+        self._paths: dict[Hashable, str] = {}
+        self._openers: dict[str, _Opener] = {}
+
+    @property
+    def paths(self) -> list[str]:
+        """Return what to call each attachment."""
+        return list(self._openers)
+
+    def add_upload(self, attachment: Attachment) -> str:
+        """Add a file from the user, and return what to call it."""
+        name = attachment.path.name
+        if attachment.media_content_id.startswith(STILL_SOURCES):
+            name = (
+                attachment.media_content_id.rpartition("/")[2] + attachment.path.suffix
+            )
+        return self._add(attachment, name, partial(_open_upload, str(attachment.path)))
+
+    def add_enclosure(
+        self, mail: OpenFile, store: OpenFile, enclosure: Enclosure, texts: Texts
+    ) -> str:
+        """Add a file from a mail, and return what to call it."""
+        copy = cache(partial(_copy_enclosure, store, enclosure, texts))
+        key = (mail.identity, mail.version, enclosure)
+        return self._add(key, enclosure.name, lambda _: copy())
+
+    def _add(self, key: Hashable, name: str, opener: _Opener) -> str:
+        if key not in self._paths:
+            stem, suffix = os.path.splitext(" ".join(printable(name).split()))
+            path, number = f"{PREFIX}{stem}{suffix}", 1
+            while path in self._openers:
+                number += 1
+                path = f"{PREFIX}{stem} ({number}){suffix}"
+            self._paths[key], self._openers[path] = path, opener
+        return self._paths[key]
+
+    def open(self, guard: Guard, path: str) -> OpenFile:
+        """Open an attachment. This runs in the executor."""
+        if path not in self._openers:
+            wanted = fold(PREFIX + path.partition(":")[2].strip(" /"))
+            matches = [other for other in self.paths if fold(other) == wanted]
+            if len(matches) != 1:
+                missing = FileError("file_not_found", path)
+                missing.suggestions = self.paths
+                raise missing
+            path = matches[0]
+        file = self._openers[path](guard)
+        file.name = path
+        return file
+
+
+def _open_upload(path: str, guard: Guard) -> OpenFile:
+    """Open a file wherever the user took it from, unless it is always refused."""
+    return open_local(replace(guard, allow_dirs=(path,)), path)
+
+
+def _copy_enclosure(store: OpenFile, enclosure: Enclosure, texts: Texts) -> OpenFile:
+    file = texts.temporary(enclosure.name)
+    for done in range(0, enclosure.size, BLOCK_BYTES):
+        count = min(BLOCK_BYTES, enclosure.size - done)
+        file.append(store.read(enclosure.start + done, count))
+    file.refresh()
+    return file
+
+
+@callback
+def async_get_attachments(hass: HomeAssistant) -> Attachments | None:
+    """Return the attachments of the conversation that is under way, if one is."""
+    session, chat_log = current_session.get(), current_chat_log.get()
+    if session is None or chat_log is None:
+        return None
+    known, key = hass.data.setdefault(_BY_CONVERSATION, {}), session.conversation_id
+    if key not in known:
+        known[key] = Attachments()
+        session.async_on_cleanup(partial(known.__delitem__, key))
+    for content in chat_log.content:
+        if isinstance(content, UserContent):
+            for attachment in content.attachments or ():
+                known[key].add_upload(attachment)
+    return known[key]

@@ -1,0 +1,101 @@
+"""The built-in tools. They go with every request, so their words are few."""
+
+from collections.abc import Awaitable, Callable, Collection, Iterable
+from copy import copy
+from typing import Any, override
+
+from ..files import FileError, async_get_reader
+from .base import Call, Function, Variables, given
+from .parameters import JsonSchema
+from .reading import PAGING_PROPERTIES, async_read, to_paging
+from .tool import FunctionTool
+
+type _Handler = Callable[[Call, dict[str, Any]], Awaitable[dict[str, Any]]]
+
+
+class _Builtin(Function):
+    """A function that is written in Python."""
+
+    read_only = True
+
+    def __init__(self, handler: _Handler) -> None:
+        super().__init__({})
+        self._handler = handler
+
+    @override
+    async def async_run(self, call: Call, variables: Variables) -> Any:
+        try:
+            return await self._handler(call, given(variables))
+        except FileError as err:
+            return err.as_result()
+
+
+async def _async_read_file(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
+    access = async_get_reader(call.hass).access(call.caller)
+    return await async_read(
+        call, access, arguments["path"].strip(), to_paging(arguments)
+    )
+
+
+async def _async_list_files(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
+    reader = async_get_reader(call.hass)
+    return await reader.async_list(reader.access(call.caller), **arguments)
+
+
+def _text(description: str) -> JsonSchema:
+    return {"type": "string", "description": description}
+
+
+def _tool(
+    name: str,
+    description: str,
+    function: Function,
+    properties: dict[str, JsonSchema],
+    *required: str,
+) -> tuple[str, FunctionTool]:
+    parameters: JsonSchema = {"properties": properties}
+    if required:
+        parameters["required"] = list(required)
+    return name, FunctionTool(name, description, parameters, function)
+
+
+BUILTIN_TOOLS = dict(
+    (
+        _tool(
+            "read_file",
+            "Read a file: text, PDF, Office, mail or picture. "
+            "If the result has next_offset, pass it as offset to read on.",
+            _Builtin(_async_read_file),
+            {
+                "path": _text("File name, attachment:<name> or https URL"),
+                **PAGING_PROPERTIES,
+            },
+            "path",
+        ),
+        _tool(
+            "list_files",
+            "List the household's files.",
+            _Builtin(_async_list_files),
+            {
+                "path": _text("Folder. Leave out for the top"),
+                "pattern": _text("Find names in subfolders too, like *.pdf"),
+                "offset": {"type": "integer", "description": "A result's next_offset"},
+            },
+        ),
+    )
+)
+READING_TOOLS = [
+    name for name, tool in BUILTIN_TOOLS.items() if tool.function.read_only
+]
+
+
+def builtin_tools(
+    names: Collection[str], taken: Collection[str] = ()
+) -> Iterable[FunctionTool]:
+    """Yield the ticked tools. One whose name a spec has taken gives way."""
+    for name, tool in BUILTIN_TOOLS.items():
+        if name in names:
+            named = copy(tool)
+            while named.name in taken:
+                named.name = f"builtin_{named.name}"
+            yield named

@@ -1,0 +1,74 @@
+"""What all connections share. It runs while at least one of them is loaded."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import EVENT_HOMEASSISTANT_STOP
+from homeassistant.core import Event, HomeAssistant, callback
+from homeassistant.exceptions import ConfigEntryNotReady
+from homeassistant.helpers import llm
+from homeassistant.helpers.singleton import singleton
+
+from .const import DOMAIN
+from .files import async_get_reader
+from .functions import READING_TOOLS, builtin_tools
+from .llm_api import ToolsAPI
+
+
+class Shared:
+    """Starts with the first connection and stops with the last."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        """Start nothing yet."""
+        self._hass = hass
+        self._entry_ids: set[str] = set()
+        self._lock = asyncio.Lock()
+        self._running = AsyncExitStack()
+
+    async def async_join(self, entry: ConfigEntry) -> None:
+        """Run until this entry, and every other that joined, has unloaded."""
+        workspace = Path(async_get_reader(self._hass).workspace)
+        try:
+            await self._hass.async_add_executor_job(
+                partial(workspace.mkdir, exist_ok=True)
+            )
+        except OSError as err:
+            raise ConfigEntryNotReady(
+                translation_domain=DOMAIN,
+                translation_key="no_workspace",
+                translation_placeholders={"path": str(workspace), "reason": str(err)},
+            ) from err
+        entry.async_on_unload(partial(self._async_leave, entry.entry_id))
+        async with self._lock:
+            if not self._entry_ids:
+                await self._async_start()
+            self._entry_ids.add(entry.entry_id)
+
+    async def _async_leave(self, entry_id: str) -> None:
+        async with self._lock:
+            self._entry_ids.discard(entry_id)
+            if not self._entry_ids:
+                await self._running.aclose()
+
+    async def _async_start(self) -> None:
+        hass, running = self._hass, self._running
+        running.callback(
+            hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, self._async_stop)
+        )
+        running.push_async_callback(async_get_reader(hass).async_close)
+        files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(READING_TOOLS))
+        running.callback(llm.async_register_api(hass, files))
+
+    async def _async_stop(self, _: Event) -> None:
+        async with self._lock:
+            await self._running.aclose()
+
+
+@callback
+@singleton(f"{DOMAIN}.shared")
+def async_get_shared(hass: HomeAssistant) -> Shared:
+    """Return what the connections share."""
+    return Shared(hass)
