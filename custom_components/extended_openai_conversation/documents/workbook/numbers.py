@@ -106,8 +106,11 @@ def _choices(
         else:
             negative = index == 1 and not first_limit
         # A loss that only its colour tells from a gain gets a sign all the same.
-        shown, gain = _literal(tokens), _literal(sections[0 if index else -1])
-        marked = negative and ("-" in shown or shown.strip() != gain.strip())
+        shown, gain = (
+            set(_literal(part)).difference("0#?,. ")
+            for part in (tokens, sections[0 if index else -1])
+        )
+        marked = negative and ("-" in shown or bool(shown - gain))
         choices.append((_COMPARE[sign], limit, _section(tokens, mac), not marked))
     return choices
 

@@ -141,8 +141,10 @@ class _Workbook:
                 if kind == "s" and value:
                     text = strings[int(value)]
                 elif kind == "n" and value and value != zero:
+                    show = styles.get(cell.get("s"), general)
                     try:
-                        text = styles.get(cell.get("s"), general)(float(value))
+                        whole = show is general and value.isdecimal()
+                        text = value if whole else show(float(value))
                     except ValueError:
                         text = value.strip()
                 else:
