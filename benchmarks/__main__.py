@@ -7,7 +7,7 @@ import platform
 
 from homeassistant.const import __version__
 
-SUITES = ("turn",)
+SUITES = ("turn", "documents", "logs")
 
 
 def main() -> None:

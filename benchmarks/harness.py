@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 import shutil
@@ -12,6 +13,7 @@ from typing import Any
 
 import aiohttp
 
+from scripts.devtools.project import DOMAIN
 from scripts.devtools.realha import HAError, RealHA
 
 type Send = Callable[..., Awaitable[Any]]
@@ -71,3 +73,60 @@ def compare(
         f"{label}: {ours:.1f} {unit}; {peer} {theirs:.1f} {unit}; {ours / theirs:.2f}x",
         flush=True,
     )
+
+
+async def action(send: Send, name: str, **data: Any) -> Any:
+    """Return the response of an action such as "probe.stall"."""
+    domain, service = name.split(".")
+    call = {"domain": domain, "service": service, "service_data": data}
+    return (await send("call_service", **call, return_response=True))["response"]
+
+
+async def read_file(send: Send, **data: Any) -> Any:
+    """Return the response of the read_file action."""
+    return await action(send, f"{DOMAIN}.read_file", **data)
+
+
+def _proc(ha: RealHA, file: str, key: str) -> int:
+    assert ha.process
+    text = Path(f"/proc/{ha.process.pid}/{file}").read_text()
+    return int(text.partition(f"{key}:")[2].split()[0])
+
+
+def bytes_read(ha: RealHA) -> int:
+    """Return how much Home Assistant has read from files and sockets."""
+    return _proc(ha, "io", "rchar")
+
+
+def memory_mb(ha: RealHA, key: str = "VmRSS") -> float:
+    """Return Home Assistant's resident memory, or with VmHWM its peak."""
+    return _proc(ha, "status", key) / 1024
+
+
+@dataclass
+class Cost:
+    """What some work cost Home Assistant."""
+
+    ms: float = 0
+    stall_ms: float = 0
+    added_mb: float = 0
+
+    def __str__(self) -> str:
+        """Give what is not the time."""
+        return (
+            f"longest stall {self.stall_ms:.1f} ms; peak memory +{self.added_mb:.1f} MB"
+        )
+
+
+@asynccontextmanager
+async def watched(ha: RealHA, send: Send) -> AsyncIterator[Cost]:
+    """Measure the time, the event loop's longest stall and the peak of memory."""
+    assert ha.process
+    Path(f"/proc/{ha.process.pid}/clear_refs").write_text("5")  # Resets the peak.
+    cost, before = Cost(), memory_mb(ha)
+    await action(send, "probe.watch")
+    start = time.perf_counter()
+    yield cost
+    cost.ms = (time.perf_counter() - start) * 1000
+    cost.stall_ms = (await action(send, "probe.stall"))["ms"]
+    cost.added_mb = memory_mb(ha, "VmHWM") - before

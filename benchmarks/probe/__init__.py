@@ -1,16 +1,24 @@
-"""An integration for the benchmarks, which gives peers the tools that we have."""
+"""An integration for the benchmarks, which watches the loop and gives peers tools."""
 
+import asyncio
 from pathlib import Path
+import time
 
 import probatio
 
-from homeassistant.core import HomeAssistant
+from homeassistant.core import (
+    HomeAssistant,
+    ServiceCall,
+    ServiceResponse,
+    SupportsResponse,
+)
 from homeassistant.helpers import config_validation as cv, llm
 from homeassistant.helpers.typing import ConfigType
 
 DOMAIN = "probe"
 CONFIG_SCHEMA = cv.empty_config_schema(DOMAIN)
 TOOL_COUNT = 40
+TICK_SECONDS = 0.002
 
 
 class ReadTool(llm.Tool):
@@ -49,7 +57,34 @@ class ProbeAPI(llm.API):
         return llm.APIInstance(self, "", context, list(self.tools))
 
 
+class Watch:
+    """Finds the longest time that the event loop took to come round."""
+
+    task: asyncio.Task[None]
+    longest = 0.0
+
+    async def start(self, _: ServiceCall) -> ServiceResponse:
+        """Start watching."""
+        self.longest = 0
+        self.task = asyncio.create_task(self._watch())
+        return {}
+
+    async def stop(self, _: ServiceCall) -> ServiceResponse:
+        """Stop, and give the longest stall."""
+        self.task.cancel()
+        return {"ms": self.longest * 1000}
+
+    async def _watch(self) -> None:
+        while True:
+            start = time.perf_counter()
+            await asyncio.sleep(TICK_SECONDS)
+            self.longest = max(self.longest, time.perf_counter() - start - TICK_SECONDS)
+
+
 async def async_setup(hass: HomeAssistant, _: ConfigType) -> bool:
-    """Register the API."""
+    """Register the API and the actions."""
+    watch = Watch()
+    for name, handler in (("watch", watch.start), ("stall", watch.stop)):
+        hass.services.async_register(DOMAIN, name, handler, None, SupportsResponse.ONLY)
     llm.async_register_api(hass, ProbeAPI(hass=hass, id=DOMAIN, name="Probe"))
     return True

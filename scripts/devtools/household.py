@@ -36,6 +36,13 @@ def add_connection(ha: RealHA, chat_model: str, **connection: Any) -> str:
     return entry_id
 
 
+def add_files_only(ha: RealHA) -> str:
+    """Add the integration without a model, and return the id of its entry."""
+    entry_id = ha.flow(DOMAIN, {"api_provider": "none"})["result"]["entry_id"]
+    wait_until_loaded(ha, entry_id)
+    return entry_id
+
+
 def configure_agent(ha: RealHA, entry_id: str, **settings: Any) -> None:
     """Change these fields of the agent's form, and leave the others as shown."""
     [agent] = [
