@@ -54,6 +54,7 @@ def set_up(ha: RealHA, model: Model | None) -> None:
         entry_id,
         functions=SAMPLE_FUNCTIONS,
         llm_hass_api=[],
+        file_tools=[],
         **(model.settings if model else {}),
     )
 
