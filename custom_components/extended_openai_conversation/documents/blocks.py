@@ -13,6 +13,8 @@ MAX_SPAN = 1000
 # A merged cell of up to this many characters is repeated in each of its rows.
 MAX_REPEATED = 200
 
+_SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
+
 
 class Heading(str):
     """A line that starts with a `#` for each level."""
@@ -47,6 +49,11 @@ def linked(text: str, target: str) -> str:
     if not shown or shown.rstrip("/") == target.removeprefix("mailto:").rstrip("/"):
         return text
     return f"{text.rstrip()} <{target}>{text[len(text.rstrip()) :]}"
+
+
+def raised(text: str) -> str:
+    """Return superscript text, whose digits must not join the number before them."""
+    return text.translate(_SUPERSCRIPTS)
 
 
 def one_line(blocks: Iterable[Block]) -> str:

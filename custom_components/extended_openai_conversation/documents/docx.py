@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from typing import BinaryIO
 from xml.etree.ElementTree import Element
 
-from .blocks import Block, Cell, heading, linked, number, one_line, table, write_blocks
+from .blocks import (
+    Block,
+    Cell,
+    heading,
+    linked,
+    number,
+    one_line,
+    raised,
+    table,
+    write_blocks,
+)
 from .drawings import graphic, picture
 from .model import DocumentError
 from .output import Output
@@ -56,6 +66,8 @@ def extract(file: BinaryIO, out: Output) -> None:
             *reader.margins(document, "footer"),
         ]
     if not blocks:
+        if any(link.kind == "image" for link in document.links.values()):
+            raise DocumentError("unsupported_format", "only pictures. Save it as PDF")
         raise DocumentError("empty_document")
     write_blocks(out, blocks)
 
@@ -118,9 +130,21 @@ class _Reader:
         return blocks
 
     def _imported(self, chunk: Element) -> list[Block]:
-        """Name content in another format, which Word converts when it opens it."""
+        """Return content in another format, which Word converts when it opens it."""
+        from .eml import read_mime  # noqa: PLC0415 - few documents need these
+        from .mail import body_blocks, decode  # noqa: PLC0415
+
         link = self._part.links.get(chunk.get(f"{R}id", ""))
-        return [f"[Embedded file, not read: {link.target}]"] if link else []
+        if link is None or not (data := self._part.package.read(link.target)):
+            return []
+        suffix = link.target.rpartition(".")[2].lower()
+        if suffix.startswith("mht"):
+            return read_mime(data).body
+        if suffix in ("htm", "html", "xhtml", "rtf", "txt"):
+            return body_blocks(
+                decode(data, None), "html" if "htm" in suffix else suffix
+            )
+        return [f"[Embedded file, not read: {link.target}]"]
 
     def _paragraph(self, paragraph: Element) -> list[Block]:
         properties = paragraph.find(f"{W}pPr")
@@ -151,8 +175,7 @@ class _Reader:
             elif tag in _SKIPPED:
                 continue
             elif tag == _RUN:
-                if not self._is_hidden(child.find(_RUN_PROPERTIES), hidden):
-                    pieces.append(self._inline(child, floating, hidden))
+                pieces.append(self._run(child, floating, hidden))
             elif tag in _CHARACTERS:
                 pieces.append(_CHARACTERS[tag])
             elif tag in _DRAWINGS:
@@ -161,13 +184,18 @@ class _Reader:
                 pieces.append(self._special(child, floating, hidden))
         return "".join(pieces)
 
-    def _is_hidden(self, properties: Element | None, inherited: bool) -> bool:
-        if properties is None:
-            return inherited
+    def _run(self, run: Element, floating: list[Block], hidden: bool) -> str:
+        if (properties := run.find(_RUN_PROPERTIES)) is None:
+            return "" if hidden else self._inline(run, floating, hidden)
         if (vanish := properties.find(f"{W}vanish")) is not None:
-            return is_on(vanish)
-        style = attribute(properties, f"{W}rStyle", VAL)
-        return inherited or (style is not None and self._styles.named(style).hidden)
+            hidden = is_on(vanish)
+        elif (style := properties.find(f"{W}rStyle")) is not None:
+            hidden = hidden or self._styles.named(style.get(VAL)).hidden
+        if hidden:
+            return ""
+        text = self._inline(run, floating, hidden)
+        is_raised = attribute(properties, f"{W}vertAlign", VAL) == "superscript"
+        return raised(text) if is_raised and run.find(_TEXT) is not None else text
 
     def _special(self, element: Element, floating: list[Block], hidden: bool) -> str:
         tag = element.tag

@@ -1,15 +1,14 @@
 """Text, tables, charts and SmartArt in DrawingML, which Word and PowerPoint share."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import date, timedelta
+from contextlib import suppress
 from itertools import groupby
-import re
 from xml.etree.ElementTree import Element
 
-from .blocks import Block, Cell, linked, number, table
+from .blocks import Block, Cell, linked, number, raised, table
 from .labels import numeral
 from .package import A, Part, R, attribute, local_name
+from .workbook.numbers import number_format
 
 _STYLES = {
     "alphaLc": "lowerLetter",
@@ -18,8 +17,6 @@ _STYLES = {
     "romanUc": "upperRoman",
 }
 _TRUE = ("1", "true")
-_FORMAT_LITERAL = re.compile(r'"[^"]*"|\[[^\[\]]*\]|\\.')
-_DAY_ZERO = date(1899, 12, 30)
 
 
 def paragraphs(body: Element | None, part: Part, *, bullets: bool = False) -> list[str]:
@@ -49,16 +46,17 @@ def _text(paragraph: Element, part: Part) -> str:
     for address, runs in groupby(
         paragraph, lambda run: part.address(run.find(f"{A}rPr/{A}hlinkClick"))
     ):
-        text = "".join(
-            "\n" if run.tag == f"{A}br" else "".join(t.text or "" for t in _texts(run))
-            for run in runs
-        )
+        text = "".join(map(_run, runs))
         pieces.append(linked(text, address) if address else text)
     return "".join(pieces)
 
 
-def _texts(element: Element) -> Iterator[Element]:
-    return (item for item in element.iter() if item.tag.endswith("}t"))
+def _run(run: Element) -> str:
+    if run.tag == f"{A}br":
+        return "\n"
+    text = "".join(item.text or "" for item in run.iter() if item.tag.endswith("}t"))
+    is_raised = number(attribute(run, f"{A}rPr", "baseline")) > 0
+    return raised(text) if is_raised else text
 
 
 def picture(properties: Element | None) -> list[Block]:
@@ -152,26 +150,14 @@ def _points(series: Element, *names: str) -> dict[int, str]:
 
 
 def _level(source: Element, code: str) -> dict[int, str]:
-    code = _FORMAT_LITERAL.sub("", code).lower()
-    return {
-        number(point.get("idx")): _value("".join(point.itertext()).strip(), code)
-        for point in source.iterfind(".//{*}pt")
-    }
-
-
-def _value(text: str, code: str) -> str:
-    """Return a value as a percentage or a date where its number format says so."""
-    if not code:
-        return text
-    try:
-        value = float(text)
-        if "%" in code:
-            return f"{value * 100:.12g}%"
-        if "y" in code or "d" in code or "mmm" in code:
-            return str(_DAY_ZERO + timedelta(days=value))
-    except ValueError, OverflowError:
-        return text
-    return f"{value:.15g}"
+    show = number_format(0, code, mac=False)
+    points = {}
+    for point in source.iterfind(".//{*}pt"):
+        text = "".join(point.itertext()).strip()
+        with suppress(ValueError):
+            text = show(float(text)) if code else text
+        points[number(point.get("idx"))] = text
+    return points
 
 
 def _smart_art(part: Part) -> list[Block]:

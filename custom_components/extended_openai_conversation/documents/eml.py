@@ -21,6 +21,7 @@ from .mail import (
 )
 from .model import DocumentError
 from .output import Output
+from .smime import signed_content
 from .text import encoding_of
 
 _BODIES = ("text/plain", "text/html", "text/rtf", "text/enriched")
@@ -56,7 +57,7 @@ def read_mime(data: bytes) -> Mail:
     try:
         message = parser.parsebytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
         mail = Mail({name: ", ".join(message.get_all(name, [])) for name in HEADERS})
-        mail.body = _read(message, mail.attachments)
+        mail.body = _read(cast("EmailMessage", message), mail.attachments)
     except RecursionError as err:
         raise DocumentError("too_complex", "its parts nest too deeply") from err
     return mail
@@ -68,11 +69,10 @@ def _read(part: EmailMessage, attachments: list[Attachment]) -> list[Block]:
     if kind == "multipart/encrypted":
         raise encrypted("PGP")
     if kind.endswith("pkcs7-mime") and part.get_filename("smime.p7m") == "smime.p7m":
-        if part.get_param("smime-type") == "signed-data":
-            raise DocumentError(
-                "unsupported_format", "the mail is wrapped in an S/MIME signature"
-            )
-        raise encrypted("S/MIME")
+        envelope = cast("bytes", part.get_payload(decode=True))
+        signed = read_mime(signed_content(envelope))
+        attachments += signed.attachments
+        return signed.body
     if part.is_multipart():
         children = cast("list[EmailMessage]", part.get_payload())
         if kind.startswith("multipart/"):

@@ -14,6 +14,7 @@ from .blocks import Block
 from .mail import Attachment, Mail, body_blocks, codec_of, decode, encrypted, write_mail
 from .model import DocumentError
 from .output import Output
+from .smime import signed_content
 
 MAX_DEPTH = 20
 
@@ -163,18 +164,20 @@ def _read(message: _Storage) -> Mail:
     mail = Mail(_headers(message))
     attachments = message.children("__attach_")
     kind = message.text(_MESSAGE_CLASS).lower()
-    if kind.endswith(".smime"):
-        raise encrypted("S/MIME")
-    if kind.endswith(".multipartsigned") and attachments:
+    if kind.endswith((".smime", ".multipartsigned")) and attachments:
         from .eml import read_mime  # noqa: PLC0415 - few messages need it
 
-        signed = read_mime(attachments[0].binary(_ATTACHMENT_DATA))
+        data = attachments[0].binary(_ATTACHMENT_DATA)
+        signed = read_mime(signed_content(data) if kind.endswith(".smime") else data)
         return Mail(mail.headers, signed.body, signed.attachments)
     mail.body = _body(message)
     for item in attachments:
         path = [*item.path, _EMBEDDED]
         if item.ole.exists([*path, _PROPERTIES]):
-            inner = _read(_Storage(item.ole, path, 24, message.charset))
+            try:
+                inner = _read(_Storage(item.ole, path, 24, message.charset))
+            except DocumentError as err:
+                inner = Mail(body=[f"[Not read: {err.reason}]"])
             mail.body += ["", "Attached message:", *inner.header_lines(), ""]
             mail.body += inner.body
             mail.attachments += inner.attachments

@@ -42,8 +42,8 @@ class Package:
         }
         self._size = 0
 
-    def xml(self, name: str) -> Element | None:
-        """Return the root of a part, if there is such a part."""
+    def read(self, name: str) -> bytes | None:
+        """Return the content of a part, if there is such a part."""
         if (entry := self._entries.get(name.lower())) is None:
             return None
         self._size += entry.file_size
@@ -51,7 +51,12 @@ class Package:
             limit = MAX_XML_BYTES // 10**6
             raise DocumentError("too_complex", f"it unzips to more than {limit} MB")
         with self._archive.open(entry) as stream:
-            data = stream.read(entry.file_size)
+            return stream.read(entry.file_size)
+
+    def xml(self, name: str) -> Element | None:
+        """Return the root of a part, if there is such a part."""
+        if (data := self.read(name)) is None:
+            return None
         if b"//purl.oclc.org/ooxml/" in data:
             for family in _FAMILIES:
                 data = data.replace(_STRICT % family, _USUAL % family)
@@ -65,7 +70,7 @@ class Part:
         """Read the relationships of the part with this name."""
         self.root = root
         self.links: dict[str, Link] = {}
-        self._package = package
+        self.package = package
         folder, base = posixpath.split(name)
         links = package.xml(posixpath.join(folder, "_rels", f"{base}.rels"))
         for link in () if links is None else links:
@@ -79,9 +84,9 @@ class Part:
     def follow(self, identifier: str | None) -> Part | None:
         """Return the part that a relationship leads to."""
         link = self.links.get(identifier or "")
-        if link is None or (root := self._package.xml(link.target)) is None:
+        if link is None or (root := self.package.xml(link.target)) is None:
             return None
-        return Part(self._package, link.target, root)
+        return Part(self.package, link.target, root)
 
     def related(self, *kinds: str) -> Iterator[Part]:
         """Yield the parts of these kinds."""

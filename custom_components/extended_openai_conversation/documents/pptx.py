@@ -75,7 +75,12 @@ def _place(shape: Element) -> tuple[int, int] | None:
 
 def _group(group: Element, slide: Part, layouts: _Layouts) -> list[Block]:
     """Return the title, then the other shapes from top to bottom, then the footer."""
-    shapes = [shape for shape in _shapes(group, slide, layouts) if shape.blocks]
+    shapes: list[_Shape] = []
+    for shape in _shapes(group, slide, layouts):
+        if shapes and _is_caption(shapes[-1], shape):
+            shapes[-1].blocks.extend(shape.blocks)
+        elif shape.blocks:
+            shapes.append(shape)
     ranks: dict[str | None, int] = {"title": -1, "ctrTitle": -1, "ftr": 1, "dt": 1}
     shapes.sort(key=lambda shape: shape.place or (0, 0))
     keys = []
@@ -86,6 +91,18 @@ def _group(group: Element, slide: Part, layouts: _Layouts) -> list[Block]:
             row = top
         keys.append((ranks.get(shape.role, 0), row, left, index))
     return [block for *_, index in sorted(keys) for block in shapes[index].blocks]
+
+
+def _is_caption(first: _Shape, second: _Shape) -> bool:
+    """Return whether two placeholders are the head and the body of one column."""
+    if (
+        (first.role, second.role) != ("body", "obj")
+        or not first.place
+        or not second.place
+    ):
+        return False
+    below = second.place[0] > first.place[0]
+    return below and abs(second.place[1] - first.place[1]) < ROW_TOLERANCE
 
 
 def _shapes(group: Element, slide: Part, layouts: _Layouts) -> Iterator[_Shape]:

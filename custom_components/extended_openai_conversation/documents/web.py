@@ -8,7 +8,17 @@ from urllib.parse import urljoin
 
 from turbohtml import Document, Element, Node, Text, parse
 
-from .blocks import Block, Cell, heading, linked, number, one_line, table, write_blocks
+from .blocks import (
+    Block,
+    Cell,
+    heading,
+    linked,
+    number,
+    one_line,
+    raised,
+    table,
+    write_blocks,
+)
 from .hidden import Hidden
 from .model import DocumentError
 from .output import Output
@@ -133,6 +143,8 @@ class _Flow:
             self._add(child, tiny)
         if tag == "a":
             self._link(node, *start)
+        elif tag == "sup" and node.select_one("a") is None:
+            self._line[start[1] :] = map(raised, self._line[start[1] :])
         elif is_block or tag == "br":
             self._end_line()
 
@@ -143,8 +155,6 @@ class _Flow:
                 return f" [Image: {alt}] "
             case "input" if node.attr("type") in (None, "text", "number", "date"):
                 return f" {node.attr('value') or ''} "
-            case "sup" if node.text.isdecimal():
-                return "^"
             case "option" | "button" | "label":
                 return " "
         return ""
