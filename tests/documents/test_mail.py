@@ -122,6 +122,11 @@ async def test_an_encrypted_message_inside_costs_only_itself(lines_of):
     assert "encrypted with PGP" in lines[-1]
 
 
+async def test_an_outlook_message_that_is_cut_short(lines_of):
+    data = msg({BODY: "Hi"}, attachments=[{DATA: b"x"}] * 15)
+    assert "Damaged file" in await refusal(lines_of("a.msg", data[:-4096]))
+
+
 async def test_an_outlook_message_with_another_inside(socket_enabled):
     inner = message(
         {SUBJECT: "Meter", BODY: "4711"},

@@ -8,7 +8,7 @@ import struct
 from typing import BinaryIO
 
 from compressed_rtf import decompress  # type: ignore[import-untyped]
-from olefile import OleFileIO  # type: ignore[import-untyped]
+from olefile import MAXREGSECT, OleFileIO  # type: ignore[import-untyped]
 
 from .blocks import Block
 from .mail import Attachment, Mail, body_blocks, codec_of, decode, encrypted, write_mail
@@ -40,6 +40,7 @@ _CODE_PAGE = 0x3FFD
 
 _PROPERTIES = "__properties_version1.0"
 _EMBEDDED = "__substg1.0_3701000D"
+_INCOMPLETE = "the message is incomplete"
 _EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 
 _CHARSETS = {
@@ -111,7 +112,12 @@ class _Storage:
 
     def _stream(self, name: str) -> bytes:
         path = [*self.path, name]
-        return self.ole.openstream(path).read() if self.ole.exists(path) else b""
+        if not self.ole.exists(path):
+            return b""
+        data: bytes = self.ole.openstream(path).read()
+        if len(data) < self.ole.get_size(path):
+            raise DocumentError("damaged_file", _INCOMPLETE)
+        return data
 
     def binary(self, key: int) -> bytes:
         return self._stream(f"__substg1.0_{key:04X}0102")
@@ -150,11 +156,14 @@ def extract(file: BinaryIO, out: Output) -> None:
     """Write a mail and keep its attachments."""
     try:
         with OleFileIO(file) as ole:
-            if not ole.exists(_PROPERTIES):
-                raise DocumentError("unsupported_format", "it is no Outlook message")
+            # The library reads a file that is cut short without complaint.
+            if not ole.exists(_PROPERTIES) or any(
+                ole.nb_sect <= sector < MAXREGSECT for sector in ole.fat
+            ):
+                raise DocumentError("damaged_file", _INCOMPLETE)
             mail = _read(_Storage(ole, [], 32))
     except (OSError, ValueError, struct.error) as err:
-        raise DocumentError("damaged_file", "the message is incomplete") from err
+        raise DocumentError("damaged_file", _INCOMPLETE) from err
     write_mail(out, mail)
 
 
