@@ -122,9 +122,11 @@ async def test_an_encrypted_message_inside_costs_only_itself(lines_of):
     assert "encrypted with PGP" in lines[-1]
 
 
-async def test_an_outlook_message_that_is_cut_short(lines_of):
-    data = msg({BODY: "Hi"}, attachments=[{DATA: b"x"}] * 15)
-    assert "Damaged file" in await refusal(lines_of("a.msg", data[:-4096]))
+async def test_an_outlook_body_that_is_cut_short(lines_of):
+    data = bytearray(msg({BODY: "Hi"}))
+    size = data.index("__substg1.0_1000".encode("utf-16-le")) + 120
+    data[size] = 200
+    assert "Damaged file" in await refusal(lines_of("a.msg", data))
 
 
 async def test_an_outlook_message_with_another_inside(socket_enabled):
