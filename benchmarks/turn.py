@@ -73,27 +73,6 @@ def respond(request: Request) -> Reply:
     return tool_calls(call(name, {"filename": "notes.txt"}))
 
 
-def add_core_agent(ha: RealHA, base_url: str, apis: list[str]) -> str:
-    """Set up core's llama_cpp agent and return its entity id."""
-    made = ha.flow("llama_cpp", {"base_url": base_url}, {"chat_model": MODEL})
-    entry_id = made["result"]["entry_id"]
-    household.wait_until_loaded(ha, entry_id)
-    [subentry] = ha.ws("config_entries/subentries/list", entry_id=entry_id)
-    saved = ha.flow(
-        [entry_id, "conversation"],
-        {"llm_hass_api": apis, "chat_model": MODEL, "recommended": True},
-        kind="subentries/flow",
-        subentry_id=subentry["subentry_id"],
-    )
-    assert saved["type"] == "abort", saved
-    household.wait_until_loaded(ha, entry_id)
-    return next(
-        entity["entity_id"]
-        for entity in ha.ws("config/entity_registry/list")
-        if entity["platform"] == "llama_cpp"
-    )
-
-
 async def turn(send: Send, agent_id: str) -> None:
     """Take one turn and check its answer."""
     result = await send("conversation/process", text="The key?", agent_id=agent_id)
@@ -117,6 +96,6 @@ def run() -> None:
             ha.post(f"/api/states/light.lamp_{number}", state)
         entry_id = household.add_connection(ha, MODEL, base_url=server.base_url)
         household.configure_agent(ha, entry_id, functions=yaml.safe_dump(FUNCTIONS))
-        core = add_core_agent(ha, server.base_url, ["assist", "probe"])
+        core = household.add_core_agent(ha, server.base_url, ["assist", "probe"])
         times = asyncio.run(measure(ha, core))
     compare("One turn", times[OURS], "llama_cpp", times[core])

@@ -1,6 +1,7 @@
 """Send an agent a message with attachments, which Assist itself cannot."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from inspect import signature
 import mimetypes
 from pathlib import Path
@@ -11,7 +12,7 @@ from homeassistant.auth.permissions.const import POLICY_CONTROL, POLICY_READ
 from homeassistant.components import conversation, media_source
 from homeassistant.core import Context, HomeAssistant
 from homeassistant.exceptions import ServiceValidationError, Unauthorized, UnknownUser
-from homeassistant.helpers.chat_session import ChatSession, async_get_chat_session
+from homeassistant.helpers.chat_session import async_get_chat_session
 from homeassistant.helpers.importlib import async_import_module
 
 from .const import DOMAIN
@@ -32,18 +33,23 @@ async def async_ask(
     """Take one turn."""
     await _async_require(hass, context, agent_id, POLICY_CONTROL)
     owner: dict[str, Any] = {"context": context} if _SESSIONS_HAVE_OWNERS else {}
-    with async_get_chat_session(hass, conversation_id, **owner) as session:
+    with (
+        async_get_chat_session(hass, conversation_id, **owner) as session,
+        ExitStack() as stills,
+    ):
         attachments = [
-            await _async_resolve(hass, context, session, media_id)
+            await _async_resolve(hass, context, stills, media_id)
             for media_id in media_ids
         ]
         with conversation.async_get_chat_log(hass, session) as chat_log:
             chat_log.async_add_user_content(
                 conversation.UserContent(text, attachments or None)
             )
-            return await conversation.async_converse(
+            result = await conversation.async_converse(
                 hass, text, session.conversation_id, context, agent_id=agent_id
             )
+        session.async_on_cleanup(stills.pop_all().close)
+    return result
 
 
 async def _async_require(
@@ -58,7 +64,7 @@ async def _async_require(
 
 
 async def _async_resolve(
-    hass: HomeAssistant, context: Context, session: ChatSession, media_id: str
+    hass: HomeAssistant, context: Context, stills: ExitStack, media_id: str
 ) -> conversation.Attachment:
     if not media_id.startswith(STILL_SOURCES):
         media = await media_source.async_resolve_media(hass, media_id, None)
@@ -78,7 +84,7 @@ async def _async_resolve(
     def remove() -> None:
         hass.async_add_executor_job(path.unlink, True)
 
-    session.async_on_cleanup(remove)
+    stills.callback(remove)
     return conversation.Attachment(media_id, still.content_type, path)
 
 

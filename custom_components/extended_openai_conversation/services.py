@@ -21,6 +21,7 @@ from .const import DOMAIN
 from .conversation import AgentEntity
 from .files import Access, Caller, Mode, async_get_reader
 from .functions import Call, to_paging, unknown_tool
+from .shared import async_get_shared
 
 _INTEGER = probatio.All(probatio.DefaultTo(0), probatio.Coerce(int))
 _TEXT = probatio.All(probatio.DefaultTo(""), cv.string)
@@ -77,7 +78,7 @@ def async_setup_services(hass: HomeAssistant) -> None:
 
 async def _async_access(call: ServiceCall) -> Access:
     hass = call.hass
-    if not hass.config_entries.async_loaded_entries(DOMAIN):
+    if not async_get_shared(hass).is_running:
         raise ServiceValidationError(
             translation_domain=DOMAIN, translation_key="not_loaded"
         )

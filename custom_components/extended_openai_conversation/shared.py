@@ -5,9 +5,9 @@ from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 
-from homeassistant.config_entries import ConfigEntry
+from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.const import EVENT_HOMEASSISTANT_STOP
-from homeassistant.core import Event, HomeAssistant, callback
+from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from homeassistant.exceptions import ConfigEntryNotReady
 from homeassistant.helpers import llm
 from homeassistant.helpers.singleton import singleton
@@ -24,7 +24,7 @@ class Shared:
     def __init__(self, hass: HomeAssistant) -> None:
         """Start nothing yet."""
         self._hass = hass
-        self._entry_ids: set[str] = set()
+        self._members: dict[str, CALLBACK_TYPE] = {}
         self._lock = asyncio.Lock()
         self._running = AsyncExitStack()
 
@@ -41,16 +41,30 @@ class Shared:
                 translation_key="no_workspace",
                 translation_placeholders={"path": str(workspace), "reason": str(err)},
             ) from err
-        entry.async_on_unload(partial(self._async_leave, entry.entry_id))
         async with self._lock:
-            if not self._entry_ids:
+            if not self._members:
                 await self._async_start()
-            self._entry_ids.add(entry.entry_id)
+            if entry.entry_id not in self._members:
+                self._members[entry.entry_id] = entry.async_on_state_change(
+                    partial(self._state_changed, entry)
+                )
+
+    @property
+    def is_running(self) -> bool:
+        """Return whether the files can be used."""
+        return bool(self._members)
+
+    @callback
+    def _state_changed(self, entry: ConfigEntry) -> None:
+        """Stay for an entry that waits for its model server: files need none."""
+        if entry.state is ConfigEntryState.NOT_LOADED:
+            self._hass.async_create_task(self._async_leave(entry.entry_id))
 
     async def _async_leave(self, entry_id: str) -> None:
         async with self._lock:
-            self._entry_ids.discard(entry_id)
-            if not self._entry_ids:
+            if unsubscribe := self._members.pop(entry_id, None):
+                unsubscribe()
+            if not self._members:
                 await self._running.aclose()
 
     async def _async_start(self) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 import sys
 from typing import Any
 
+from .model_server import MODEL
 from .project import CUSTOM_COMPONENTS, DOMAIN
 from .realha import HAError, RealHA
 
@@ -41,6 +42,27 @@ def add_files_only(ha: RealHA) -> str:
     entry_id = ha.flow(DOMAIN, {"api_provider": "none"})["result"]["entry_id"]
     wait_until_loaded(ha, entry_id)
     return entry_id
+
+
+def add_core_agent(ha: RealHA, base_url: str, apis: list[str]) -> str:
+    """Set up core's llama_cpp agent and return its entity id."""
+    made = ha.flow("llama_cpp", {"base_url": base_url}, {"chat_model": MODEL})
+    entry_id = made["result"]["entry_id"]
+    wait_until_loaded(ha, entry_id)
+    [subentry] = ha.ws("config_entries/subentries/list", entry_id=entry_id)
+    saved = ha.flow(
+        [entry_id, "conversation"],
+        {"llm_hass_api": apis, "chat_model": MODEL, "recommended": True},
+        kind="subentries/flow",
+        subentry_id=subentry["subentry_id"],
+    )
+    assert saved["type"] == "abort", saved
+    wait_until_loaded(ha, entry_id)
+    return next(
+        entity["entity_id"]
+        for entity in ha.ws("config/entity_registry/list")
+        if entity["platform"] == "llama_cpp"
+    )
 
 
 def configure_agent(ha: RealHA, entry_id: str, **settings: Any) -> None:

@@ -7,8 +7,12 @@ from mcp import ClientSession
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 import pytest
 
-from benchmarks.turn import add_core_agent
-from scripts.devtools.household import OUTSIDE_FILE, OUTSIDE_TEXT, wait_until_loaded
+from scripts.devtools.household import (
+    OUTSIDE_FILE,
+    OUTSIDE_TEXT,
+    add_core_agent,
+    wait_until_loaded,
+)
 from scripts.devtools.model_server import (
     ModelServer,
     Reply,

@@ -102,7 +102,7 @@ class Agent:
         """Run one turn, which leaves the answer at the end of the chat log."""
         llm_context = user_input.as_llm_context(DOMAIN)
         caller = await self.async_caller(
-            user_input.context, agent_id, attachments=async_get_attachments(self.hass)
+            user_input.context, agent_id, attachments=async_get_attachments()
         )
         instructions = await self._async_instructions(user_input, caller)
         apis = await self._async_other_apis(llm_context)

@@ -50,7 +50,7 @@ def to_messages(
             text = content.content
             if content.attachments and attachments:
                 paths = ", ".join(map(attachments.add_upload, content.attachments))
-                text += f"\n\n[Attached, to be read with read_file: {paths}]"
+                text += f"\n\n[Attached files: {paths}]"
             messages.append(UserMessage(text))
         elif isinstance(content, ToolResultContent):
             result = content.result

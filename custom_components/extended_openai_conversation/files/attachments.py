@@ -7,12 +7,10 @@ import os
 
 from homeassistant.components.conversation import Attachment, UserContent
 from homeassistant.components.conversation.chat_log import current_chat_log
-from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers.chat_session import current_session
-from homeassistant.util.hass_dict import HassKey
+from homeassistant.core import callback
 
-from ..const import DOMAIN
 from ..documents.model import Enclosure
+from .conversations import PerConversation
 from .errors import FileError, printable
 from .guard import Guard
 from .handle import OpenFile
@@ -23,7 +21,6 @@ from .texts import Texts
 
 PREFIX = "attachment:"
 STILL_SOURCES = ("media-source://camera/", "media-source://image/")
-_BY_CONVERSATION: HassKey[dict[str, Attachments]] = HassKey(f"{DOMAIN}.attachments")
 
 type _Opener = Callable[[Guard], OpenFile]
 
@@ -97,18 +94,17 @@ def _copy_enclosure(store: OpenFile, enclosure: Enclosure, texts: Texts) -> Open
     return file
 
 
+_ATTACHMENTS = PerConversation(Attachments)
+
+
 @callback
-def async_get_attachments(hass: HomeAssistant) -> Attachments | None:
+def async_get_attachments() -> Attachments | None:
     """Return the attachments of the conversation that is under way, if one is."""
-    session, chat_log = current_session.get(), current_chat_log.get()
-    if session is None or chat_log is None:
+    chat_log, attachments = current_chat_log.get(), _ATTACHMENTS.async_get()
+    if chat_log is None or attachments is None:
         return None
-    known, key = hass.data.setdefault(_BY_CONVERSATION, {}), session.conversation_id
-    if key not in known:
-        known[key] = Attachments()
-        session.async_on_cleanup(partial(known.__delitem__, key))
     for content in chat_log.content:
         if isinstance(content, UserContent):
             for attachment in content.attachments or ():
-                known[key].add_upload(attachment)
-    return known[key]
+                attachments.add_upload(attachment)
+    return attachments

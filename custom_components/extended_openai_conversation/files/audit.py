@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-import re
 
 from homeassistant.core import HomeAssistant
 
 from ..const import EVENT_FILE_ACCESS
+from .access import Source
 from .caller import Caller
 from .errors import FileError, printable
+from .web import parse_url, shown
 
 _MAX_PATH_CHARS = 500
-# A URL's password and query may be secrets.
-_URL_SECRETS = re.compile(r"(?<=://)[^/]*@|[?#].*", re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -21,6 +20,16 @@ class Use:
     """A use of a file that is under way."""
 
     path: str
+
+
+def _without_secrets(path: str) -> str:
+    """Drop a URL's password and query."""
+    if Source.of(path) is not Source.URL:
+        return path
+    try:
+        return shown(parse_url(path).with_query(None))
+    except FileError:
+        return "(an invalid URL)"
 
 
 @contextmanager
@@ -38,12 +47,11 @@ def audited(
         reason = "interrupted"
         raise
     finally:
-        shown = _URL_SECRETS.sub("", use.path) if "://" in use.path else use.path
         hass.bus.async_fire(
             EVENT_FILE_ACCESS,
             {
                 "action": action,
-                "path": printable(shown[:_MAX_PATH_CHARS]),
+                "path": printable(_without_secrets(use.path)[:_MAX_PATH_CHARS]),
                 "refused": reason,
                 "agent_id": caller.agent_id,
                 "user_id": caller.context.user_id,

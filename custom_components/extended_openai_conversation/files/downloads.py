@@ -10,7 +10,7 @@ from ..documents.kinds import Kind, recognise
 from .caller import Caller
 from .handle import OpenFile
 from .texts import Texts
-from .web import async_authorize, async_download, parse_url
+from .web import async_authorize, async_download, parse_url, shown
 
 _KEEP_SECONDS = 600
 _MAX_KEPT = 8
@@ -41,12 +41,12 @@ class Downloads:
         await async_authorize(self._hass, url, trusted=trusted)
         key = str(url)
         kept = self._kept.get(key)
-        if kept and (reading_on or kept.context_id == caller.context.id):
+        # The actions of one script share a context too, but may be polling.
+        in_turn = caller.attachments is not None
+        if kept and (reading_on or (in_turn and kept.context_id == caller.context.id)):
             return kept.file
         run = self._hass.async_add_executor_job
-        file = await run(
-            self._texts.temporary, str(url.with_user(None).with_query(None))
-        )
+        file = await run(self._texts.temporary, shown(url.with_query(None)))
         download = await async_download(self._hass, url, file.descriptor)
         await run(file.refresh)
         file.charset = download.charset

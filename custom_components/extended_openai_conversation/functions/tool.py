@@ -94,6 +94,6 @@ class FunctionTool(llm.Tool):
             llm_context.context,
             # Home Assistant 2026.10 names only the integration.
             agent_id=getattr(llm_context, "agent_id", None) or llm_context.platform,
-            attachments=async_get_attachments(hass),
+            attachments=async_get_attachments(),
         )
         return await self.async_run(Call(hass, caller), tool_input.tool_args)

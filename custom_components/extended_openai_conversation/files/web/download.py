@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import dataclass
 from http import HTTPStatus
-from pathlib import PurePosixPath
 
 import aiofiles
 import aiohttp
@@ -12,7 +11,7 @@ from yarl import URL
 
 from homeassistant.core import HomeAssistant
 
-from ..errors import FileError, printable
+from ..errors import FileError
 from .request import guarded_request
 from .urls import shown
 
@@ -30,7 +29,6 @@ class Download:
     """Where the redirects ended, without user and password."""
     content_type: str
     charset: str | None
-    name: str
     """A hint at the file's kind. The server chose it: never use it as a path."""
 
 
@@ -51,13 +49,10 @@ async def async_download(hass: HomeAssistant, url: URL, descriptor: int) -> Down
         raise FileError("download_failed", shown(url), reason=_reason(err)) from err
     except OSError as err:
         raise FileError.from_os_error(err, shown(url)) from err
-    disposition = response.content_disposition
-    name = (disposition and disposition.filename) or response.url.name
     return Download(
         url=response.url.with_user(None),
         content_type=response.content_type,
         charset=response.charset,
-        name=printable(PurePosixPath(name).name),
     )
 
 

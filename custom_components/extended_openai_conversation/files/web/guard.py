@@ -3,16 +3,15 @@
 from yarl import URL
 
 from homeassistant.components.conversation.chat_log import current_chat_log
-from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers.chat_session import current_session
-from homeassistant.util.hass_dict import HassKey
+from homeassistant.core import HomeAssistant
 
-from ...const import DOMAIN
+from ..conversations import PerConversation
 from ..errors import FileError
 from .provenance import was_given
 from .urls import is_listed, require_https, shown
 
-_DATA_GIVEN: HassKey[dict[str, set[URL]]] = HassKey(f"{DOMAIN}_given_urls")
+# What has passed stays readable after its message has left a long history.
+_GIVEN = PerConversation(set[URL])
 
 
 async def async_authorize(hass: HomeAssistant, url: URL, *, trusted: bool) -> None:
@@ -26,32 +25,11 @@ async def async_authorize(hass: HomeAssistant, url: URL, *, trusted: bool) -> No
     require_https(url)
     if trusted:
         return
-    if (chat_log := current_chat_log.get()) is None:
+    chat_log, given = current_chat_log.get(), _GIVEN.async_get()
+    if chat_log is None or given is None:
         raise FileError("url_not_listed", shown(url))
-    given = _async_given_urls(hass)
     if url not in given and not await hass.async_add_executor_job(
         was_given, url, list(chat_log.content), frozenset(given)
     ):
         raise FileError("url_not_given", shown(url))
     given.add(url)
-
-
-@callback
-def _async_given_urls(hass: HomeAssistant) -> set[URL]:
-    """Return the URLs that passed in this conversation.
-
-    They stay readable after the message that gave them has left a long history.
-    """
-    if (session := current_session.get()) is None:
-        return set()
-    conversations = hass.data.setdefault(_DATA_GIVEN, {})
-    conversation_id = session.conversation_id
-    if conversation_id not in conversations:
-        conversations[conversation_id] = set()
-
-        @callback
-        def forget() -> None:
-            del conversations[conversation_id]
-
-        session.async_on_cleanup(forget)
-    return conversations[conversation_id]
