@@ -34,7 +34,8 @@ def serve(channel_fd: int) -> None:
         length, fds, _, _ = socket.recv_fds(channel, LENGTH.size, _MAX_DESCRIPTORS)
         if not length:
             return
-        request = json.loads(channel.recv(*LENGTH.unpack(length), socket.MSG_WAITALL))
+        (size,) = LENGTH.unpack(length)
+        request = json.loads(channel.recv(size, socket.MSG_WAITALL))
         _send(channel, *_answer(request, fds))
 
 

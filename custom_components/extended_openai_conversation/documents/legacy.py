@@ -12,10 +12,11 @@ from .output import Output
 def extract(file: BinaryIO, out: Output) -> None:
     """Write out the text."""
     with OleFileIO(file) as container:
-        kind = "doc" if container.exists("WordDocument") else "ppt"
+        is_word = container.exists("WordDocument")
     file.seek(0)
     try:
-        out.write(Document.from_bytes(file.read(), kind).plain_text().strip())
+        document = Document.from_bytes(file.read(), "doc" if is_word else "ppt")
+        out.write(document.plain_text().strip())
     except OfficeOxideError as err:
         if "encrypted" in str(err).lower():
             raise DocumentError("password_protected") from err

@@ -65,8 +65,13 @@ def _open(file: BinaryIO) -> Iterator[Any]:
 
 
 def _page_text(document: Any, index: int) -> str:
-    with closing(document[index]) as page, closing(page.get_textpage()) as textpage:
-        text = PageText(textpage)
+    with closing(document[index]) as page:
+        # Closing the page closes its text pages.
+        text = PageText(page.get_textpage())
+        if page.get_rotation() != (upright := -90 * text.turns % 360):
+            # PDFium orders the words of a line as the page is shown.
+            page.set_rotation(upright)
+            text = PageText(page.get_textpage())
         extras = list(_annotations(document.formenv, page, text))
         return "\n".join(arrange(text.lines(), extras))
 

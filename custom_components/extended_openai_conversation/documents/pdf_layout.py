@@ -188,7 +188,7 @@ def _is_justified(rows: list[Line]) -> bool:
 def _columns(rows: list[Line]) -> list[_Column]:
     """Find the columns from the fullest rows, whose cells span the fewest."""
     columns: list[_Column] = []
-    for number, row in sorted(enumerate(rows), key=lambda item: -len(item[1])):
+    for number, row in sorted(enumerate(rows), key=lambda item: _coarseness(item[1])):
         for cell in row:
             under = [column for column in columns if _overlap(cell, column) > 0]
             if not under:
@@ -207,6 +207,10 @@ def _columns(rows: list[Line]) -> list[_Column]:
         if heading.texts.keys() == {0} and 0 not in body.texts:
             body.texts[0] = heading.texts.pop(0)
     return [column for column in columns if column.texts]
+
+
+def _coarseness(row: Line) -> tuple[int, float]:
+    return -len(row), max(cell.right - cell.left for cell in row)
 
 
 def _spans(cell: Cell, row: Line) -> bool:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import ctypes
 import math
 import re
+from struct import Struct
 from typing import Any
+from unicodedata import normalize
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
@@ -19,8 +21,9 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x1f\xad\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
-_LIGATURES = dict(enumerate(("ff", "fi", "fl", "ffi", "ffl", "st", "st"), 0xFB00))
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
 _ANGLE_SAMPLES = 9
+_RECT = Struct("4f")
 
 
 class PageText:
@@ -28,9 +31,10 @@ class PageText:
 
     def __init__(self, textpage: Any) -> None:
         """Read from one of PDFium's text pages."""
+        self._textpage = textpage  # Its handle lasts as long as it does.
         self._handle = textpage.raw
         self._rect = raw.FS_RECTF()
-        self._rect_pointer = ctypes.pointer(self._rect)
+        self._measure = ctypes.byref(self._rect)
         self._text = self._characters()
         size = len(self._text)
         turns = Counter(
@@ -38,7 +42,8 @@ class PageText:
             for index in range(0, size, size // _ANGLE_SAMPLES + 1)
             if (word := _WORD.search(self._text, index))
         )
-        self._turns = turns.most_common(1)[0][0] % 4 if turns else 0
+        self.turns = turns.most_common(1)[0][0] % 4 if turns else 0
+        """The quarter turns to the left that put the text upright."""
 
     def lines(self) -> Iterator[Line]:
         """Yield each line as its cells."""
@@ -52,7 +57,7 @@ class PageText:
     def upright(self, rect: Any) -> Box:
         """Return where a rectangle lies on the turned page."""
         box = rect.left, rect.right, rect.bottom, rect.top
-        for _ in range(self._turns):
+        for _ in range(self.turns):
             box = -box[3], -box[2], box[0], box[1]
         return box
 
@@ -68,8 +73,11 @@ class PageText:
         return "".join(chr(code) if code <= 0x10FFFF else "\0" for code in codes)
 
     def _box(self, index: int) -> Box:
-        raw.FPDFText_GetLooseCharBox(self._handle, index, self._rect_pointer)
-        return self.upright(self._rect)
+        raw.FPDFText_GetLooseCharBox(self._handle, index, self._measure)
+        if self.turns:
+            return self.upright(self._rect)
+        left, top, right, bottom = _RECT.unpack(self._rect)
+        return left, right, bottom, top
 
     def _cells(self, start: int, end: int) -> Line:
         cells = []
@@ -121,4 +129,5 @@ def _clean(text: str) -> str:
     text = _HYPHEN.sub(lambda m: m[1] if m[1].islower() else f"-{m[1]}", text)
     if _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return " ".join(_CONTROL.sub("", text).translate(_LIGATURES).split())
+    text = _LIGATURE.sub(lambda match: normalize("NFKC", match[0]), text)
+    return " ".join(_CONTROL.sub("", text).split())

@@ -43,8 +43,9 @@ def convert(file: BinaryIO) -> Picture:
         source.draft(None, (width, height))
         source.load()
         image = _reduced(source).resize((width, height), Image.Resampling.LANCZOS)
-        if turn := _UPRIGHT.get(source.getexif().get(ExifTags.Base.Orientation, 1)):
-            image = image.transpose(turn)
+        orientation = source.getexif().get(ExifTags.Base.Orientation)
+        if orientation in _UPRIGHT:
+            image = image.transpose(_UPRIGHT[orientation])
         return encode(_flattened(image), lossless=source.format in _LOSSLESS)
 
 

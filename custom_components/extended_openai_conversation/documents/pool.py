@@ -2,14 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 import json
 import os
 from pathlib import Path
 import signal
 import socket
+import subprocess
 import sys
-from typing import Any, Self
+from typing import Any
 
 from .model import DocumentError, Enclosure, Extraction, Picture, Section
 from .protocol import (
@@ -33,34 +33,35 @@ type _Reply = tuple[dict[str, Any], list[bytes]]
 class _Worker:
     """One process, and the socket to it."""
 
-    def __init__(
-        self, process: asyncio.subprocess.Process, channel: socket.socket
-    ) -> None:
-        self.process = process
-        self.channel = channel
-
-    @classmethod
-    async def start(cls, niceness: int) -> Self:
+    def __init__(self, niceness: int) -> None:
         """Start a process that sees Home Assistant's libraries but not its secrets."""
-        ours, theirs = socket.socketpair()
-        ours.setblocking(False)
+        self.channel, theirs = socket.socketpair()
+        self.channel.setblocking(False)
+        arguments = [str(theirs.fileno()), str(niceness), *filter(None, sys.path)]
         try:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-I", "-S", _SCRIPT),
-                *(str(theirs.fileno()), str(niceness), *filter(None, sys.path)),
+            # asyncio makes this same call in the loop, and may add a thread to watch.
+            self.process = subprocess.Popen(  # noqa: S603
+                [sys.executable, "-I", "-S", _SCRIPT, *arguments],
                 # Never written to: the worker ends when this pipe closes.
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.DEVNULL,
-                stderr=asyncio.subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 env={n: os.environ[n] for n in _INHERITED_VARIABLES if n in os.environ},
             )
-        except BaseException:
-            ours.close()
+        except OSError:
+            self.channel.close()
             raise
         finally:
             theirs.close()
-        return cls(process, ours)
+
+    def ended(self) -> asyncio.Future[int]:
+        """Return the exit status of a process that is ending."""
+        return asyncio.get_running_loop().run_in_executor(None, self._wait)
+
+    def _wait(self) -> int:
+        with self.process:
+            return self.process.wait()
 
     async def ask(
         self, request: dict[str, Any], fds: Sequence[int], room: int
@@ -102,10 +103,9 @@ class WorkerPool:
         self._slots = asyncio.Semaphore(size)
         self._niceness = _BACKGROUND_NICENESS if background else 0
         self._closings = 0
-        self._starting: set[asyncio.Future[None]] = set()
         self._workers: set[_Worker] = set()
         self._idle: dict[_Worker, asyncio.TimerHandle] = {}
-        self._leaving: set[asyncio.Task[int]] = set()
+        self._leaving: set[asyncio.Future[int]] = set()
 
     async def extract(
         self,
@@ -156,13 +156,13 @@ class WorkerPool:
             (source_fd,),
             count * (LENGTH.size + MAX_PICTURE_BYTES),
         )
-        return head["total_pages"], list(map(Picture, head["mime_types"], frames))
+        return head["total_pages"], list(
+            map(Picture, head["mime_types"], frames, strict=True)
+        )
 
     async def close(self) -> None:
         """Fail the jobs under way and end every worker. Later jobs start new ones."""
         self._closings += 1
-        if self._starting:
-            await asyncio.wait(self._starting)
         for worker in list(self._workers):
             self._dismiss(worker)
         if self._leaving:
@@ -175,7 +175,7 @@ class WorkerPool:
         async with self._slots:
             if closings != self._closings:
                 raise DocumentError("worker_died")
-            worker = await self._take()
+            worker = self._take()
             reusable = False
             try:
                 async with asyncio.timeout(MAX_SECONDS):
@@ -197,22 +197,17 @@ class WorkerPool:
             raise DocumentError(*head["error"])
         return head, frames
 
-    async def _take(self) -> _Worker:
+    def _take(self) -> _Worker:
         """Return the worker that worked last, so that a spare one gets to leave."""
         for worker in reversed(list(self._idle)):
-            if worker.process.returncode is None:
+            if worker.process.poll() is None:
                 self._idle.pop(worker).cancel()
                 return worker
             self._dismiss(worker)
-        started = asyncio.get_running_loop().create_future()
-        self._starting.add(started)
         try:
-            worker = await _Worker.start(self._niceness)
+            worker = _Worker(self._niceness)
         except OSError as err:
             raise DocumentError("worker_died", str(err)) from err
-        finally:
-            self._starting.remove(started)
-            started.set_result(None)
         self._workers.add(worker)
         return worker
 
@@ -224,13 +219,9 @@ class WorkerPool:
         if timer := self._idle.pop(worker, None):
             timer.cancel()
             worker.channel.close()
-        if worker.process.returncode is None:
-            # Process.kill() would first reap a dead child behind asyncio's back.
-            with suppress(ProcessLookupError):
-                os.kill(worker.process.pid, signal.SIGKILL)
-        task = asyncio.create_task(worker.process.wait())
-        self._leaving.add(task)
-        task.add_done_callback(self._leaving.discard)
+        worker.process.kill()
+        self._leaving.add(ended := worker.ended())
+        ended.add_done_callback(self._leaving.discard)
 
 
 async def _ask(
@@ -241,7 +232,7 @@ async def _ask(
         return await worker.ask(request, fds, room)
     except EOFError, ConnectionError:
         # This is how the native libraries end when they are refused memory.
-        if await worker.process.wait() == -signal.SIGABRT:
+        if await worker.ended() == -signal.SIGABRT:
             raise DocumentError("extraction_memory", MAX_MEMORY) from None
         raise DocumentError("worker_died") from None
     except (OSError, ValueError) as err:

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from striprtf.striprtf import rtf_to_text  # type: ignore[import-untyped]
+from striprtf.striprtf import rtf_to_text
 
 from .output import Output
 
@@ -10,4 +10,5 @@ from .output import Output
 def extract(file: BinaryIO, out: Output) -> None:
     """Write out the text."""
     source = file.read().decode("cp1252", "replace")
-    out.write(rtf_to_text(source, errors="replace").strip())
+    text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+    out.write(text.strip())

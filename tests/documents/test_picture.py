@@ -1,0 +1,108 @@
+"""Pictures come out as every provider takes them."""
+
+from io import BytesIO
+import random
+import struct
+import zlib
+
+from PIL import ExifTags, Image, ImageOps
+import pytest
+
+from custom_components.extended_openai_conversation.documents.model import DocumentError
+
+from .jobs import run
+
+
+def saved(image, kind, **options):
+    image.save(file := BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def black_png(side):
+    """Return a square of 1-bit pixels, without ever holding them."""
+    rows = zlib.compress(bytes((side + 7) // 8 + 1) * side, 1)
+    header = struct.pack("!IIBBBBB", side, side, 1, 0, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack("!I", len(chunk) - 4) + chunk + struct.pack("!I", zlib.crc32(chunk))
+        for chunk in (b"IHDR" + header, b"IDAT" + rows, b"IEND")
+    )
+
+
+async def shown(pool, data):
+    picture = await run(pool.picture, data)
+    image = Image.open(BytesIO(picture.data), formats=["JPEG", "PNG"])
+    assert image.get_format_mimetype() == picture.mime_type
+    assert len(picture.data) <= 3_500_000
+    return image
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF"])
+async def test_large_picture_is_scaled_down(pool, kind):
+    image = await shown(pool, saved(Image.new("RGB", (6400, 400), "red"), kind))
+    assert image.size == (1568, 98)
+    assert image.getpixel((1567, 97)) == pytest.approx((255, 0, 0), abs=4)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+async def test_upright_and_without_metadata(pool, kind):
+    source = Image.new("RGB", (64, 32))
+    source.paste("white", (0, 0, 32, 16))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist] = "Ann"
+    for orientation in range(1, 9):
+        exif[ExifTags.Base.Orientation] = orientation
+        data = saved(source, kind, exif=exif, comment="Ann")
+        image = await shown(pool, data)
+        expected = ImageOps.exif_transpose(Image.open(BytesIO(data)))
+        assert image.size == expected.size
+        white = image.convert("L").point(lambda shade: shade > 128).getbbox()
+        assert white == expected.convert("L").point(lambda s: s > 128).getbbox()
+        assert not image.getexif()
+        assert "comment" not in image.info
+
+
+async def test_first_frame(pool):
+    first, second = (Image.new("RGB", (9, 9), colour) for colour in ("red", "blue"))
+    image = await shown(
+        pool, saved(first, "GIF", save_all=True, append_images=[second])
+    )
+    assert image.getpixel((0, 0)) == (255, 0, 0)
+
+
+@pytest.mark.parametrize("ink", ["black", "white"])
+async def test_drawing_on_transparency_stays_visible(pool, ink):
+    source = Image.new("RGBA", (20, 20))
+    source.paste(ink, (0, 0, 10, 10))
+    image = await shown(pool, saved(source, "PNG"))
+    assert image.convert("L").getextrema() == (0, 255)
+
+
+async def test_sixteen_bit_grey_keeps_its_shade(pool):
+    image = await shown(pool, saved(Image.new("I;16", (9, 9), 0x8000), "PNG"))
+    assert image.getpixel((0, 0)) == (128, 128, 128)
+
+
+async def test_noise_fits_the_size_limit(pool):
+    bits = random.Random(0).randbytes(1568 * 1568 * 3).translate(b"\0\xff" * 128)
+    source = Image.frombytes("RGB", (1568, 1568), bits)
+    assert (await shown(pool, saved(source, "BMP"))).format == "JPEG"
+
+
+async def test_picture_just_under_the_limit(pool):
+    assert (await shown(pool, black_png(14_100))).size == (1568, 1568)
+
+
+@pytest.mark.parametrize(
+    ("data", "key"),
+    [
+        (black_png(14_200), "picture_too_large"),
+        (b"", "empty_document"),
+        (bytes(range(256)), "damaged_file"),
+        (black_png(900)[:200], "damaged_file"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "unsupported_format"),
+    ],
+    ids=["bomb", "empty", "noise", "cut", "heic"],
+)
+async def test_cause_is_named(pool, data, key):
+    with pytest.raises(DocumentError, match=key):
+        await run(pool.picture, data)
