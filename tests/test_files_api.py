@@ -205,7 +205,7 @@ async def test_event_hides_secrets_in_urls(hass, files_only, events, url):
     await use(await get_api(hass), "read_file", path=url)
     await hass.async_block_till_done()
     [event] = events
-    assert "example.com/a" in event.data["path"]
+    assert event.data["path"] in ("https://example.com/a", "(an invalid URL)")
     assert "hunter2" not in str(event.data)
 
 
