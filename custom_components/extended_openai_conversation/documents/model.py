@@ -1,5 +1,6 @@
 """What the worker gives back. Both processes import this, so it stays light."""
 
+from binascii import b2a_base64
 from typing import NamedTuple
 
 
@@ -47,6 +48,16 @@ class Picture(NamedTuple):
 
     mime_type: str
     data: bytes
+
+    @property
+    def base64(self) -> str:
+        """Return the bytes as JSON can carry them."""
+        return b2a_base64(self.data, newline=False).decode()
+
+    @property
+    def data_url(self) -> str:
+        """Return the picture as a URL."""
+        return f"data:{self.mime_type};base64,{self.base64}"
 
     def __repr__(self) -> str:  # type: ignore[explicit-override]
         """Keep the bytes out of logs."""

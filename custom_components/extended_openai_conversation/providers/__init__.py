@@ -1,18 +1,61 @@
 """One adapter for each wire format, behind the Provider interface."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
+from homeassistant import loader, requirements
+from homeassistant.const import CONF_API_VERSION
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.httpx_client import get_async_client
 from homeassistant.helpers.importlib import async_import_module
 
-from ..const import CONF_API_PROVIDER
+from ..const import CONF_API_PROVIDER, CONF_BASE_URL, DOMAIN
 from .base import Provider
+from .errors import Failure, ProviderError
 
-# Each provider's module and class
+
+@dataclass(frozen=True, slots=True)
+class ProviderInfo:
+    """What is known of a provider before its adapter is imported."""
+
+    title: str
+    adapter: str
+    """The module and the class."""
+    base_url: str | None = None
+    """None where the user has to give one."""
+    default_model: str | None = None
+    vision: bool = True
+    """What the setting `auto` begins with."""
+    needs_key: bool = True
+    sdk_from: str | None = None
+    """The core integration whose pin of the SDK is installed."""
+
+
+_CHAT = "chat.ChatProvider"
+_RESPONSES = "responses.ResponsesProvider"
+
 PROVIDERS = {
-    "compatible": ("chat", "ChatProvider"),
+    "openai": ProviderInfo(
+        "OpenAI", _RESPONSES, "https://api.openai.com/v1", "gpt-6-luna"
+    ),
+    "azure": ProviderInfo("Azure OpenAI", _RESPONSES),
+    "anthropic": ProviderInfo(
+        "Anthropic",
+        "messages.MessagesProvider",
+        "https://api.anthropic.com",
+        "claude-haiku-5-5",
+        sdk_from="anthropic",
+    ),
+    "google": ProviderInfo(
+        "Google",
+        "gemini.GeminiProvider",
+        "https://generativelanguage.googleapis.com",
+        "gemini-flash-lite-latest",
+        sdk_from="google_generative_ai_conversation",
+    ),
+    "xai": ProviderInfo("xAI", _CHAT, "https://api.x.ai/v1", "grok-4.3", vision=False),
+    "compatible": ProviderInfo("Compatible server", _CHAT, needs_key=False),
 }
 
 
@@ -20,10 +63,28 @@ async def async_create_provider(
     hass: HomeAssistant, connection: Mapping[str, Any]
 ) -> Provider:
     """Import a connection's adapter and build its client, off the event loop."""
-    module, name = PROVIDERS[connection[CONF_API_PROVIDER]]
+    name = connection[CONF_API_PROVIDER]
+    info = PROVIDERS[name]
+    if info.sdk_from and not hass.config.skip_pip:
+        await _async_install_sdk(hass, info.sdk_from)
+    # Azure's older API has a version, and no Responses for deployments.
+    dated = name == "azure" and connection.get(CONF_API_VERSION)
+    module, _, class_name = (_CHAT if dated else info.adapter).partition(".")
     adapter: type[Provider] = getattr(
-        await async_import_module(hass, f"{__name__}.{module}"), name
+        await async_import_module(hass, f"{__name__}.{module}"), class_name
     )
     return await hass.async_add_executor_job(
-        adapter, connection, get_async_client(hass)
+        adapter, {CONF_BASE_URL: info.base_url, **connection}, get_async_client(hass)
     )
+
+
+async def _async_install_sdk(hass: HomeAssistant, domain: str) -> None:
+    """Install core's own pin, as any other would clash with core's integration."""
+    pins = (await loader.async_get_integration(hass, domain)).requirements
+    try:
+        await requirements.async_process_requirements(
+            hass, DOMAIN, pins, is_built_in=False
+        )
+    except requirements.RequirementsNotFound as err:
+        requirements.async_clear_install_history(hass)  # Lets the next try install.
+        raise ProviderError(Failure.NO_SDK, ", ".join(pins)) from err

@@ -5,6 +5,8 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..documents.model import Picture
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelOptions:
@@ -42,6 +44,7 @@ class UserMessage:
     """What the user said."""
 
     text: str
+    pictures: Sequence[Picture] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,7 @@ class ToolMessage:
     name: str
     data: Mapping[str, Any]
     error: bool
+    pictures: Sequence[Picture] = ()
 
 
 type Message = UserMessage | AssistantMessage | ToolMessage
@@ -77,6 +81,10 @@ class Request:
     tools: Sequence[ToolSpec] = ()
     must_answer: bool = False
     """The tools stay listed, so that caches hold, but none may be called."""
+    output_schema: dict[str, Any] | None = None
+    """The JSON Schema of an object that the answer has to be."""
+    cache_key: str = ""
+    """The same for all requests that begin alike."""
 
 
 @dataclass(frozen=True, slots=True)

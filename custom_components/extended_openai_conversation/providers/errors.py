@@ -36,6 +36,8 @@ class Failure(StrEnum):
     UNPARSED_CALL = "unparsed_tool_call"
     CUT_OFF = "reply_cut_off"
     NO_ANSWER = "no_answer"
+    NO_SDK = "no_sdk"
+    BLOCKED = "reply_blocked"
     ROUND_LIMIT = "round_limit"
 
 
