@@ -20,6 +20,8 @@ pytestmark = pytest.mark.usefixtures("server", "core")
 
 
 async def submit(hass, form, **values):
+    if form["step_id"] in ("user", "reconfigure"):
+        values = {"api_provider": "compatible"} | values
     result = await hass.config_entries.flow.async_configure(form["flow_id"], values)
     await hass.async_block_till_done()
     return result
@@ -173,3 +175,34 @@ async def test_reconfiguration_can_remove_the_key(hass, make_agent, server):
     form = await agent.entry.start_reconfigure_flow(hass)
     await submit(hass, form, base_url=server.base_url)
     assert API_KEY not in (await agent.request()).headers.get("Authorization", "")
+
+
+async def test_missing_v1_is_added(hass, server):
+    server.models_reply = http_error(404)
+    await connect(hass, base_url=server.base_url.removesuffix("/v1"))
+    assert [one.path for one in server.model_list_requests] == ["/models", "/v1/models"]
+
+
+@pytest.mark.parametrize(
+    ("provider", "errors"),
+    [
+        ("openai", {"api_key": "api_key_required"}),
+        ("azure", {"base_url": "base_url_required"}),
+    ],
+)
+async def test_hosted_provider_needs_its_fields(hass, provider, errors):
+    assert (await connect(hass, api_provider=provider))["errors"] == errors
+
+
+async def test_hosted_provider_suggests_a_model(hass, server):
+    form = await connect(
+        hass, api_provider="xai", base_url=server.base_url, api_key="k"
+    )
+    suggested = form_fields(form)["chat_model"]["description"]["suggested_value"]
+    assert suggested.startswith("grok")
+    assert (await submit(hass, form, chat_model=suggested))["title"] == "xAI"
+
+
+async def test_connection_with_agents_keeps_its_model(hass, make_agent):
+    form = await (await make_agent()).entry.start_reconfigure_flow(hass)
+    assert (await submit(hass, form, api_provider="none"))["reason"] == "has_agents"

@@ -1,4 +1,4 @@
-"""The flow that adds or changes an agent."""
+"""The flows that add or change an agent or an AI task entity."""
 
 from collections.abc import Mapping
 from typing import Any, override
@@ -28,9 +28,11 @@ from .const import (
     CONF_SHARE_FUNCTIONS,
     CONF_TEMPERATURE,
     CONF_TOP_P,
+    CONF_VISION,
     DEFAULT_AGENT_NAME,
     DEFAULT_MAX_ROUNDS,
     DEFAULT_PROMPT,
+    DEFAULT_TASK_NAME,
 )
 from .functions import (
     BUILTIN_TOOLS,
@@ -40,6 +42,11 @@ from .functions import (
 )
 
 SECTION_ADVANCED = "advanced"
+_UNLESS_SET = {
+    CONF_FILE_TOOLS: READING_TOOLS,
+    CONF_VISION: "auto",
+    CONF_MAX_ROUNDS: DEFAULT_MAX_ROUNDS,
+}
 NEW_AGENT: dict[str, Any] = {
     CONF_PROMPT: DEFAULT_PROMPT,
     CONF_LLM_HASS_API: [llm.LLM_API_ASSIST],
@@ -79,6 +86,25 @@ def _number(least: float, most: float, step: float = 1) -> Any:
     return probatio.All(box, probatio.Coerce(int)) if step == 1 else box
 
 
+def _choice(key: str, options: list[str], *, multiple: bool = False) -> Any:
+    return selector.SelectSelector(
+        {
+            "options": options,
+            "multiple": multiple,
+            "mode": selector.SelectSelectorMode.LIST,
+            "translation_key": key,
+        }
+    )
+
+
+def _file_tools(names: list[str]) -> dict[Any, Any]:
+    return {
+        probatio.Optional(CONF_FILE_TOOLS): _choice(
+            CONF_FILE_TOOLS, names, multiple=True
+        )
+    }
+
+
 ADVANCED_FIELDS = {
     probatio.Optional(CONF_MAX_TOKENS): _number(1, 1_000_000),
     probatio.Optional(CONF_TEMPERATURE): _number(0, 2, 0.01),
@@ -91,26 +117,31 @@ ADVANCED_FIELDS = {
         }
     ),
     probatio.Optional(CONF_EXTRA_BODY): selector.ObjectSelector(),
-    probatio.Optional(CONF_CONTEXT_THRESHOLD): _number(1, 10_000_000),
     probatio.Optional(CONF_PAGE_SIZE): _number(100, 1_000_000),
 }
 
 
-class AgentFlow(ConfigSubentryFlow):
-    """One form with all the settings of an agent."""
+class _ModelFlow(ConfigSubentryFlow):
+    """One form with all the settings of a subentry."""
+
+    _defaults: dict[str, Any]
+    _advanced = ADVANCED_FIELDS
 
     async def async_step_user(
         self, user_input: dict[str, Any] | None = None
     ) -> SubentryFlowResult:
-        """Add an agent."""
-        return await self._async_step(
-            user_input, {CONF_NAME: DEFAULT_AGENT_NAME, **NEW_AGENT}
+        """Add a subentry, offering the model that the connection already uses."""
+        models = (
+            one.data.get(CONF_CHAT_MODEL)
+            for one in self._get_entry().subentries.values()
         )
+        usual = {CONF_CHAT_MODEL: model} if (model := next(models, None)) else {}
+        return await self._async_step(user_input, self._defaults | usual)
 
     async def async_step_reconfigure(
         self, user_input: dict[str, Any] | None = None
     ) -> SubentryFlowResult:
-        """Change an agent."""
+        """Change a subentry."""
         return await self._async_step(user_input, self._get_reconfigure_subentry().data)
 
     async def _async_step(
@@ -132,7 +163,7 @@ class AgentFlow(ConfigSubentryFlow):
             data_schema=self.add_suggested_values_to_schema(
                 schema,
                 {
-                    CONF_FILE_TOOLS: READING_TOOLS,
+                    **_UNLESS_SET,
                     **settings,
                     SECTION_ADVANCED: settings,
                 },
@@ -143,7 +174,7 @@ class AgentFlow(ConfigSubentryFlow):
 
     def _save(self, settings: dict[str, Any]) -> SubentryFlowResult:
         if self.source == SOURCE_USER:
-            title = settings.pop(CONF_NAME, DEFAULT_AGENT_NAME)
+            title = settings.pop(CONF_NAME, self._defaults[CONF_NAME])
             return self.async_create_entry(title=title, data=settings)
         return self.async_update_and_abort(
             self._get_entry(), self._get_reconfigure_subentry(), data=settings
@@ -152,40 +183,25 @@ class AgentFlow(ConfigSubentryFlow):
     def _schema(
         self, models: list[str], settings: Mapping[str, Any]
     ) -> probatio.Schema:
-        # An API whose integration is not loaded just now stays ticked.
-        apis = {api_id: api_id for api_id in settings.get(CONF_LLM_HASS_API, ())}
-        apis |= {api.id: api.name for api in llm.async_get_apis(self.hass)}
         name = {probatio.Required(CONF_NAME): selector.TextSelector()}
         return probatio.Schema(
             {
                 **(name if self.source == SOURCE_USER else {}),
                 probatio.Required(CONF_CHAT_MODEL): model_selector(models),
-                probatio.Optional(CONF_PROMPT): CodeSelector(),
-                probatio.Optional(CONF_LLM_HASS_API): selector.SelectSelector(
-                    {
-                        "options": [
-                            selector.SelectOptionDict(value=value, label=label)
-                            for value, label in apis.items()
-                        ],
-                        "multiple": True,
-                    }
+                **self._fields(settings),
+                probatio.Optional(CONF_VISION): _choice(
+                    CONF_VISION, ["auto", "on", "off"]
                 ),
-                probatio.Optional(CONF_FILE_TOOLS): selector.SelectSelector(
-                    {
-                        "options": list(BUILTIN_TOOLS),
-                        "multiple": True,
-                        "mode": selector.SelectSelectorMode.LIST,
-                        "translation_key": CONF_FILE_TOOLS,
-                    }
-                ),
-                probatio.Optional(CONF_FUNCTIONS): CodeSelector(),
-                probatio.Optional(CONF_SHARE_FUNCTIONS): selector.BooleanSelector(),
                 probatio.Optional(CONF_MAX_ROUNDS): _number(0, 100),
                 probatio.Optional(SECTION_ADVANCED): section(
-                    probatio.Schema(ADVANCED_FIELDS), {"collapsed": True}
+                    probatio.Schema(self._advanced), {"collapsed": True}
                 ),
             }
         )
+
+    def _fields(self, settings: Mapping[str, Any]) -> dict[Any, Any]:
+        """Return the fields that say what the model is told and may use."""
+        return _file_tools(READING_TOOLS)
 
     async def _async_mistake(
         self, settings: dict[str, Any]
@@ -193,6 +209,48 @@ class AgentFlow(ConfigSubentryFlow):
         """Return the form's errors and the first problem, if there is one."""
         if CONF_CHAT_MODEL not in settings:
             return {CONF_CHAT_MODEL: "model_required"}, ""
+        if not isinstance(settings.get(CONF_EXTRA_BODY, {}), dict):
+            return {"base": "invalid_extra_body"}, ""
+        return None
+
+
+class TaskFlow(_ModelFlow):
+    """Adds or changes an AI task entity."""
+
+    _defaults = {CONF_NAME: DEFAULT_TASK_NAME}
+
+
+class AgentFlow(_ModelFlow):
+    """Adds or changes a conversation agent."""
+
+    _defaults = {CONF_NAME: DEFAULT_AGENT_NAME, **NEW_AGENT}
+    _advanced = ADVANCED_FIELDS | {
+        probatio.Optional(CONF_CONTEXT_THRESHOLD): _number(1, 10_000_000)
+    }
+
+    @override
+    def _fields(self, settings: Mapping[str, Any]) -> dict[Any, Any]:
+        # An API whose integration is not loaded just now stays ticked.
+        apis = {api_id: api_id for api_id in settings.get(CONF_LLM_HASS_API, ())}
+        apis |= {api.id: api.name for api in llm.async_get_apis(self.hass)}
+        options = [
+            selector.SelectOptionDict(value=value, label=label)
+            for value, label in apis.items()
+        ]
+        return {
+            probatio.Optional(CONF_PROMPT): CodeSelector(),
+            probatio.Optional(CONF_LLM_HASS_API): selector.SelectSelector(
+                {"options": options, "multiple": True}
+            ),
+            **_file_tools(list(BUILTIN_TOOLS)),
+            probatio.Optional(CONF_FUNCTIONS): CodeSelector(),
+            probatio.Optional(CONF_SHARE_FUNCTIONS): selector.BooleanSelector(),
+        }
+
+    @override
+    async def _async_mistake(
+        self, settings: dict[str, Any]
+    ) -> tuple[dict[str, str], str] | None:
         try:
             async_get_templates(self.hass).compile(settings.get(CONF_PROMPT, ""))
         except probatio.Invalid as err:
@@ -200,9 +258,7 @@ class AgentFlow(ConfigSubentryFlow):
         specs = await async_parse_specs(self.hass, settings.get(CONF_FUNCTIONS, ""))
         if specs.problems:
             return {CONF_FUNCTIONS: "invalid_functions"}, str(specs.problems[0])
-        if not isinstance(settings.get(CONF_EXTRA_BODY, {}), dict):
-            return {"base": "invalid_extra_body"}, ""
-        return None
+        return await super()._async_mistake(settings)
 
 
 def _flatten(user_input: dict[str, Any]) -> dict[str, Any]:

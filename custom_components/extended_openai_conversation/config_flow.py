@@ -1,6 +1,7 @@
 """The flow that sets up a connection."""
 
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any, override
 
 import probatio
@@ -14,11 +15,11 @@ from homeassistant.config_entries import (
     ConfigFlowResult,
     ConfigSubentryFlow,
 )
-from homeassistant.const import CONF_API_KEY
+from homeassistant.const import CONF_API_KEY, CONF_API_VERSION
 from homeassistant.core import callback
 from homeassistant.helpers import selector
 
-from .agent_flow import NEW_AGENT, AgentFlow, model_selector
+from .agent_flow import NEW_AGENT, AgentFlow, TaskFlow, model_selector
 from .connection import async_connect
 from .const import (
     CONF_API_PROVIDER,
@@ -30,6 +31,7 @@ from .const import (
     DOMAIN,
     LOGGER,
     PROVIDER_NONE,
+    SUBENTRY_AI_TASK,
     SUBENTRY_CONVERSATION,
 )
 from .providers import PROVIDERS
@@ -44,9 +46,7 @@ KEY_SCHEMA = probatio.Schema(
 )
 CONNECTION_SCHEMA = probatio.Schema(
     {
-        probatio.Required(
-            CONF_API_PROVIDER, default="compatible"
-        ): selector.SelectSelector(
+        probatio.Required(CONF_API_PROVIDER, default="openai"): selector.SelectSelector(
             {
                 "options": [*PROVIDERS, PROVIDER_NONE],
                 "mode": selector.SelectSelectorMode.DROPDOWN,
@@ -57,6 +57,7 @@ CONNECTION_SCHEMA = probatio.Schema(
             {"type": selector.TextSelectorType.URL}
         ),
         **KEY_SCHEMA.schema,
+        probatio.Optional(CONF_API_VERSION): selector.TextSelector(),
         probatio.Optional(CONF_ORGANIZATION): selector.TextSelector(),
         probatio.Optional(
             CONF_SKIP_AUTHENTICATION, default=False
@@ -84,7 +85,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
     ) -> dict[str, type[ConfigSubentryFlow]]:
         if config_entry.data.get(CONF_API_PROVIDER) == PROVIDER_NONE:
             return {}
-        return {SUBENTRY_CONVERSATION: AgentFlow}
+        return {SUBENTRY_CONVERSATION: AgentFlow, SUBENTRY_AI_TASK: TaskFlow}
 
     @override
     async def async_step_user(
@@ -122,15 +123,19 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         self, user_input: dict[str, Any] | None = None
     ) -> ConfigFlowResult:
         """Choose the model of the first agent."""
+        info = PROVIDERS[self._data[CONF_API_PROVIDER]]
         if user_input is None:
+            schema = {probatio.Required(CONF_CHAT_MODEL): model_selector(self._models)}
+            usual = {CONF_CHAT_MODEL: info.default_model} if info.default_model else {}
             return self.async_show_form(
                 step_id="model",
-                data_schema=probatio.Schema(
-                    {probatio.Required(CONF_CHAT_MODEL): model_selector(self._models)}
+                data_schema=self.add_suggested_values_to_schema(
+                    probatio.Schema(schema), usual
                 ),
             )
+        server = URL(self._data.get(CONF_BASE_URL, "")).host_port_subcomponent
         return self.async_create_entry(
-            title=URL(self._data[CONF_BASE_URL]).host_port_subcomponent or DOMAIN,
+            title=info.title if info.hosted or not server else server,
             data=self._data,
             subentries=[
                 {
@@ -159,7 +164,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
             if self._is_duplicate():
                 return self.async_abort(reason="already_configured")
             try:
-                _, self._models = await async_connect(self.hass, self._data)
+                await self._async_test()
             except ProviderError as err:
                 wrong_key = err.failure is Failure.INVALID_AUTH
                 errors["base"] = "invalid_auth" if wrong_key else "cannot_connect"
@@ -180,6 +185,21 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
                 "example_url": "http://192.168.1.20:11434/v1",
             },
         )
+
+    async def _async_test(self) -> None:
+        """List the models. People often leave the /v1 off their server's address."""
+        try:
+            _, self._models = await async_connect(self.hass, self._data)
+        except ProviderError as err:
+            address = self._data.get(CONF_BASE_URL)
+            if (
+                err.status != HTTPStatus.NOT_FOUND
+                or not address
+                or address.endswith("/v1")
+            ):
+                raise
+            self._data[CONF_BASE_URL] = f"{address}/v1"
+            await self._async_test()
 
     def _is_duplicate(self) -> bool:
         return any(
@@ -223,10 +243,13 @@ def _tidy(user_input: dict[str, Any]) -> dict[str, Any]:
 def _field_errors(data: dict[str, Any]) -> dict[str, str]:
     if data[CONF_API_PROVIDER] == PROVIDER_NONE:
         return {}
-    if CONF_BASE_URL not in data:
+    info = PROVIDERS[data[CONF_API_PROVIDER]]
+    if (address := data.get(CONF_BASE_URL, info.base_url)) is None:
         return {CONF_BASE_URL: "base_url_required"}
+    if info.hosted and CONF_API_KEY not in data:
+        return {CONF_API_KEY: "api_key_required"}
     try:
-        url = URL(data[CONF_BASE_URL])
+        url = URL(address)
     except ValueError:
         url = URL()
     if url.scheme not in ("http", "https") or not url.host:

@@ -1,18 +1,31 @@
-"""The base of the entities that belong to an agent."""
+"""The bases of the entities that belong to a subentry."""
+
+from functools import partial
+from typing import override
 
 from homeassistant.config_entries import ConfigSubentry
+from homeassistant.core import callback
 from homeassistant.helpers import device_registry as dr
+from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.entity import Entity
+from homeassistant.util.signal_type import SignalTypeFormat
 
+from .agent import Agent, Model
 from .connection import ExtendedConfigEntry
-from .const import DEFAULT_AGENT_NAME, DOMAIN
-from .providers.base import Provider
+from .const import CONF_API_PROVIDER, CONF_FUNCTIONS, DOMAIN
+from .functions import async_parse_specs
+from .providers import PROVIDERS
+from .providers.base import Usage
+from .providers.errors import Failure, ProviderError
+
+SIGNAL_USAGE: SignalTypeFormat[Usage] = SignalTypeFormat(f"{DOMAIN}_usage_{{}}")
 
 
 class SubentryEntity(Entity):
     """An entity on the device of a subentry."""
 
     _attr_has_entity_name = True
+    _attr_should_poll = False
 
     def __init__(self, entry: ExtendedConfigEntry, subentry: ConfigSubentry) -> None:
         """Initialize the entity."""
@@ -22,13 +35,53 @@ class SubentryEntity(Entity):
         self._attr_device_info = dr.DeviceInfo(
             identifiers={(DOMAIN, subentry.subentry_id)},
             name=subentry.title,
-            manufacturer=DEFAULT_AGENT_NAME,
+            manufacturer=PROVIDERS[entry.data[CONF_API_PROVIDER]].title,
             entry_type=dr.DeviceEntryType.SERVICE,
         )
 
-    @property
-    def provider(self) -> Provider:
-        """Return the provider. A connection without one has no subentries."""
+
+class ModelEntity(SubentryEntity):
+    """An entity that talks to a model."""
+
+    _attr_name = None
+    _agent: Agent | None = None
+
+    @override
+    async def async_added_to_hass(self) -> None:
+        self._agent = None  # The entity id may have changed.
+        await self.async_get_agent()
+        self.async_on_remove(self.entry.add_update_listener(self._async_updated))
+
+    async def _async_updated(self, *_: object) -> None:
+        await self.async_get_agent()
+        self.async_write_ha_state()
+
+    async def async_get_agent(self) -> Agent:
+        """Return the agent, compiled anew if its settings were saved since."""
         provider = self.entry.runtime_data.provider
-        assert provider is not None
-        return provider
+        assert provider is not None  # A connection without one has no subentries.
+        while self._agent is None or self._agent.settings is not self.subentry.data:
+            settings = self.subentry.data
+            specs = await async_parse_specs(
+                self.hass, settings.get(CONF_FUNCTIONS) or ""
+            )
+            signal = SIGNAL_USAGE.format(self.subentry.subentry_id)
+            model = Model(
+                provider,
+                PROVIDERS[self.entry.data[CONF_API_PROVIDER]],
+                settings,
+                partial(async_dispatcher_send, self.hass, signal),
+            )
+            self._agent = Agent(self.hass, self.entity_id, settings, specs, model)
+            self._async_compiled(self._agent)
+        return self._agent
+
+    @callback
+    def _async_compiled(self, agent: Agent) -> None:
+        """Act on new settings."""
+
+    @callback
+    def _async_failed(self, error: ProviderError) -> None:
+        """Ask for a new key if that is what is wrong."""
+        if error.failure is Failure.INVALID_AUTH:
+            self.entry.async_start_reauth(self.hass)

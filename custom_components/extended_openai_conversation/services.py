@@ -115,7 +115,7 @@ async def _async_run(call: ServiceCall) -> ServiceResponse:
     agent = await entity.async_get_agent()
     if (tool := agent.tools.get(call.data["name"])) is None:
         return unknown_tool(call.data["name"], agent.tools).data
-    caller = await agent.async_caller(call.context, entity.entity_id, chooses_urls=True)
+    caller = await agent.async_caller(call.context, chooses_urls=True)
     return (await tool.async_run(Call(call.hass, caller), call.data["arguments"])).data
 
 

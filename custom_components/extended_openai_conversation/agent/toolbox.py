@@ -23,6 +23,7 @@ from ..const import DOMAIN
 from ..files import Caller
 from ..functions import Call, FunctionTool, error_result, unknown_tool
 from ..providers.base import ToolCall, ToolSpec
+from .extras import Extra, current_extras
 
 _MAX_NAME_CHARS = 64
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_-]")
@@ -62,6 +63,7 @@ class Toolbox(llm.APIInstance):
         super().__init__(_ToolboxAPI(hass, self), "", llm_context, [])
         self.specs: list[ToolSpec] = []
         self.caller = caller
+        self.extras = current_extras()
         self._runners: dict[str, _Runner] = {}
         self._broken: dict[str, str] = {}
 
@@ -128,7 +130,20 @@ class Toolbox(llm.APIInstance):
             {"tool_name": tool.name, "tool_args": tool_input.tool_args},
         )
         call = Call(self.api.hass, self.caller)
-        return await tool.async_run(call, tool_input.tool_args)
+        result = await tool.async_run(call, tool_input.tool_args)
+        if call.pictures:
+            without = partial(self._run_blind, tool, tool_input, result.data)
+            self.extras[tool_input.id] = Extra(result.data, call.pictures, without)
+        return result
+
+    async def _run_blind(
+        self, tool: FunctionTool, tool_input: llm.ToolInput, data: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Return a result for a model that cannot see. What acts never runs twice."""
+        if not tool.function.read_only:
+            return {**data, "note": "This model cannot see the pictures."}
+        call = Call(self.api.hass, replace(self.caller, vision=False))
+        return (await tool.async_run(call, tool_input.tool_args)).data
 
 
 class _ToolboxAPI(llm.API):

@@ -2,7 +2,10 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import replace
+from hashlib import sha256
 import secrets
+from typing import Any
 
 from homeassistant.components.conversation import (
     AssistantContent,
@@ -12,19 +15,13 @@ from homeassistant.components.conversation import (
 from homeassistant.helpers import llm
 
 from ..const import LOGGER
-from ..providers.base import (
-    Event,
-    ModelOptions,
-    Provider,
-    Reply,
-    Request,
-    Text,
-    Thinking,
-)
+from ..providers.base import Event, Reply, Request, Text, Thinking
 from ..providers.errors import Failure, ProviderError
-from . import history
+from .history import Native, to_messages
+from .model import Model, may_refuse_pictures
 from .remote_images import RemoteImageFilter
 from .toolbox import Toolbox
+from .trimming import make_room
 
 
 class Turn:
@@ -32,18 +29,18 @@ class Turn:
 
     def __init__(
         self,
-        provider: Provider,
-        options: ModelOptions,
+        model: Model,
         chat_log: ChatLog,
         toolbox: Toolbox,
+        output_schema: dict[str, Any] | None = None,
     ) -> None:
         """Prepare the turn."""
+        self.cut_off = False
         self.error: ProviderError | None = None
-        self._provider = provider
-        self._options = options
+        self._model = model
         self._chat_log = chat_log
         self._toolbox = toolbox
-        self._origin = (type(provider), options.model)
+        self._output_schema = output_schema
 
     async def async_run(self, agent_id: str, max_rounds: int) -> None:
         """Run until the log ends with an answer, or with the reason for none."""
@@ -58,27 +55,21 @@ class Turn:
             if not self._chat_log.unresponded_tool_results:
                 break
         if self.error and self.error.failure is Failure.CONTEXT_FULL:
-            history.make_room(self._chat_log)
+            make_room(self._chat_log, self._toolbox.extras)
+        elif self.error and self.error.failure is not Failure.RATE_LIMITED:
+            # A picture may be what the server choked on.
+            self._toolbox.extras.keep_newest_pictures(0)
 
     async def _deltas(
         self, *, must_answer: bool
     ) -> AsyncGenerator[AssistantContentDeltaDict]:
         """Stream one reply. A failure is streamed too, or it would not be spoken."""
-        request = Request(
-            options=self._options,
-            system=getattr(self._chat_log.content[0], "content", ""),
-            messages=history.to_messages(
-                self._chat_log, self._origin, self._toolbox.caller.attachments
-            ),
-            tools=self._toolbox.specs,
-            must_answer=must_answer,
-        )
         text, thinking = RemoteImageFilter(), RemoteImageFilter()
         reply, has_text = Reply(), False
         calls: list[llm.ToolInput] = []
         yield {"role": "assistant"}
         try:
-            async with aclosing(self._events(request)) as events:
+            async with aclosing(self._events(must_answer=must_answer)) as events:
                 async for event in events:
                     if isinstance(event, Text):
                         has_text = has_text or bool(event.text.strip())
@@ -100,23 +91,51 @@ class Turn:
             yield {"content": rest}
         # State that names calls which were not run could not be sent back.
         whole = not self.error and len(calls) == len(reply.calls)
+        self.cut_off = reply.cut_off
         tokens = reply.usage.input + reply.usage.output
         yield {
-            "native": history.Native(
-                self._origin, reply.native if whole else None, tokens
+            "native": Native(
+                self._model.origin, reply.native if whole else None, tokens
             )
         }
         if calls:
             yield {"tool_calls": calls}
 
-    async def _events(self, request: Request) -> AsyncGenerator[Event]:
+    async def _events(
+        self, *, must_answer: bool, refusal: ProviderError | None = None
+    ) -> AsyncGenerator[Event]:
+        """Ask the model, and if its server refuses pictures, ask again without."""
+        toolbox, extras = self._toolbox, self._toolbox.extras
+        extras.keep_newest_pictures()
+        request = Request(
+            options=self._model.options,
+            system=getattr(self._chat_log.content[0], "content", ""),
+            messages=to_messages(self._chat_log, toolbox, self._model.origin),
+            tools=toolbox.specs,
+            must_answer=must_answer,
+            output_schema=self._output_schema,
+            cache_key=sha256(f"{toolbox.caller.agent_id}".encode()).hexdigest()[:32],
+        )
+        begun = False
         try:
-            async with aclosing(self._provider.stream(request)) as events:
+            async with aclosing(self._model.stream(request)) as events:
+                async for event in events:
+                    begun = True
+                    yield event
+        except ProviderError as err:
+            if begun or not (extras.has_pictures and may_refuse_pictures(err)):
+                raise
+            LOGGER.info("Asking again without pictures: %s", err)
+            await extras.async_go_blind()
+            toolbox.caller = replace(toolbox.caller, vision=False)
+            async with aclosing(
+                self._events(must_answer=must_answer, refusal=err)
+            ) as events:
                 async for event in events:
                     yield event
-        except (AttributeError, LookupError, TypeError, ValueError) as err:
-            LOGGER.exception("The model server's reply has an unexpected shape")
-            raise ProviderError(Failure.STREAM_BROKEN) from err
+        else:
+            if refusal or extras.has_pictures:
+                self._model.learn_vision(refusal)
 
     def _calls(
         self, reply: Reply, *, has_text: bool, must_answer: bool

@@ -2,7 +2,7 @@
 
 from .base import Call, FunctionError
 from .builtin import BUILTIN_TOOLS, READING_TOOLS, builtin_tools
-from .reading import to_paging
+from .reading import async_read, to_paging
 from .specs import Specs, async_parse_specs
 from .templates import Template, async_get_templates
 from .tool import FunctionTool, error_result, unknown_tool
@@ -17,6 +17,7 @@ __all__ = [
     "Template",
     "async_get_templates",
     "async_parse_specs",
+    "async_read",
     "builtin_tools",
     "error_result",
     "to_paging",

@@ -27,7 +27,8 @@ class ProviderInfo:
     default_model: str | None = None
     vision: bool = True
     """What the setting `auto` begins with."""
-    needs_key: bool = True
+    hosted: bool = True
+    """It needs a key, and what its servers can do is known."""
     sdk_from: str | None = None
     """The core integration whose pin of the SDK is installed."""
 
@@ -55,7 +56,7 @@ PROVIDERS = {
         sdk_from="google_generative_ai_conversation",
     ),
     "xai": ProviderInfo("xAI", _CHAT, "https://api.x.ai/v1", "grok-4.3", vision=False),
-    "compatible": ProviderInfo("Compatible server", _CHAT, needs_key=False),
+    "compatible": ProviderInfo("Compatible server", _CHAT, hosted=False),
 }
 
 

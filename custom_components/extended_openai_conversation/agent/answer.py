@@ -1,0 +1,63 @@
+"""Answer one message of a conversation."""
+
+from homeassistant.components import conversation
+from homeassistant.const import CONF_LLM_HASS_API
+from homeassistant.exceptions import HomeAssistantError, Unauthorized
+from homeassistant.helpers import config_validation as cv, llm
+
+from ..const import CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD, DOMAIN, LOGGER
+from .agent import Agent
+from .prompt import async_system_prompt
+from .trimming import trim
+from .turn import Turn
+from .uploads import async_show_uploads
+
+
+async def async_answer(
+    agent: Agent,
+    user_input: conversation.ConversationInput,
+    chat_log: conversation.ChatLog,
+) -> Turn:
+    """Run one turn, which leaves the answer at the end of the chat log."""
+    llm_context = user_input.as_llm_context(DOMAIN)
+    apis = await _async_other_apis(agent, llm_context)
+    toolbox = await agent.async_toolbox(llm_context, apis)
+    extra = user_input.extra_system_prompt or chat_log.extra_system_prompt
+    prompt = await async_system_prompt(agent, user_input, toolbox, apis, extra)
+    # Core would keep the first turn's prompt and tools for the whole conversation,
+    # and would render our finished prompt a second time.
+    chat_log.llm_api, toolbox.api_prompt = None, prompt
+    await chat_log.async_provide_llm_data(llm_context, toolbox.api, " ")
+    chat_log.content[0] = conversation.SystemContent(prompt)
+    chat_log.extra_system_prompt = extra
+
+    if not toolbox.caller.vision:  # It may have been turned off since the last turn.
+        toolbox.extras.keep_newest_pictures(0)
+    threshold = agent.settings.get(CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD)
+    trim(chat_log, toolbox.extras, threshold)
+    chat_log.llm_input_provided_index = len(chat_log.content)
+    await async_show_uploads(
+        agent.hass,
+        toolbox.caller,
+        chat_log,
+        toolbox.extras,
+        every="read_file" not in agent.file_tools,
+    )
+    turn = Turn(agent.model, chat_log, toolbox)
+    await turn.async_run(agent.agent_id, agent.max_rounds)
+    return turn
+
+
+async def _async_other_apis(
+    agent: Agent, llm_context: llm.LLMContext
+) -> list[llm.APIInstance]:
+    """Return the ticked APIs. One that cannot be had leaves the rest working."""
+    apis = []
+    for api_id in cv.ensure_list(agent.settings.get(CONF_LLM_HASS_API)):
+        try:
+            apis.append(await llm.async_get_api(agent.hass, api_id, llm_context))
+        except Unauthorized:
+            LOGGER.debug("The LLM API %s is only for administrators", api_id)
+        except HomeAssistantError as err:
+            LOGGER.warning("Answering without the LLM API %s: %s", api_id, err)
+    return apis

@@ -1,0 +1,123 @@
+"""Run an AI task, whose answer may have to be data of a given structure."""
+
+import re
+from typing import Any
+
+import probatio
+
+from homeassistant.components.conversation import (
+    AssistantContent,
+    ChatLog,
+    SystemContent,
+    UserContent,
+)
+from homeassistant.core import Context
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import llm
+from homeassistant.helpers.json import json_dumps
+from homeassistant.util.json import json_loads_object
+
+from ..const import DATA_NOT_INSTRUCTIONS, DOMAIN
+from ..providers.errors import Failure, ProviderError
+from .agent import Agent
+from .toolbox import Toolbox
+from .turn import Turn
+from .uploads import async_show_uploads
+
+_NAMES_A_FILE = re.compile(r"\w\.[a-z][a-z0-9]{1,3}\b|\bkb:\d|_files?\b", re.IGNORECASE)
+
+
+async def async_run_task(
+    agent: Agent,
+    chat_log: ChatLog,
+    context: Context | None,
+    structure: probatio.Schema | None,
+) -> Any:
+    """Return the answer: text, or data that fits the structure."""
+    llm_context = llm.LLMContext(DOMAIN, context, None, "ai_task", None)
+    given = [chat_log.llm_api] if chat_log.llm_api else []
+    toolbox = chat_log.llm_api = await agent.async_toolbox(llm_context, given)
+    await async_show_uploads(
+        agent.hass, toolbox.caller, chat_log, toolbox.extras, every=True
+    )
+    prompt = [getattr(chat_log.content[0], "content", ""), DATA_NOT_INSTRUCTIONS]
+    schema = None
+    if structure is not None:
+        schema = probatio.to_openapi(
+            structure,
+            custom_serializer=llm.selector_serializer,
+            openapi_version="3.1.0",
+        )
+        prompt.append(
+            f"Answer with only a JSON object of this schema: {json_dumps(schema)}"
+        )
+    chat_log.content[0] = SystemContent("\n".join(prompt))
+
+    # Local servers enforce a schema on every token, which rules out calling a tool.
+    free = not agent.model.info.hosted and (given or _has_to_read(chat_log, toolbox))
+    answer = await _async_answer(agent, chat_log, toolbox, None if free else schema)
+    if structure is None:
+        return answer
+    try:
+        return _parse(answer, structure)
+    except (ValueError, probatio.Invalid) as err:
+        chat_log.async_add_user_content(
+            UserContent(
+                f"That does not fit the schema ({err}). Give only the JSON object."
+            )
+        )
+    answer = await _async_answer(agent, chat_log, toolbox, schema)
+    try:
+        return _parse(answer, structure)
+    except (ValueError, probatio.Invalid) as err:
+        raise HomeAssistantError(
+            translation_domain=DOMAIN,
+            translation_key="invalid_structure",
+            translation_placeholders={"reason": str(err)},
+        ) from err
+
+
+def _has_to_read(chat_log: ChatLog, toolbox: Toolbox) -> bool:
+    """Return whether the task names a file, or an attachment is not wholly shown."""
+    if toolbox.extras:
+        return any(
+            extra.data.keys() & {"next_offset", "note"}
+            for extra in toolbox.extras.values()
+        )
+    return bool(_NAMES_A_FILE.search(getattr(chat_log.content[-1], "content", "")))
+
+
+async def _async_answer(
+    agent: Agent, chat_log: ChatLog, toolbox: Toolbox, schema: dict[str, Any] | None
+) -> str:
+    turn = Turn(agent.model, chat_log, toolbox, schema)
+    await turn.async_run(agent.agent_id, agent.max_rounds)
+    if turn.error:
+        raise turn.error
+    if turn.cut_off:  # An automation cannot tell half an answer from a whole one.
+        raise ProviderError(Failure.CUT_OFF)
+    answer = chat_log.content[-1]
+    assert isinstance(answer, AssistantContent)
+    return answer.content or ""
+
+
+def _parse(answer: str, structure: probatio.Schema) -> dict[str, Any]:
+    """Check the object in an answer, whatever words or fences surround it."""
+    data = _without_nulls(
+        json_loads_object(answer[answer.find("{") : answer.rfind("}") + 1])
+    )
+    checked = structure(data)
+    # A selector turns "3" into a number, but also 3 into 3.0 or a text into an object.
+    return {
+        key: checked[key]
+        if isinstance(value, str) and isinstance(checked.get(key), (int, float))
+        else value
+        for key, value in data.items()
+    }
+
+
+def _without_nulls(value: Any) -> Any:
+    """Leave out optional fields, which a strict schema has the model give as null."""
+    if isinstance(value, dict):
+        return {k: _without_nulls(v) for k, v in value.items() if v is not None}
+    return [*map(_without_nulls, value)] if isinstance(value, list) else value

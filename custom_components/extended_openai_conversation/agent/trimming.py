@@ -1,0 +1,104 @@
+"""Keep a conversation within the context threshold."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+import sys
+
+from homeassistant.components.conversation import (
+    AssistantContent,
+    ChatLog,
+    Content,
+    ToolResultContent,
+    UserContent,
+)
+from homeassistant.helpers import llm
+from homeassistant.helpers.json import json_bytes
+
+from .extras import Extras
+from .history import Native
+
+_BYTES_PER_TOKEN = 4
+_TOKENS_PER_PICTURE = 1600
+# Trimming well below the threshold lets the next turns hit the provider's cache.
+_TRIM_TO = 0.75
+_REMOVED = llm.ToolResult({"note": "Removed to save space. Call again if needed."})
+
+
+def trim(chat_log: ChatLog, extras: Extras, threshold: int) -> None:
+    """Shorten a long history before a turn: old results go first, then old turns."""
+    contents = chat_log.content
+    starts = [at for at, content in enumerate(contents) if content.role == "user"]
+    if len(starts) < 2:
+        return
+    sizes = [_tokens(content, extras) for content in contents]
+    total = max(sum(sizes), _counted(contents, sizes))
+    if total <= threshold:
+        return
+    excess = total - threshold * _TRIM_TO
+    for at in range(starts[-1]):
+        if excess > 0 and _empty(contents, at, extras):
+            size = _tokens(contents[at], extras)
+            excess, sizes[at] = excess - sizes[at] + size, size
+    keep_from = 1
+    for start in starts[1:]:
+        if excess > 0:
+            excess -= sum(sizes[keep_from:start])
+            keep_from = start
+    del contents[1:keep_from]
+    # Home Assistant 2026.12 traces a turn from this position.
+    if turn_start := vars(chat_log).get("turn_start"):
+        vars(chat_log)["turn_start"] = max(1, turn_start - keep_from + 1)
+
+
+def make_room(chat_log: ChatLog, extras: Extras) -> None:
+    """Shorten the history after a server said that the context is full."""
+    contents = chat_log.content
+    emptied = [at for at in range(len(contents)) if _empty(contents, at, extras)]
+    last = contents[-1]
+    if not emptied and isinstance(last, AssistantContent):
+        # The words alone are too many, so the next turn starts without them.
+        contents[-1] = replace(last, native=replace(last.native, tokens=sys.maxsize))
+
+
+def _keys(content: Content) -> list[Hashable]:
+    """Return under which keys a message may have extras."""
+    if isinstance(content, ToolResultContent):
+        return [content.tool_call_id]
+    return [*(content.attachments or ())] if isinstance(content, UserContent) else []
+
+
+def _empty(contents: list[Content], at: int, extras: Extras) -> bool:
+    """Remove what can be had again from a message. Return whether there was any."""
+    content = contents[at]
+    had_extras = [key for key in _keys(content) if extras.pop(key, None)]
+    if isinstance(content, ToolResultContent):
+        emptied = replace(content, result=_REMOVED)
+        if had_extras or _tokens(content, extras) > _tokens(emptied, extras):
+            contents[at] = emptied
+            return True
+    return bool(had_extras)
+
+
+def _tokens(content: Content, extras: Extras) -> int:
+    """Estimate the size of a message."""
+    shown = [extras[key] for key in _keys(content) if key in extras]
+    if isinstance(content, ToolResultContent):
+        size = len(json_bytes(content.result.data))
+    else:
+        size = len((content.content or "").encode(errors="replace"))
+        size += sum(len(json_bytes(extra.data)) for extra in shown)
+    if isinstance(content, AssistantContent):
+        size += sum(
+            len(json_bytes(call.tool_args)) for call in content.tool_calls or ()
+        )
+    pictures = sum(len(extra.pictures) for extra in shown)
+    return size // _BYTES_PER_TOKEN + pictures * _TOKENS_PER_PICTURE
+
+
+def _counted(contents: list[Content], sizes: list[int]) -> int:
+    """Return the server's count at the last reply, plus what came after it."""
+    for at, content in reversed(list(enumerate(contents))):
+        if isinstance(content, AssistantContent):
+            tokens = content.native.tokens if isinstance(content.native, Native) else 0
+            return tokens + sum(sizes[at + 1 :])
+    return 0
