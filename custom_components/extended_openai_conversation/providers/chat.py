@@ -1,11 +1,14 @@
 """The Chat Completions adapter."""
 
-from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any, override
+from urllib.parse import quote
 
 from homeassistant.helpers.json import json_dumps
 
+from ..const import CONF_API_PROVIDER
+from ..documents.model import Picture
 from .base import (
     AssistantMessage,
     Event,
@@ -15,10 +18,11 @@ from .base import (
     ToolMessage,
     UserMessage,
 )
+from .chat_remedies import REMEDIES
 from .chat_stream import ChatStream, Echo
-from .errors import ProviderError
 from .openai_client import OpenAIClient
-from .sse import read_events
+from .openai_schemas import function, output_format
+from .remedies import Body
 
 
 class ChatProvider(Provider):
@@ -26,75 +30,83 @@ class ChatProvider(Provider):
 
     def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
         """Build the client."""
-        self._client = OpenAIClient(connection, http_client)
-        self._renamed_limit: set[str] = set()
+        self._client = OpenAIClient(connection, http_client, REMEDIES)
+        self._provider: str = connection[CONF_API_PROVIDER]
 
     @override
     async def async_list_models(self) -> list[str]:
         return await self._client.async_list_models()
 
     @override
-    async def stream(self, request: Request) -> AsyncGenerator[Event]:
-        response = await self._async_post(request)
-        reply = ChatStream(request.tools)
-        async with aclosing(read_events(response)) as batches:
-            async for batch in batches:
-                for event in reply.feed(batch):
-                    yield event
-        for event in reply.finish():
-            yield event
+    def stream(self, request: Request) -> AsyncGenerator[Event]:
+        path, headers = "/chat/completions", {}
+        if self._provider == "azure":
+            path = f"/deployments/{quote(request.options.model, safe='')}{path}"
+        elif self._provider == "xai" and request.cache_key:
+            headers["x-grok-conv-id"] = request.cache_key
+        reader = ChatStream(request.tools)
+        return self._client.stream(
+            path, self._body(request), request.options, reader, headers
+        )
 
-    async def _async_post(self, request: Request) -> Any:
-        """Send a request, learning which models want another name for the limit."""
-        body, model = _body(request), request.options.model
-        if model in self._renamed_limit and "max_tokens" in body:
-            body["max_completion_tokens"] = body.pop("max_tokens")
-        try:
-            return await self._client.async_post("/chat/completions", body)
-        except ProviderError as err:
-            if err.param != "max_tokens" or model in self._renamed_limit:
-                raise
-        self._renamed_limit.add(model)
-        return await self._async_post(request)
-
-
-def _body(request: Request) -> dict[str, Any]:
-    options = request.options
-    body = {
-        "model": options.model,
-        "messages": [
-            {"role": "system", "content": request.system},
-            *map(_message, request.messages),
-        ],
-        "stream": True,
-        "stream_options": {"include_usage": True},
-        "max_tokens": options.max_tokens,
-        "temperature": options.temperature,
-        "top_p": options.top_p,
-        "reasoning_effort": options.reasoning_effort,
-    }
-    if request.tools:
-        body["tools"] = [
-            {
-                "type": "function",
-                "function": {
-                    "name": tool.name,
-                    "description": tool.description,
-                    "parameters": tool.parameters,
-                },
+    def _body(self, request: Request) -> Body:
+        options = request.options
+        body = {
+            "model": options.model,
+            "messages": [
+                {"role": "system", "content": request.system},
+                *_messages(request.messages),
+            ],
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "max_tokens": options.max_tokens,
+            "temperature": options.temperature,
+            "top_p": options.top_p,
+            "reasoning_effort": options.reasoning_effort,
+        }
+        if request.tools:
+            body["tools"] = [
+                {"type": "function", "function": function(tool)}
+                for tool in request.tools
+            ]
+            if request.must_answer:
+                body["tool_choice"] = "none"
+        # Local servers enforce a schema with a grammar that leaves no way to call a
+        # tool, so the model would make up what it was meant to read.
+        may_call = request.tools and not request.must_answer
+        if request.output_schema and not (may_call and self._provider == "compatible"):
+            body["response_format"] = {
+                "type": "json_schema",
+                "json_schema": output_format(request.output_schema),
             }
-            for tool in request.tools
-        ]
-        if request.must_answer:
-            body["tool_choice"] = "none"
-    body.update(options.extra_body)
-    return {key: value for key, value in body.items() if value is not None}
+        return body
 
 
-def _message(message: Message) -> dict[str, Any]:
+def _messages(messages: Sequence[Message]) -> Iterator[Body]:
+    """Yield the messages. A result holds only text, so pictures follow its round."""
+    for _, run in groupby(messages, type):
+        shown: list[Body] = []
+        for message in run:
+            yield _message(message)
+            if isinstance(message, ToolMessage) and message.pictures:
+                label = f"Pictures in the result of {message.name} ({message.call_id}):"
+                shown += _parts(label, message.pictures)
+        if shown:
+            yield {"role": "user", "content": shown}
+
+
+def _parts(text: str, pictures: Sequence[Picture]) -> list[Body]:
+    return [
+        {"type": "text", "text": text},
+        *({"type": "image_url", "image_url": {"url": p.data_url}} for p in pictures),
+    ]
+
+
+def _message(message: Message) -> Body:
     match message:
-        case UserMessage():
-            return {"role": "user", "content": message.text}
+        case UserMessage(text, pictures):
+            content = _parts(text, pictures) if pictures else text
+            return {"role": "user", "content": content}
         case ToolMessage():
             return {
                 "role": "tool",

@@ -12,6 +12,12 @@ from .errors import Failure, ProviderError
 from .markup import Markup
 from .sse import DONE
 
+_FAILURES = {
+    "content_filter": Failure.BLOCKED,
+    "error": Failure.STREAM_BROKEN,
+    "insufficient_system_resource": Failure.STREAM_BROKEN,
+}
+
 
 @dataclass(slots=True)
 class Echo:
@@ -55,12 +61,7 @@ class ChatStream:
             if chunk is DONE:
                 self._finish_reason = self._finish_reason or "stop"
             if usage := chunk.get("usage"):
-                details = usage.get("prompt_tokens_details") or {}
-                self._usage = Usage(
-                    usage.get("prompt_tokens") or 0,
-                    details.get("cached_tokens") or 0,
-                    usage.get("completion_tokens") or 0,
-                )
+                self._usage = _usage(usage)
             if choices := chunk.get("choices"):
                 choice = choices[0]
                 self._finish_reason = choice.get("finish_reason") or self._finish_reason
@@ -121,6 +122,8 @@ class ChatStream:
 
     def finish(self) -> Iterator[Event]:
         """Yield what was held back, then the reply."""
+        if failure := _FAILURES.get(self._finish_reason or ""):
+            raise ProviderError(failure)
         calls = [call for call in self._calls if call.name]
         # Some servers just hang up after a call. One with whole arguments is safe.
         if self._finish_reason is None and not (
@@ -139,8 +142,20 @@ class ChatStream:
             calls=[ToolCall(call.id, call.name, call.arguments) for call in calls],
             usage=self._usage,
             native=self._echo,
-            cut_off=self._finish_reason == "length",
+            cut_off=self._finish_reason in ("length", "model_length"),
         )
+
+
+def _usage(usage: dict[str, Any]) -> Usage:
+    prompt = usage.get("prompt_tokens") or 0
+    details = usage.get("prompt_tokens_details") or {}
+    # xAI and Gemini count reasoning only in the total.
+    beyond_prompt = (usage.get("total_tokens") or 0) - prompt
+    return Usage(
+        prompt,
+        details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
+        max(usage.get("completion_tokens") or 0, beyond_prompt),
+    )
 
 
 def _merge_details(merged: list[dict[str, Any]], pieces: list[dict[str, Any]]) -> None:

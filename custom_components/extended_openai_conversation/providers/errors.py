@@ -1,11 +1,13 @@
 """Why a model did not answer, in words that a person can act on."""
 
+from contextlib import suppress
 from enum import StrEnum
 from http import HTTPStatus
 import re
 from typing import Any
 
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.util.json import json_loads
 
 from ..const import DOMAIN
 
@@ -18,6 +20,17 @@ _CONTEXT_FULL = re.compile(
 _BAD_KEY = re.compile(
     r"api[ _-]key (not valid|expired)|(invalid|incorrect)[ _](x-)?api[ _-]key"
     r"|authentication_error",
+    re.IGNORECASE,
+)
+_RATE_LIMITED = re.compile(r"rate_limit|too_many_requests|insufficient_quota")
+_BLOCKED = re.compile(
+    r"content_filter|content_policy|policy_violation|bio_policy"
+    r"|violating our usage polic"
+)
+# A refusal also comes inside a stream, and from local servers with status 500.
+_REFUSED = re.compile(
+    r"invalid_request|invalid_(base64_)?image|image_(file_)?too_|image_parse_error"
+    r"|not support|unsupported|image input|requires --|roles must alternate",
     re.IGNORECASE,
 )
 
@@ -73,7 +86,7 @@ def error_from_body(status: int, body: Any) -> ProviderError:
         body = {"message": None if is_page else body}
     if status == HTTPStatus.OK and str(body.get("code")).isdecimal():
         status = int(body["code"])
-    detail = str(body.get("message") or body.get("detail") or f"HTTP {status}")
+    detail = _words(body) or f"HTTP {status}"
     words = f"{detail} {body.get('code')} {body.get('type')}"
     return ProviderError(
         _classify(status, words),
@@ -83,15 +96,31 @@ def error_from_body(status: int, body: Any) -> ProviderError:
     )
 
 
+def _words(error: Any) -> str:
+    """Return the message of an error, from however deep a server has put it."""
+    if isinstance(error, list):
+        return "; ".join(map(_words, error))
+    if not isinstance(error, dict):
+        return str(error or "")
+    if isinstance(place := error.get("loc"), list):  # A server built on Pydantic.
+        return f"{'.'.join(map(str, place))}: {error.get('msg')}"
+    # OpenRouter's own message says only that the server behind it failed.
+    if isinstance(extra := error.get("metadata"), dict) and extra.get("raw"):
+        with suppress(ValueError):
+            return _words(json_loads(extra["raw"]))
+    return _words(error.get("message") or error.get("detail") or error.get("error"))
+
+
 def _classify(status: int, words: str) -> Failure:
     if status == HTTPStatus.UNAUTHORIZED or _BAD_KEY.search(words):
         return Failure.INVALID_AUTH
-    if status == HTTPStatus.TOO_MANY_REQUESTS or "rate_limit" in words:
+    if status == HTTPStatus.TOO_MANY_REQUESTS or _RATE_LIMITED.search(words):
         return Failure.RATE_LIMITED
+    if _BLOCKED.search(words):
+        return Failure.BLOCKED
     if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _CONTEXT_FULL.search(words):
         return Failure.CONTEXT_FULL
     if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.GATEWAY_TIMEOUT):
         return Failure.TIMEOUT
-    if status == HTTPStatus.OK or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        return Failure.OUTAGE
-    return Failure.REFUSED
+    failed = status == HTTPStatus.OK or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return Failure.OUTAGE if failed and not _REFUSED.search(words) else Failure.REFUSED

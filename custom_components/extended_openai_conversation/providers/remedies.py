@@ -6,6 +6,7 @@ A model's name does not tell what it takes: a deployment can be called anything.
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+import re
 from typing import Any
 
 from .errors import Failure, ProviderError
@@ -27,6 +28,12 @@ class Remedy:
 def objects_to(*names: str) -> Callable[[ProviderError], bool]:
     """Return a test for a refusal that names one of these parameters."""
     return lambda err: any(name in (err.param or err.detail) for name in names)
+
+
+def says(pattern: str) -> Callable[[ProviderError], bool]:
+    """Return a test for a pattern in a refusal's parameter, a space and its words."""
+    search = re.compile(pattern, re.IGNORECASE).search
+    return lambda err: bool(search(f"{err.param} {err.detail}"))
 
 
 def without(*keys: str) -> Callable[[Body], Body]:
