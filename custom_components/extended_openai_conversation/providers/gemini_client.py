@@ -1,0 +1,148 @@
+"""The google-genai SDK's client, with the least work for the event loop."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from http import HTTPStatus
+import re
+from typing import Any, override
+
+from google import genai
+from google.genai import errors, types
+import httpx
+
+from homeassistant.const import CONF_API_KEY
+
+from ..const import CONF_BASE_URL
+from .errors import Failure, ProviderError, error_from_body
+
+# The SDK adds the version itself.
+_VERSION = re.compile(r"/v1(alpha|beta)?(/openai)?/*$")
+_LIST_TIMEOUT = httpx.Timeout(10, connect=5).as_dict()
+# A model that thinks may say nothing for a long while.
+_STREAM_TIMEOUT = httpx.Timeout(120, connect=5).as_dict()
+# A 429 here means a quota for the minute or the day, which nobody waits out.
+_RETRIES = types.HttpRetryOptions(
+    attempts=3, initial_delay=0.4, jitter=0.2, http_status_codes=[500, 502, 503]
+)
+_LIST: types.ListModelsConfigDict = {
+    "page_size": 1000,
+    "http_options": {"retry_options": {"attempts": 1}},
+}
+
+_opened: ContextVar[list[httpx.Response]] = ContextVar("opened")
+
+
+class _Relay(httpx.AsyncClient):
+    """Sends the SDK's requests with Home Assistant's client, and keeps the streams.
+
+    The SDK has no raw response for a stream. It builds a tree of models for each
+    event, and leaves the connection open if its reader stops early.
+    """
+
+    def __init__(self, client: httpx.AsyncClient) -> None:
+        super().__init__(transport=httpx.AsyncBaseTransport(), trust_env=False)
+        self._client = client
+
+    @override
+    async def send(
+        self, request: httpx.Request, *, stream: bool = False, **_: Any
+    ) -> httpx.Response:
+        request.extensions["timeout"] = _STREAM_TIMEOUT if stream else _LIST_TIMEOUT
+        try:
+            response = await self._client.send(request, stream=stream)
+        except (httpx.ReadTimeout, httpx.WriteTimeout) as err:
+            # Left to the SDK, the wait would begin again.
+            raise ProviderError(Failure.TIMEOUT) from err
+        except (httpx.NetworkError, httpx.RemoteProtocolError) as err:
+            # The SDK then also retries when an idle connection turns out closed.
+            raise httpx.ConnectError(str(err)) from err
+        if stream and response.status_code == HTTPStatus.OK:
+            _opened.get().append(response)
+            return httpx.Response(HTTPStatus.OK)
+        return response
+
+
+@contextmanager
+def _translate_errors() -> Iterator[None]:
+    try:
+        yield
+    except errors.APIError as err:
+        error = error_from_body(err.code, err.details)
+        # A key that is missing, or that Google has withdrawn as leaked.
+        if err.code == HTTPStatus.FORBIDDEN and "api key" in error.detail.lower():
+            error = ProviderError(Failure.INVALID_AUTH, error.detail, status=err.code)
+        raise error from err
+    except UnicodeEncodeError, httpx.LocalProtocolError:
+        # No header can carry this key, and the cause would quote it.
+        raise ProviderError(Failure.INVALID_AUTH) from None
+    except (httpx.HTTPError, httpx.InvalidURL) as err:
+        raise ProviderError(Failure.CANNOT_CONNECT) from err
+
+
+def _arguments(model: str, body: dict[str, Any]) -> dict[str, Any]:
+    """Return a call whose body goes around the SDK's conversions."""
+    return {
+        "model": model,
+        "contents": "Replaced by those of the body",
+        "config": {
+            "automatic_function_calling": {"disable": True},
+            "http_options": {"extra_body": body},
+        },
+    }
+
+
+def _stand_in(request: httpx.Request) -> httpx.Response:
+    models = {"models": [{"name": "model"}]} if request.method == "GET" else None
+    return httpx.Response(HTTPStatus.OK, json=models)
+
+
+class GeminiClient:
+    """Sends ready-made JSON, which spares the event loop the SDK's typed models."""
+
+    def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
+        """Build the client."""
+        self._sdk = genai.Client(
+            # Left to the SDK, both of these would come from the environment.
+            vertexai=False,
+            api_key=connection.get(CONF_API_KEY) or "none",
+            http_options=types.HttpOptions(
+                base_url=_VERSION.sub("", connection[CONF_BASE_URL]),
+                retry_options=_RETRIES,
+                httpx_async_client=_Relay(http_client),
+                httpx_client=httpx.Client(transport=httpx.MockTransport(_stand_in)),
+            ),
+        )
+        # The SDK builds its types at first use. These calls have it do so here, in
+        # the executor, and reach only the stand-in.
+        with _translate_errors():
+            self._sdk.models.list(config=_LIST)
+            list(self._sdk.models.generate_content_stream(**_arguments("model", {})))
+
+    async def async_list_models(self) -> list[str]:
+        """Return the names of the models that generate content."""
+        try:
+            with _translate_errors():
+                return sorted(
+                    [
+                        model.name.removeprefix("models/")
+                        async for model in await self._sdk.aio.models.list(config=_LIST)
+                        if model.name
+                        and "generateContent" in (model.supported_actions or ())
+                    ]
+                )
+        except (AttributeError, TypeError, ValueError) as err:
+            raise ProviderError(Failure.CANNOT_CONNECT) from err
+
+    async def async_post(self, model: str, body: dict[str, Any]) -> httpx.Response:
+        """Return the HTTP response to a request, with its body still to be read."""
+        opened: list[httpx.Response] = []
+        try:
+            with _opened.set(opened), _translate_errors():
+                async for _ in await self._sdk.aio.models.generate_content_stream(
+                    **_arguments(model, body)
+                ):
+                    pass
+        except ValueError as err:  # The SDK checks the name of the model.
+            raise ProviderError(Failure.REFUSED, str(err)) from err
+        return opened[0]
