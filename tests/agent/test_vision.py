@@ -52,7 +52,7 @@ async def test_picture_travels_beside_the_result(make, caplog):
     assert [picture.size for picture in pictures(request)] == [(64, 32)]
     assert len(json.dumps(tool_results(request))) < 150
     assert "iVBOR" not in caplog.text
-    assert "IHDR" not in caplog.text
+    assert "x89PNG" not in caplog.text
 
 
 @pytest.mark.parametrize(
