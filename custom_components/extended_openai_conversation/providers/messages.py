@@ -1,0 +1,108 @@
+"""The adapter for Anthropic's Messages API."""
+
+from collections.abc import AsyncGenerator, Iterator, Mapping
+from contextlib import aclosing, contextmanager
+from typing import Any, override
+
+import anthropic
+
+from homeassistant.const import CONF_API_KEY
+from homeassistant.helpers.json import json_bytes
+
+from ..const import CONF_BASE_URL
+from . import PROVIDERS
+from .base import Event, Provider, Request
+from .errors import Failure, ProviderError, error_from_body
+from .messages_body import REMEDIES, build_body
+from .messages_stream import MessagesStream
+from .remedies import Body, Remedies
+from .sse import read_events
+
+_LIST_TIMEOUT_SECONDS = 10
+_MAX_LIST_PAGES = 10
+# Anthropic pings while a model thinks, so a silence this long is a dead connection.
+_HOSTED_TIMEOUT = anthropic.Timeout(60, connect=5)
+# A model on a small computer can read a long prompt for minutes before it answers.
+_OTHER_TIMEOUT = anthropic.Timeout(600, connect=5)
+
+
+@contextmanager
+def _translate_errors() -> Iterator[None]:
+    try:
+        yield
+    except anthropic.APIStatusError as err:
+        raise error_from_body(err.status_code, err.body) from err
+    except anthropic.APITimeoutError as err:
+        raise ProviderError(Failure.TIMEOUT) from err
+    except anthropic.AnthropicError as err:
+        raise ProviderError(Failure.CANNOT_CONNECT) from err
+
+
+class MessagesProvider(Provider):
+    """Talks to Anthropic, or to any server that has /v1/messages."""
+
+    def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
+        """Build the client."""
+        url = connection[CONF_BASE_URL].rstrip("/").removesuffix("/v1")
+        hosted = url == PROVIDERS["anthropic"].base_url
+        self._sdk = anthropic.AsyncAnthropic(
+            # Without a key the SDK would look in the environment and on disk.
+            api_key=connection.get(CONF_API_KEY) or "none",
+            base_url=url,
+            http_client=http_client,
+            timeout=_HOSTED_TIMEOUT if hosted else _OTHER_TIMEOUT,
+            max_retries=1,  # Someone is waiting, and each may take a minute.
+        )
+        # These come from the environment, and no argument turns that off.
+        self._sdk._custom_headers = {}  # noqa: SLF001
+        self._sdk.platform_headers()  # Reads files the first time.
+        self._remedies = Remedies(REMEDIES)
+
+    @override
+    async def async_list_models(self) -> list[str]:
+        names: set[str] = set()
+        query: dict[str, object] = {"limit": 1000}
+        try:
+            for _ in range(_MAX_LIST_PAGES):
+                with _translate_errors():
+                    page: Any = await self._sdk.get(
+                        "/v1/models",
+                        cast_to=object,
+                        options={
+                            "params": query,
+                            "timeout": _LIST_TIMEOUT_SECONDS,
+                            "max_retries": 0,
+                        },
+                    )
+                names.update(str(model["id"]) for model in page["data"] or ())
+                if not page.get("has_more"):
+                    break
+                query["after_id"] = page["last_id"]
+        except (KeyError, TypeError, ValueError) as err:
+            raise ProviderError(Failure.CANNOT_CONNECT) from err
+        return sorted(names)
+
+    @override
+    async def stream(self, request: Request) -> AsyncGenerator[Event]:
+        response = await self._remedies.async_send(
+            request.options.model, build_body(request), self._async_post
+        )
+        reply = MessagesStream(request)
+        async with aclosing(read_events(response)) as batches:
+            async for batch in batches:
+                for event in reply.feed(batch):
+                    yield event
+        for event in reply.finish():
+            yield event
+
+    async def _async_post(self, body: Body) -> Any:
+        """Return the HTTP response to a request, with its body still to be read."""
+        with _translate_errors():
+            stream = await self._sdk.post(
+                "/v1/messages",
+                cast_to=object,
+                content=json_bytes(body),
+                stream=True,
+                stream_cls=anthropic.AsyncStream[object],
+            )
+        return stream.response
