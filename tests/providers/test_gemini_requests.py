@@ -188,7 +188,7 @@ async def test_picture_of_a_page(gemini, workspace, name, refusal, is_inside):
     write(workspace / "scan.pdf", scanned_pdf())
     body = await sent(
         agent,
-        parts(call("read_file", {"path": "scan.pdf"}), ECHO_CALL),
+        parts(call("read_file", {"path": "scan.pdf", "mode": "image"}), ECHO_CALL),
         *[http_error(400, refusal)] * bool(refusal),
     )
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 import re
 
-from .errors import ProviderError
 from .gemini_request import UNSIGNED, Part
-from .remedies import Body, Remedy, without
+from .remedies import Body, Remedy, says, without
 
 _BEFORE_3 = re.compile(r"gemini-[12]\.")
 _BUDGETS = {"MINIMAL": 512, "LOW": 1024, "MEDIUM": 8192, "HIGH": 24576}
@@ -16,11 +15,6 @@ def for_model(model: str, body: Body) -> Body:
     if _BEFORE_3.search(model):
         return _schema_or_tools(_level_as_budget(_pictures_apart(body)))
     return body
-
-
-def _says(pattern: str) -> Callable[[ProviderError], bool]:
-    words = re.compile(pattern, re.IGNORECASE)
-    return lambda err: bool(words.search(err.detail))
 
 
 def _without_config(*keys: str) -> Callable[[Body], Body]:
@@ -98,16 +92,16 @@ def _unsigned(body: Body) -> Body:
 
 
 REMEDIES = (
-    Remedy(_says(r"thought.?signature"), _unsigned, lasting=False),
-    Remedy(_says(r"multimodal function|function.?response\.parts"), _pictures_apart),
-    Remedy(_says(r"thinking|budget"), _least_thinking),
-    Remedy(_says(r"thinking.?level"), _level_as_budget),
-    Remedy(_says(r"thinking|budget"), _without_config("thinkingConfig")),
-    Remedy(_says(r"(function calling|tool).*response.?mime"), _schema_or_tools),
-    Remedy(_says(r"json mode"), _without_schema),
-    Remedy(_says(r"schema"), _without_schema, lasting=False),
+    Remedy(says(r"thought.?signature"), _unsigned, lasting=False),
+    Remedy(says(r"multimodal function|function.?response\.parts"), _pictures_apart),
+    Remedy(says(r"thinking|budget"), _least_thinking),
+    Remedy(says(r"thinking.?level"), _level_as_budget),
+    Remedy(says(r"thinking|budget"), _without_config("thinkingConfig")),
+    Remedy(says(r"(function calling|tool).*response.?mime"), _schema_or_tools),
+    Remedy(says(r"json mode"), _without_schema),
+    Remedy(says(r"schema"), _without_schema, lasting=False),
     Remedy(
-        _says(r"(temperature|top.?p).*(not |un)supported"),
+        says(r"(temperature|top.?p).*(not |un)supported"),
         _without_config("temperature", "topP"),
     ),
 )
