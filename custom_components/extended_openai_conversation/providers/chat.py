@@ -46,40 +46,37 @@ class ChatProvider(Provider):
             headers["x-grok-conv-id"] = request.cache_key
         reader = ChatStream(request.tools)
         return self._client.stream(
-            path, self._body(request), request.options, reader, headers
+            path, _body(request), request.options, reader, headers
         )
 
-    def _body(self, request: Request) -> Body:
-        options = request.options
-        body = {
-            "model": options.model,
-            "messages": [
-                {"role": "system", "content": request.system},
-                *_messages(request.messages),
-            ],
-            "stream": True,
-            "stream_options": {"include_usage": True},
-            "max_tokens": options.max_tokens,
-            "temperature": options.temperature,
-            "top_p": options.top_p,
-            "reasoning_effort": options.reasoning_effort,
+
+def _body(request: Request) -> Body:
+    options = request.options
+    body = {
+        "model": options.model,
+        "messages": [
+            {"role": "system", "content": request.system},
+            *_messages(request.messages),
+        ],
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        "max_tokens": options.max_tokens,
+        "temperature": options.temperature,
+        "top_p": options.top_p,
+        "reasoning_effort": options.reasoning_effort,
+    }
+    if request.tools:
+        body["tools"] = [
+            {"type": "function", "function": function(tool)} for tool in request.tools
+        ]
+        if request.must_answer:
+            body["tool_choice"] = "none"
+    if request.output_schema:
+        body["response_format"] = {
+            "type": "json_schema",
+            "json_schema": output_format(request.output_schema),
         }
-        if request.tools:
-            body["tools"] = [
-                {"type": "function", "function": function(tool)}
-                for tool in request.tools
-            ]
-            if request.must_answer:
-                body["tool_choice"] = "none"
-        # Local servers enforce a schema with a grammar that leaves no way to call a
-        # tool, so the model would make up what it was meant to read.
-        may_call = request.tools and not request.must_answer
-        if request.output_schema and not (may_call and self._provider == "compatible"):
-            body["response_format"] = {
-                "type": "json_schema",
-                "json_schema": output_format(request.output_schema),
-            }
-        return body
+    return body
 
 
 def _messages(messages: Sequence[Message]) -> Iterator[Body]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import re
 from typing import Any
 
+from ..const import LOGGER
 from .errors import Failure, ProviderError
 
 type Body = dict[str, Any]
@@ -63,6 +64,7 @@ class Remedies:
             except ProviderError as err:
                 if (cure := self._cure(err, body, tried)) is None:
                     raise
+                LOGGER.debug("Adapting a request that was refused: %s", err.detail)
                 tried.append(cure)
                 body = cure.change(body)
             else:
