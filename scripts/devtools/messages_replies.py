@@ -94,7 +94,5 @@ def error(words: str, kind: str = "invalid_request_error") -> Json:
 
 
 def http_error(status: int, words: str, kind: str = "invalid_request_error") -> Reply:
-    """Fail. A client that retries is told not to wait."""
-    return Reply(
-        body=error(words, kind), status=status, headers={"retry-after-ms": "1"}
-    )
+    """Fail with a status and an error body."""
+    return Reply(body=error(words, kind), status=status)

@@ -1,10 +1,12 @@
 """The adapter for Anthropic's Messages API."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import aclosing, contextmanager
 from typing import Any, override
 
 import anthropic
+import httpx
 
 from homeassistant.const import CONF_API_KEY
 from homeassistant.helpers.json import json_bytes
@@ -24,6 +26,10 @@ _MAX_LIST_PAGES = 10
 _HOSTED_TIMEOUT = anthropic.Timeout(60, connect=5)
 # A model on a small computer can read a long prompt for minutes before it answers.
 _OTHER_TIMEOUT = anthropic.Timeout(600, connect=5)
+# The SDK's own retries would repeat a request that timed out and sit out a rate
+# limit while someone waits, and would miss an overload that comes inside a stream.
+_RETRIED = (Failure.CANNOT_CONNECT, Failure.OUTAGE)
+_RETRY_PAUSE_SECONDS = 0.25
 
 
 @contextmanager
@@ -32,10 +38,11 @@ def _translate_errors() -> Iterator[None]:
         yield
     except anthropic.APIStatusError as err:
         raise error_from_body(err.status_code, err.body) from err
-    except anthropic.APITimeoutError as err:
-        raise ProviderError(Failure.TIMEOUT) from err
-    except anthropic.AnthropicError as err:
-        raise ProviderError(Failure.CANNOT_CONNECT) from err
+    except (anthropic.AnthropicError, httpx.HTTPError) as err:
+        silent = isinstance(err.__cause__, (httpx.ReadTimeout, httpx.WriteTimeout))
+        raise ProviderError(
+            Failure.TIMEOUT if silent else Failure.CANNOT_CONNECT
+        ) from err
 
 
 class MessagesProvider(Provider):
@@ -51,7 +58,7 @@ class MessagesProvider(Provider):
             base_url=url,
             http_client=http_client,
             timeout=_HOSTED_TIMEOUT if hosted else _OTHER_TIMEOUT,
-            max_retries=1,  # Someone is waiting, and each may take a minute.
+            max_retries=0,
         )
         # These come from the environment, and no argument turns that off.
         self._sdk._custom_headers = {}  # noqa: SLF001
@@ -71,7 +78,6 @@ class MessagesProvider(Provider):
                         options={
                             "params": query,
                             "timeout": _LIST_TIMEOUT_SECONDS,
-                            "max_retries": 0,
                         },
                     )
                 names.update(str(model["id"]) for model in page["data"] or ())
@@ -84,6 +90,21 @@ class MessagesProvider(Provider):
 
     @override
     async def stream(self, request: Request) -> AsyncGenerator[Event]:
+        begun = False
+        try:
+            async with aclosing(self._stream_once(request)) as events:
+                async for event in events:
+                    begun = True
+                    yield event
+        except ProviderError as err:
+            if begun or err.failure not in _RETRIED:
+                raise
+            await asyncio.sleep(_RETRY_PAUSE_SECONDS)
+            async with aclosing(self._stream_once(request)) as events:
+                async for event in events:
+                    yield event
+
+    async def _stream_once(self, request: Request) -> AsyncGenerator[Event]:
         response = await self._remedies.async_send(
             request.options.model, build_body(request), self._async_post
         )

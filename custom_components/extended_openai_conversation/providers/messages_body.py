@@ -6,7 +6,7 @@ from anthropic import transform_schema
 
 from .base import Request, ToolSpec
 from .messages_history import CACHED, THINKING_TYPES, text_blocks, to_turns
-from .remedies import Body, Remedy, objects_to, without
+from .remedies import Body, Remedy, objects_to, says, without
 
 # The API insists on a limit, and thinking counts towards it.
 _DEFAULT_MAX_TOKENS = 16_000
@@ -116,7 +116,7 @@ def _with_least_thinking(body: Body) -> Body:
 
 REMEDIES = (
     Remedy(
-        objects_to("signature", "thinking block", "`thinking` block", "redacted_"),
+        says("signature|thinking`? block|redacted_thinking"),
         _without_thinking_blocks,
         lasting=False,
     ),
@@ -127,7 +127,7 @@ REMEDIES = (
     Remedy(objects_to("thinking"), _with_least_thinking),
     # The prompt has the schema too, and the next one may be simple enough.
     Remedy(
-        objects_to("format", "schema", "Schema", "grammar", "output_config"),
+        says("format|schema|grammar|output_config"),
         lambda body: _without_output("format", body),
         lasting=False,
     ),
