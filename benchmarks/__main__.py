@@ -7,7 +7,7 @@ import platform
 
 from homeassistant.const import __version__
 
-SUITES = ("turn", "documents", "logs")
+SUITES = ("turn", "providers", "documents", "logs")
 
 
 def main() -> None:

@@ -52,16 +52,28 @@ async def websocket(ha: RealHA) -> AsyncIterator[Send]:
         yield send
 
 
+async def _wall_ms() -> float:
+    return time.perf_counter() * 1000
+
+
+async def loop_ms(send: Send) -> float:
+    """Return the processor time that Home Assistant's event loop has used."""
+    return (await action(send, "probe.loop_time"))["ms"]
+
+
 async def medians(
-    jobs: Mapping[str, Callable[[], Awaitable[object]]], rounds: int, warm_up: int = 5
+    jobs: Mapping[str, Callable[[], Awaitable[object]]],
+    rounds: int,
+    warm_up: int = 5,
+    clock: Callable[[], Awaitable[float]] = _wall_ms,
 ) -> dict[str, float]:
     """Return each job's median milliseconds. They take turns, to share any noise."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(warm_up + rounds):
         for name, job in jobs.items():
-            start = time.perf_counter()
+            start = await clock()
             await job()
-            times[name].append((time.perf_counter() - start) * 1000)
+            times[name].append(await clock() - start)
     return {name: median(values[warm_up:]) for name, values in times.items()}
 
 

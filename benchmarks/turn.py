@@ -87,13 +87,18 @@ async def measure(ha: RealHA, core: str) -> dict[str, float]:
         return await medians(jobs, ROUNDS)
 
 
+def furnish(ha: RealHA) -> None:
+    """Add the note and the entities."""
+    ha.write("extended_openai_conversation/notes.txt", NOTE)
+    for number in range(ENTITY_COUNT):
+        state = {"state": "on", "attributes": {"friendly_name": f"Lamp {number}"}}
+        ha.post(f"/api/states/light.lamp_{number}", state)
+
+
 def run() -> None:
     """Print the time of a turn."""
     with ModelServer(respond).in_thread() as server, home() as ha:
-        ha.write("extended_openai_conversation/notes.txt", NOTE)
-        for number in range(ENTITY_COUNT):
-            state = {"state": "on", "attributes": {"friendly_name": f"Lamp {number}"}}
-            ha.post(f"/api/states/light.lamp_{number}", state)
+        furnish(ha)
         entry_id = household.add_connection(ha, MODEL, base_url=server.base_url)
         household.configure_agent(ha, entry_id, functions=yaml.safe_dump(FUNCTIONS))
         core = household.add_core_agent(ha, server.base_url, ["assist", "probe"])

@@ -81,10 +81,16 @@ class Watch:
             self.longest = max(self.longest, time.perf_counter() - start - TICK_SECONDS)
 
 
+async def loop_time(_: ServiceCall) -> ServiceResponse:
+    """Give the processor time that the event loop's thread has used."""
+    return {"ms": time.thread_time() * 1000}
+
+
 async def async_setup(hass: HomeAssistant, _: ConfigType) -> bool:
     """Register the API and the actions."""
     watch = Watch()
-    for name, handler in (("watch", watch.start), ("stall", watch.stop)):
+    actions = {"watch": watch.start, "stall": watch.stop, "loop_time": loop_time}
+    for name, handler in actions.items():
         hass.services.async_register(DOMAIN, name, handler, None, SupportsResponse.ONLY)
     llm.async_register_api(hass, ProbeAPI(hass=hass, id=DOMAIN, name="Probe"))
     return True
