@@ -7,6 +7,7 @@ from functools import partial
 from time import monotonic
 from typing import Any, Protocol
 
+import anyio
 import httpx
 import openai
 
@@ -80,6 +81,7 @@ class OpenAIClient:
         self._sdk.organization = connection.get(CONF_ORGANIZATION)
         self._sdk.project = None
         self._sdk.platform_headers()  # Reads files the first time.
+        anyio.get_available_backends()  # Imports what the first request would.
 
     async def async_list_models(self) -> list[str]:
         """Return the names that a request can give as its model."""
