@@ -30,7 +30,7 @@ from .harness import compare, home, loop_ms, medians, websocket
 from .turn import ENTITY_COUNT, FUNCTIONS, NOTE, WORDS, furnish, turn
 
 PAUSE_SECONDS = 0.002
-ROUNDS = {"at once": 40, "word by word": 7}
+ROUNDS = {"at once": 40, "word by word": 21}
 ARGUMENTS = {"filename": "notes.txt"}
 
 
