@@ -191,10 +191,10 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         try:
             _, self._models = await async_connect(self.hass, self._data)
         except ProviderError as err:
-            address = self._data.get(CONF_BASE_URL)
+            address = self._data.get(CONF_BASE_URL, "")
             if (
                 err.status != HTTPStatus.NOT_FOUND
-                or not address
+                or self._data[CONF_API_PROVIDER] != "compatible"
                 or address.endswith("/v1")
             ):
                 raise

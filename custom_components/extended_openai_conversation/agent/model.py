@@ -18,6 +18,7 @@ from ..const import (
 from ..providers import ProviderInfo
 from ..providers.base import Event, ModelOptions, Provider, Reply, Request, Usage
 from ..providers.errors import Failure, ProviderError
+from ..providers.retries import stream_with_retries
 
 _ABOUT_PICTURES = re.compile(r"image|vision|multi-?modal|mmproj", re.IGNORECASE)
 _ABOUT_ONE_PICTURE = re.compile(
@@ -55,7 +56,7 @@ class Model:
     async def stream(self, request: Request) -> AsyncGenerator[Event]:
         """Yield the events of one reply."""
         try:
-            async with aclosing(self._provider.stream(request)) as events:
+            async with aclosing(stream_with_retries(self._provider, request)) as events:
                 async for event in events:
                     if isinstance(event, Reply):
                         self._on_usage(event.usage)

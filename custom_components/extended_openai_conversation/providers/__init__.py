@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import anyio
+
 from homeassistant import loader, requirements
 from homeassistant.const import CONF_API_VERSION
 from homeassistant.core import HomeAssistant
@@ -74,6 +76,8 @@ async def async_create_provider(
     adapter: type[Provider] = getattr(
         await async_import_module(hass, f"{__name__}.{module}"), class_name
     )
+    # Imports what the first request would import on the event loop.
+    await hass.async_add_executor_job(anyio.get_available_backends)
     return await hass.async_add_executor_job(
         adapter, {CONF_BASE_URL: info.base_url, **connection}, get_async_client(hass)
     )

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from enum import StrEnum
 from http import HTTPStatus
+import math
 import re
 from typing import Any
 
@@ -72,6 +73,20 @@ class ProviderError(HomeAssistantError):
         self.detail = detail
         self.status = status
         self.param = param
+        self.retry_after: float | None = None
+
+
+def error_from_response(response: Any, body: Any) -> ProviderError:
+    """Classify a failed HTTP response, and note how long it asks us to wait."""
+    error, headers = error_from_body(response.status_code, body), response.headers
+    try:
+        if "retry-after-ms" in headers:
+            error.retry_after = float(headers["retry-after-ms"]) / 1000
+        elif "retry-after" in headers:
+            error.retry_after = float(headers["retry-after"])
+    except ValueError:  # A date, which no server gives for a short wait.
+        error.retry_after = math.inf
+    return error
 
 
 def error_from_body(status: int, body: Any) -> ProviderError:
@@ -84,16 +99,21 @@ def error_from_body(status: int, body: Any) -> ProviderError:
         # A proxy's error page is nothing to read aloud.
         is_page = isinstance(body, str) and body.lstrip().startswith("<")
         body = {"message": None if is_page else body}
-    if status == HTTPStatus.OK and str(body.get("code")).isdecimal():
+    accepted = status == HTTPStatus.OK
+    if accepted and str(body.get("code")).isdecimal():
         status = int(body["code"])
     detail = _words(body) or f"HTTP {status}"
     words = f"{detail} {body.get('code')} {body.get('type')}"
-    return ProviderError(
+    error = ProviderError(
         _classify(status, words),
         detail,
         status=status,
         param=str(body.get("param") or ""),
     )
+    # The server took the request and may charge for it, unless it had no room.
+    if accepted and body.get("type") != "overloaded_error":
+        error.retry_after = math.inf
+    return error
 
 
 def _words(error: Any) -> str:

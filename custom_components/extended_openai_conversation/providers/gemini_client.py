@@ -21,13 +21,9 @@ _VERSION = re.compile(r"/v1(alpha|beta)?(/openai)?/*$")
 _LIST_TIMEOUT = httpx.Timeout(10, connect=5).as_dict()
 # A model that thinks may say nothing for a long while.
 _STREAM_TIMEOUT = httpx.Timeout(120, connect=5).as_dict()
-# A 429 here means a quota for the minute or the day, which nobody waits out.
-_RETRIES = types.HttpRetryOptions(
-    attempts=3, initial_delay=0.4, jitter=0.2, http_status_codes=[500, 502, 503]
-)
+_ONCE = types.HttpRetryOptions(attempts=1)
 _LIST: types.ListModelsConfigDict = {
     "page_size": 1000,
-    "http_options": {"retry_options": {"attempts": 1}},
 }
 
 _opened: ContextVar[list[httpx.Response]] = ContextVar("opened")
@@ -49,14 +45,7 @@ class _Relay(httpx.AsyncClient):
         self, request: httpx.Request, *, stream: bool = False, **_: Any
     ) -> httpx.Response:
         request.extensions["timeout"] = _STREAM_TIMEOUT if stream else _LIST_TIMEOUT
-        try:
-            response = await self._client.send(request, stream=stream)
-        except (httpx.ReadTimeout, httpx.WriteTimeout) as err:
-            # Left to the SDK, the wait would begin again.
-            raise ProviderError(Failure.TIMEOUT) from err
-        except (httpx.NetworkError, httpx.RemoteProtocolError) as err:
-            # The SDK then also retries when an idle connection turns out closed.
-            raise httpx.ConnectError(str(err)) from err
+        response = await self._client.send(request, stream=stream)
         if stream and response.status_code == HTTPStatus.OK:
             _opened.get().append(response)
             return httpx.Response(HTTPStatus.OK)
@@ -76,6 +65,8 @@ def _translate_errors() -> Iterator[None]:
     except UnicodeEncodeError, httpx.LocalProtocolError:
         # No header can carry this key, and the cause would quote it.
         raise ProviderError(Failure.INVALID_AUTH) from None
+    except (httpx.ReadTimeout, httpx.WriteTimeout) as err:
+        raise ProviderError(Failure.TIMEOUT) from err
     except (httpx.HTTPError, httpx.InvalidURL) as err:
         raise ProviderError(Failure.CANNOT_CONNECT) from err
 
@@ -108,7 +99,7 @@ class GeminiClient:
             api_key=connection.get(CONF_API_KEY) or "none",
             http_options=types.HttpOptions(
                 base_url=_VERSION.sub("", connection[CONF_BASE_URL]),
-                retry_options=_RETRIES,
+                retry_options=_ONCE,
                 httpx_async_client=_Relay(http_client),
                 httpx_client=httpx.Client(transport=httpx.MockTransport(_stand_in)),
             ),

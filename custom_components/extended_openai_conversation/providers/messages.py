@@ -1,6 +1,5 @@
 """The adapter for Anthropic's Messages API."""
 
-import asyncio
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import aclosing, contextmanager
 from typing import Any, override
@@ -14,11 +13,11 @@ from homeassistant.helpers.json import json_bytes
 from ..const import CONF_BASE_URL
 from . import PROVIDERS
 from .base import Event, Provider, Request
-from .errors import Failure, ProviderError, error_from_body
+from .errors import Failure, ProviderError, error_from_response
 from .messages_body import REMEDIES, build_body
 from .messages_stream import MessagesStream
 from .remedies import Body, Remedies
-from .sse import read_events
+from .sse import read_reply
 
 _LIST_TIMEOUT_SECONDS = 10
 _MAX_LIST_PAGES = 10
@@ -26,10 +25,6 @@ _MAX_LIST_PAGES = 10
 _HOSTED_TIMEOUT = anthropic.Timeout(60, connect=5)
 # A model on a small computer can read a long prompt for minutes before it answers.
 _OTHER_TIMEOUT = anthropic.Timeout(600, connect=5)
-# The SDK's own retries would repeat a request that timed out and sit out a rate
-# limit while someone waits, and would miss an overload that comes inside a stream.
-_RETRIED = (Failure.CANNOT_CONNECT, Failure.OUTAGE)
-_RETRY_PAUSE_SECONDS = 0.25
 
 
 @contextmanager
@@ -37,7 +32,7 @@ def _translate_errors() -> Iterator[None]:
     try:
         yield
     except anthropic.APIStatusError as err:
-        raise error_from_body(err.status_code, err.body) from err
+        raise error_from_response(err.response, err.body) from err
     except (anthropic.AnthropicError, httpx.HTTPError) as err:
         silent = isinstance(err.__cause__, (httpx.ReadTimeout, httpx.WriteTimeout))
         raise ProviderError(
@@ -90,31 +85,12 @@ class MessagesProvider(Provider):
 
     @override
     async def stream(self, request: Request) -> AsyncGenerator[Event]:
-        begun = False
-        try:
-            async with aclosing(self._stream_once(request)) as events:
-                async for event in events:
-                    begun = True
-                    yield event
-        except ProviderError as err:
-            if begun or err.failure not in _RETRIED:
-                raise
-            await asyncio.sleep(_RETRY_PAUSE_SECONDS)
-            async with aclosing(self._stream_once(request)) as events:
-                async for event in events:
-                    yield event
-
-    async def _stream_once(self, request: Request) -> AsyncGenerator[Event]:
         response = await self._remedies.async_send(
             request.options.model, build_body(request), self._async_post
         )
-        reply = MessagesStream(request)
-        async with aclosing(read_events(response)) as batches:
-            async for batch in batches:
-                for event in reply.feed(batch):
-                    yield event
-        for event in reply.finish():
-            yield event
+        async with aclosing(read_reply(response, MessagesStream(request))) as events:
+            async for event in events:
+                yield event
 
     async def _async_post(self, body: Body) -> Any:
         """Return the HTTP response to a request, with its body still to be read."""

@@ -1,13 +1,10 @@
 """The openai SDK's client, as the adapters that build on it need it."""
 
-import asyncio
-from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import aclosing, contextmanager
 from functools import partial
-from time import monotonic
-from typing import Any, Protocol
+from typing import Any
 
-import anyio
 import httpx
 import openai
 
@@ -17,9 +14,9 @@ from homeassistant.helpers.json import json_bytes
 from ..const import CONF_API_PROVIDER, CONF_BASE_URL, CONF_ORGANIZATION
 from . import azure
 from .base import Event, ModelOptions
-from .errors import Failure, ProviderError, error_from_body
+from .errors import Failure, ProviderError, error_from_response
 from .remedies import Body, Remedies, Remedy
-from .sse import read_events
+from .sse import ReplyReader, read_reply
 
 _CONNECT_SECONDS = 5
 _LIST_SECONDS = 10
@@ -28,22 +25,6 @@ _LIST_SECONDS = 10
 _HOSTED_SECONDS = 90
 _SLOW_SECONDS = 600
 _SLOW_EFFORTS = ("high", "xhigh", "max")
-
-# The SDK's own retries repeat a request that timed out, and obey a Retry-After of
-# minutes. Someone is waiting, so no retry starts later than this after the first try.
-_RETRY_WITHIN_SECONDS = 5
-_RETRY_PAUSES = (0.25, 1)
-_PASSING = (Failure.CANNOT_CONNECT, Failure.RATE_LIMITED, Failure.OUTAGE)
-
-
-class ReplyReader(Protocol):
-    """Assembles one reply from the events of its wire format."""
-
-    def feed(self, events: Iterable[dict[str, Any]], /) -> Iterator[Event]:
-        """Take the events that arrived together."""
-
-    def finish(self) -> Iterator[Event]:
-        """Yield what was held back, then the reply."""
 
 
 class OpenAIClient:
@@ -81,7 +62,6 @@ class OpenAIClient:
         self._sdk.organization = connection.get(CONF_ORGANIZATION)
         self._sdk.project = None
         self._sdk.platform_headers()  # Reads files the first time.
-        anyio.get_available_backends()  # Imports what the first request would.
 
     async def async_list_models(self) -> list[str]:
         """Return the names that a request can give as its model."""
@@ -114,12 +94,9 @@ class OpenAIClient:
             _with_extras(body, options.extra_body),
             partial(self._async_post, path, http),
         )
-        async with aclosing(read_events(response)) as batches:
-            async for batch in batches:
-                for event in reader.feed(batch):
-                    yield event
-        for event in reader.finish():
-            yield event
+        async with aclosing(read_reply(response, reader)) as events:
+            async for event in events:
+                yield event
 
     def _options(
         self, seconds: float, headers: Mapping[str, str]
@@ -133,28 +110,16 @@ class OpenAIClient:
         self, path: str, http: openai.RequestOptions, body: Body
     ) -> Any:
         """Return the HTTP response to a request, with its body still to be read."""
-        content, pauses = json_bytes(body), list(_RETRY_PAUSES)
-        deadline = monotonic() + _RETRY_WITHIN_SECONDS
-        while True:
-            try:
-                with _translate_errors():
-                    stream = await self._sdk.post(
-                        path,
-                        cast_to=object,
-                        content=content,
-                        options=http,
-                        stream=True,
-                        stream_cls=openai.AsyncStream[object],
-                    )
-            except ProviderError as err:
-                if err.failure not in _PASSING or not pauses:
-                    raise
-                pause = _pause(err, pauses.pop(0))
-                if not monotonic() + pause < deadline:
-                    raise
-                await asyncio.sleep(pause)
-            else:
-                return stream.response
+        with _translate_errors():
+            stream = await self._sdk.post(
+                path,
+                cast_to=object,
+                content=json_bytes(body),
+                options=http,
+                stream=True,
+                stream_cls=openai.AsyncStream[object],
+            )
+        return stream.response
 
 
 @contextmanager
@@ -162,7 +127,7 @@ def _translate_errors() -> Iterator[None]:
     try:
         yield
     except openai.APIStatusError as err:
-        raise error_from_body(err.status_code, err.body) from err
+        raise error_from_response(err.response, err.body) from err
     except (openai.OpenAIError, httpx.HTTPError) as err:
         silent = isinstance(err, openai.APITimeoutError) and not isinstance(
             err.__cause__, httpx.ConnectTimeout
@@ -170,19 +135,6 @@ def _translate_errors() -> Iterator[None]:
         raise ProviderError(
             Failure.TIMEOUT if silent else Failure.CANNOT_CONNECT
         ) from err
-
-
-def _pause(err: ProviderError, default: float) -> float:
-    """Return the seconds that the server asks us to wait."""
-    if not isinstance(err.__cause__, openai.APIStatusError):
-        return default
-    headers = err.__cause__.response.headers
-    try:
-        if "retry-after-ms" in headers:
-            return float(headers["retry-after-ms"]) / 1000
-        return float(headers.get("retry-after", default))
-    except ValueError:  # A date, which no server gives for a short wait.
-        return _RETRY_WITHIN_SECONDS
 
 
 def _with_extras(body: Body, extras: Mapping[str, Any]) -> Body:

@@ -4,14 +4,16 @@ The SDKs' own readers cost several times as much for each event, drop the
 connection at the last one, and find nothing in a reply that was not streamed.
 """
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from contextlib import aclosing
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Protocol
 
 import httpx
 
 from homeassistant.util.json import json_loads
 
+from .base import Event
 from .errors import Failure, ProviderError, error_from_body
 
 DONE: dict[str, Any] = {"type": "done"}
@@ -19,6 +21,26 @@ DONE: dict[str, Any] = {"type": "done"}
 
 # Far more than any model writes: a server that goes on is broken.
 _MAX_RESPONSE_BYTES = 64_000_000
+
+
+class ReplyReader(Protocol):
+    """Assembles one reply from the events of its wire format."""
+
+    def feed(self, events: Iterable[dict[str, Any]], /) -> Iterator[Event]:
+        """Take the events that arrived together."""
+
+    def finish(self) -> Iterator[Event]:
+        """Yield what was held back, then the reply."""
+
+
+async def read_reply(response: Any, reader: ReplyReader) -> AsyncGenerator[Event]:
+    """Yield the reply that a response holds."""
+    async with aclosing(read_events(response)) as batches:
+        async for batch in batches:
+            for event in reader.feed(batch):
+                yield event
+    for event in reader.finish():
+        yield event
 
 
 async def read_events(response: Any) -> AsyncGenerator[list[dict[str, Any]]]:
