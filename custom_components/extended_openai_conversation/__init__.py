@@ -5,6 +5,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
+from . import panel
 from .connection import Connection, ExtendedConfigEntry
 from .const import DOMAIN
 from .services import async_setup_services
@@ -15,8 +16,9 @@ PLATFORMS = (Platform.AI_TASK, Platform.CONVERSATION, Platform.SENSOR)
 
 
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
-    """Register the actions."""
+    """Register the actions and the sidebar page's endpoints."""
     async_setup_services(hass)
+    await panel.async_setup(hass)
     return True
 
 

@@ -12,6 +12,7 @@ from homeassistant.exceptions import ConfigEntryNotReady
 from homeassistant.helpers import llm
 from homeassistant.helpers.singleton import singleton
 
+from . import panel
 from .const import DOMAIN
 from .files import async_get_reader
 from .functions import READING_TOOLS, builtin_tools
@@ -75,6 +76,7 @@ class Shared:
         running.push_async_callback(async_get_reader(hass).async_close)
         files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(READING_TOOLS))
         running.callback(llm.async_register_api(hass, files))
+        running.callback(panel.async_show(hass))
 
     async def _async_stop(self, _: Event) -> None:
         async with self._lock:

@@ -1,0 +1,40 @@
+"""The sidebar page, where administrators look after the workspace."""
+
+from pathlib import Path
+
+from homeassistant.components import frontend
+from homeassistant.components.http import StaticPathConfig
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+
+from ..const import DOMAIN
+
+_URL_PATH = "assistant-files"
+_STATIC_URL = f"/{DOMAIN}/frontend"
+
+
+async def async_setup(hass: HomeAssistant) -> None:
+    """Register the page's modules and endpoints."""
+    modules = str(Path(__file__).with_name("frontend"))
+    await hass.http.async_register_static_paths(
+        [StaticPathConfig(_STATIC_URL, modules, cache_headers=False)]
+    )
+
+
+@callback
+def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
+    """Put the page in the sidebar, until the callback is called."""
+    frontend.async_register_built_in_panel(
+        hass,
+        "custom",
+        "Assistant files",
+        "mdi:folder-search",
+        _URL_PATH,
+        {
+            "_panel_custom": {
+                "name": "assistant-files-panel",
+                "module_url": f"{_STATIC_URL}/panel.js",
+            }
+        },
+        require_admin=True,
+    )
+    return lambda: frontend.async_remove_panel(hass, _URL_PATH)
