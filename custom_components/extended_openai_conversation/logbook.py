@@ -15,7 +15,13 @@ from .const import DOMAIN, EVENT_FILE_ACCESS
 
 type _Describe = Callable[[LazyEventPartialState], dict[str, Any]]
 
-_DONE = {"list": "listed"}
+_DONE = {
+    "list": "listed",
+    "search": "searched",
+    "write": "wrote",
+    "delete": "deleted",
+    "rename": "renamed",
+}
 
 
 @callback

@@ -21,6 +21,7 @@ from .const import DOMAIN
 from .conversation import AgentEntity
 from .files import Access, Caller, Mode, async_get_reader
 from .functions import Call, to_paging, unknown_tool
+from .knowledge import async_get_library
 from .shared import async_get_shared
 
 _INTEGER = probatio.All(probatio.DefaultTo(0), probatio.Coerce(int))
@@ -41,6 +42,7 @@ READ_FILE_FIELDS: dict[Any, Any] = {
     "mode": probatio.Maybe(probatio.In([mode.value for mode in Mode])),
 }
 LIST_FILES_FIELDS = {"path": _TEXT, "pattern": _TEXT, "offset": _INTEGER}
+SEARCH_FIELDS = {probatio.Required("query"): cv.string, "path": _TEXT}
 RUN_FUNCTION_FIELDS = {
     **_AGENT,
     probatio.Required("name"): cv.string,
@@ -62,6 +64,7 @@ def async_setup_services(hass: HomeAssistant) -> None:
     for name, handler, fields, response in (
         ("read_file", _async_read_file, READ_FILE_FIELDS, SupportsResponse.ONLY),
         ("list_files", _async_list_files, LIST_FILES_FIELDS, SupportsResponse.ONLY),
+        ("search_files", _async_search, SEARCH_FIELDS, SupportsResponse.ONLY),
         ("run_function", _async_run, RUN_FUNCTION_FIELDS, SupportsResponse.OPTIONAL),
     ):
         async_register_admin_service(
@@ -107,7 +110,12 @@ async def _async_read_file(call: ServiceCall) -> ServiceResponse:
 
 async def _async_list_files(call: ServiceCall) -> ServiceResponse:
     access = await _async_access(call)
-    return await async_get_reader(call.hass).async_list(access, **call.data)
+    return await async_get_library(call.hass).async_list(access, **call.data)
+
+
+async def _async_search(call: ServiceCall) -> ServiceResponse:
+    access = await _async_access(call)
+    return await async_get_library(call.hass).async_search(access, **call.data)
 
 
 async def _async_run(call: ServiceCall) -> ServiceResponse:

@@ -48,6 +48,18 @@ list_files:
         text:
     offset: *number
 
+search_files:
+  fields:
+    query:
+      required: true
+      example: What does E24 mean on the dishwasher?
+      selector:
+        text:
+    path:
+      example: manuals
+      selector:
+        text:
+
 ask:
   fields:
     agent_id: *agent_id

@@ -16,6 +16,7 @@ from . import panel
 from .const import DOMAIN
 from .files import async_get_reader
 from .functions import READING_TOOLS, builtin_tools
+from .knowledge import async_get_library
 from .llm_api import ToolsAPI
 
 
@@ -74,6 +75,9 @@ class Shared:
             hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, self._async_stop)
         )
         running.push_async_callback(async_get_reader(hass).async_close)
+        library = async_get_library(hass)
+        library.async_start()
+        running.push_async_callback(library.async_stop)
         files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(READING_TOOLS))
         running.callback(llm.async_register_api(hass, files))
         running.callback(panel.async_show(hass))

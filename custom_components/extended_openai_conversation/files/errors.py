@@ -15,6 +15,8 @@ _OS_ERRORS = {
     errno.ENXIO: "not_a_file",
     errno.EACCES: "permission_error",
     errno.EPERM: "permission_error",
+    errno.ENOSPC: "disk_full",
+    errno.EDQUOT: "disk_full",
     errno.ELOOP: "link_loop",
 }
 # An error repeats the path that was asked for, which can be of any length.

@@ -106,7 +106,7 @@ class Guard:
                 return printable(path[len(workspace) + 1 :])
         return printable(path)
 
-    def _is_closed(self, path: str) -> bool:
+    def is_closed(self, path: str) -> bool:
         """Return whether a path is refused even inside an allowed folder."""
         # Folders above the workspace are the owner's choice, whatever their names.
         for base in (self.real_workspace, self.workspace):
@@ -125,7 +125,7 @@ class Guard:
         """Return whether the caller may use a path that has no links in it."""
         return (
             any(is_within(real, root) for root in self._roots)
-            and not self._is_closed(real)
+            and not self.is_closed(real)
             and not is_live_database(real)
         )
 
@@ -140,7 +140,7 @@ class Guard:
             raise FileError("invalid_path", path) from err
         except OSError as err:  # A link went away while it was being followed.
             raise FileError.from_os_error(err, path) from err
-        if not self.allows(real) or self._is_closed(os.path.normpath(spelled)):
+        if not self.allows(real) or self.is_closed(os.path.normpath(spelled)):
             raise FileError("access_denied", path)
         return real
 

@@ -35,7 +35,7 @@ class OpenFile:
             with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
                 return cls(os.dup(file.fileno()), name)
         except OSError as err:
-            raise FileError("file_system_error", name, reason=err.strerror) from err
+            raise FileError.from_os_error(err, folder) from err
 
     def refresh(self) -> None:
         """Look at the file as it is now."""

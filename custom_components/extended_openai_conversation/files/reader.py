@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+import math
 from typing import Any
 
 from homeassistant.core import HomeAssistant, callback
@@ -16,15 +16,14 @@ from .access import Access, Source
 from .attachments import Attachments
 from .audit import audited
 from .caller import Caller
-from .downloads import Downloads
 from .errors import FileError
 from .guard import Guard
 from .handle import OpenFile
 from .listing import list_folder
-from .local import open_local
 from .paging import Mode, Paging
 from .pdf_pages import DEFAULT_PAGES, async_read_pages, lines_of_pages
 from .results import WHOLE_READ_BYTES, Reading, text_reading
+from .sources import Sources
 from .texts import Text, Texts, is_utf16
 
 MAX_DOCUMENT_BYTES = 200_000_000
@@ -41,13 +40,15 @@ class Reader:
         self.cache_dir = hass.config.cache_path(DOMAIN)
         self._workers = WorkerPool()
         self._texts = Texts(hass, self.cache_dir, self._workers)
-        self._downloads = Downloads(hass, self._texts)
+        self._background = WorkerPool(1, background=True)
+        self.sources = Sources(hass, self._texts)
 
     async def async_close(self) -> None:
         """Let go of every process and file."""
-        self._downloads.clear()
+        self.sources.downloads.clear()
         self._texts.clear()
         await self._workers.close()
+        await self._background.close()
 
     def access(
         self,
@@ -87,7 +88,9 @@ class Reader:
         caller = access.caller
         with audited(self.hass, caller, "read", path) as use:
             reading_on = paging is not None and max(paging.offset, paging.column) > 1
-            opener = await self._async_opener(access, path, reading_on=reading_on)
+            opener = await self.sources.async_opener(
+                access, path, reading_on=reading_on
+            )
             file, kind, reading = await self.hass.async_add_executor_job(
                 self._open_and_read, opener, caller, paging
             )
@@ -95,25 +98,35 @@ class Reader:
             with _naming(file):
                 return reading or await self._async_parse(file, kind, caller, paging)
 
-    async def _async_opener(
-        self, access: Access, path: str, *, reading_on: bool
-    ) -> Callable[[], OpenFile]:
-        """Return what opens the file that a path names, in the executor."""
-        caller, source = access.caller, Source.of(path)
-        if source is not None and source not in access.sources:
-            raise FileError(
-                "source_not_allowed", path.partition("://")[0], source=source
-            )
-        if source is Source.ATTACHMENT:
-            return partial(
-                (caller.attachments or Attachments()).open, access.guard, path
-            )
-        if source is Source.URL:
-            file = await self._downloads.async_fetch(
-                caller, path, trusted=caller.chooses_urls, reading_on=reading_on
-            )
-            return lambda: file
-        return partial(open_local, access.guard, path)
+    async def async_text(
+        self,
+        access: Access,
+        path: str,
+        *,
+        background: bool = False,
+        max_bytes: float = math.inf,
+    ) -> tuple[OpenFile, Text | None]:
+        """Return a file with all its text, to be searched. A picture has none."""
+        opener = await self.sources.async_opener(access, path, reading_on=False)
+
+        def check_size(file: OpenFile, size: int) -> None:
+            if size > max_bytes:
+                raise FileError("too_large_to_index", file.name, limit=_mb(max_bytes))
+
+        def open_text() -> tuple[OpenFile, Kind, Text | None]:
+            kind = _kind(file := opener())
+            if kind is Kind.TEXT:
+                check_size(file, file.size)
+            plain = kind is Kind.TEXT and not is_utf16(file)
+            return file, kind, self._texts.plain(file) if plain else None
+
+        file, kind, text = await self.hass.async_add_executor_job(open_text)
+        if text is None and kind is not Kind.PICTURE:
+            workers = self._background if background else None
+            with _naming(file):
+                text = await self._texts.async_converted(file, workers)
+            check_size(file, text.lines.file.size)
+        return file, text
 
     def _open_and_read(
         self, opener: Callable[[], OpenFile], caller: Caller, paging: Paging | None
@@ -190,17 +203,19 @@ def _kind(file: OpenFile) -> Kind:
     if kind is Kind.BINARY:
         raise FileError("binary_file", file.name)
     if kind is Kind.PICTURE and file.size > MAX_PICTURE_BYTES:
-        raise FileError(
-            "picture_too_large", file.name, reason=f"{MAX_PICTURE_BYTES // 10**6} MB"
-        )
+        raise FileError("picture_too_large", file.name, reason=_mb(MAX_PICTURE_BYTES))
     if kind is not Kind.TEXT and file.size > MAX_DOCUMENT_BYTES:
         raise FileError(
             "document_too_large",
             file.name,
             size=file.size,
-            limit=f"{MAX_DOCUMENT_BYTES // 10**6} MB",
+            limit=_mb(MAX_DOCUMENT_BYTES),
         )
     return kind
+
+
+def _mb(size: float) -> str:
+    return f"{size / 10**6:.0f} MB"
 
 
 @contextmanager

@@ -35,6 +35,11 @@ class Text:
     enclosures: OpenFile | None = None
 
     @property
+    def is_scan(self) -> bool:
+        """Return whether this is a PDF without any text."""
+        return len(self.extraction.pages_without_text) == self.extraction.total_pages
+
+    @property
     def bytes_used(self) -> int:
         """Return the room that a converted text takes on disk."""
         return self.lines.file.size + (self.enclosures.size if self.enclosures else 0)
@@ -67,11 +72,18 @@ class Texts:
             index = self._indexes[file.identity] = scan(file, index)
         return Text(Lines(file, index))
 
-    async def async_converted(self, file: OpenFile) -> Text:
+    async def async_converted(
+        self, file: OpenFile, background: WorkerPool | None = None
+    ) -> Text:
         """Return the text of a document. Callers that overlap share the work."""
         key = (file.identity, file.version)
         if text := self._converted.get(key):
             self._converted.move_to_end(key)
+            return text
+        if background and key not in self._converting:
+            # No reader joins this work, which runs at a low priority.
+            text = await self._async_convert(file, background)
+            self._keep(key, text, in_use=False)
             return text
         if key not in self._converting:
             self._converting[key] = self._hass.async_create_background_task(
@@ -84,24 +96,28 @@ class Texts:
 
     async def _async_fill(self, key: _Key, file: OpenFile) -> Text | Exception:
         try:
-            text = await self.async_convert(file, self._workers)
+            text = await self._async_convert(file, self._workers)
         except Exception as err:  # noqa: BLE001
             return err  # Raised by each caller, of which there may be none left.
         finally:
             del self._converting[key]
+        self._keep(key, text, in_use=True)
+        return text
+
+    def _keep(self, key: _Key, text: Text, *, in_use: bool) -> None:
         cache = self._converted
         for outdated in [other for other in cache if other[0] == key[0]]:
             del cache[outdated]
         cache[key] = text
+        cache.move_to_end(key, last=in_use)
         while len(cache) > _MAX_CONVERTED or (
             len(cache) > 1
             and sum(one.bytes_used for one in cache.values()) > _MAX_CONVERTED_BYTES
         ):
             cache.popitem(last=False)
-        return text
 
-    async def async_convert(self, file: OpenFile, workers: WorkerPool) -> Text:
-        """Turn a document or UTF-16 text into UTF-8, past the cache."""
+    async def _async_convert(self, file: OpenFile, workers: WorkerPool) -> Text:
+        """Turn a document or UTF-16 text into UTF-8."""
         run = self._hass.async_add_executor_job
         text, enclosures = await run(self._prepare, file)
         extraction = _PLAIN

@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any, override
 
 from ..files import FileError, async_get_reader
+from ..knowledge import async_get_library
 from .base import Call, Function, Variables, given
 from .parameters import JsonSchema
 from .reading import PAGING_PROPERTIES, async_read, to_paging
@@ -38,8 +39,13 @@ async def _async_read_file(call: Call, arguments: dict[str, Any]) -> dict[str, A
 
 
 async def _async_list_files(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
-    reader = async_get_reader(call.hass)
-    return await reader.async_list(reader.access(call.caller), **arguments)
+    access = async_get_reader(call.hass).access(call.caller)
+    return await async_get_library(call.hass).async_list(access, **arguments)
+
+
+async def _async_search_files(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
+    access = async_get_reader(call.hass).access(call.caller)
+    return await async_get_library(call.hass).async_search(access, **arguments)
 
 
 def _text(description: str) -> JsonSchema:
@@ -67,7 +73,7 @@ BUILTIN_TOOLS = dict(
             "If the result has next_offset, pass it as offset to read on.",
             _Builtin(_async_read_file),
             {
-                "path": _text("File name, attachment:<name> or https URL"),
+                "path": _text("File name, kb:<id>, attachment:<name> or https URL"),
                 **PAGING_PROPERTIES,
             },
             "path",
@@ -81,6 +87,17 @@ BUILTIN_TOOLS = dict(
                 "pattern": _text("Find names in subfolders too, like *.pdf"),
                 "offset": {"type": "integer", "description": "A result's next_offset"},
             },
+        ),
+        _tool(
+            "search_files",
+            "Search the household's manuals, notes and bills. "
+            "A result's line is the offset to read on from.",
+            _Builtin(_async_search_files),
+            {
+                "query": _text("A question or keywords, in the files' language"),
+                "path": _text("Only this folder, file, attachment or URL"),
+            },
+            "query",
         ),
     )
 )

@@ -1,0 +1,244 @@
+"""Keep the index in step with the files, in the background."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+import os
+import sqlite3
+import threading
+import time
+
+from homeassistant.core import HomeAssistant
+
+from ..const import LOGGER
+from ..files import Access, FileError, async_get_reader
+from ..files.texts import Text
+from .index import Index
+from .records import Record
+from .survey import Found
+
+MAX_INDEXED_BYTES = 20_000_000
+# Raised when what is extracted changes, as stored line numbers then no longer hold.
+_EXTRACTION = 1
+
+# A large file that changed this recently is probably still being copied.
+_SMALL_BYTES = 256_000
+_QUIET_SECONDS = 1
+_MAX_NOISY_SECONDS = 60
+# A file that keeps changing is indexed again no faster than this, to spare the disk.
+_FREE_REPEATS = 3
+_REPEAT_BYTES_PER_SECOND = 5000
+_MAX_REPEAT_SECONDS = 600
+_AFTER_DISK_ERROR_SECONDS = 30
+_DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR)
+
+
+def stamp(version: str) -> str:
+    """Return the version under which a file is recorded."""
+    return f"{_EXTRACTION}:{version}"
+
+
+class Indexer:
+    """Owns the index, and works through the files that differ from their records."""
+
+    def __init__(self, hass: HomeAssistant, access: Callable[[], Access]) -> None:
+        """Open nothing yet."""
+        self.records: dict[int, Record] = {}
+        self.waiting: dict[int, tuple[str, Found]] = {}
+        self.gone: set[int] = set()
+        """Files that are still in the index, but not in the workspace."""
+        self._hass = hass
+        self._access = access
+        self._reader = async_get_reader(hass)
+        self._path = os.path.join(self._reader.cache_dir, "index.db")
+        self._files: Mapping[int, tuple[str, Found]] = {}
+        self._index: Index | None = None
+        self._lock = asyncio.Lock()
+        self._stop = threading.Event()
+        self._task: asyncio.Task[None] | None = None
+        self._repeats: dict[int, tuple[int, float]] = {}
+        self._noisy_since: dict[int, float] = {}
+        self._resume_at = 0.0
+
+    async def async_index(self) -> Index:
+        """Return the index, opened or rebuilt as needed."""
+        async with self._lock:
+            if self._index is None:
+                run = self._hass.async_add_executor_job
+                self._index, records = await run(_open, self._path)
+                self.records = {record.file_id: record for record in records}
+                self.follow(self._files)
+            return self._index
+
+    def exists(self) -> bool:
+        """Return whether an open index is still on disk. This runs in the executor."""
+        return self._index is None or os.path.exists(self._path)
+
+    async def async_discard(self, index: Index | None = None) -> None:
+        """Throw away an index that is damaged."""
+        async with self._lock:
+            if self._index is not None and index in (None, self._index):
+                LOGGER.warning(
+                    "The search index is damaged or gone, and is being rebuilt"
+                )
+                index, self._index, self.records = self._index, None, {}
+                self.follow(self._files)
+                await self._hass.async_add_executor_job(_delete, index, self._path)
+
+    def follow(self, files: Mapping[int, tuple[str, Found]]) -> None:
+        """Work out what there is to do for these files."""
+        self._files = files
+        self.gone = self.records.keys() - files.keys()
+        self.waiting = {
+            file_id: (path, found)
+            for file_id, (path, found) in files.items()
+            if (record := self.records.get(file_id)) is None
+            or (record.path, record.version) != (path, stamp(found.version))
+        }
+
+    def work(self) -> asyncio.Task[None] | None:
+        """Start on what there is to do, and return the task if one is running."""
+        if self._task and not self._task.done():
+            return self._task
+        if not (self.waiting or self.gone) or time.monotonic() < self._resume_at:
+            return None
+        self._stop = threading.Event()
+        self._task = self._hass.async_create_background_task(
+            self._async_work(), "index files", eager_start=False
+        )
+        return self._task
+
+    async def async_close(self) -> None:
+        """Stop working and close the index."""
+        self._stop.set()
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+        async with self._lock:
+            if index := self._index:
+                self._index, self.records, self.waiting = None, {}, {}
+                await self._hass.async_add_executor_job(index.close)
+
+    async def _async_work(self) -> None:
+        index = None
+        try:
+            index = await self.async_index()
+            while index is self._index and await self._async_pass(index):
+                pass
+        except (sqlite3.Error, OSError, FileError) as err:
+            code = getattr(err, "sqlite_errorcode", 0) & 0xFF
+            if index and isinstance(err, sqlite3.Error) and code not in _DISK_ERRORS:
+                await self.async_discard(index)
+            else:
+                LOGGER.warning("Indexing has to wait: %s", err)
+                self._resume_at = time.monotonic() + _AFTER_DISK_ERROR_SECONDS
+
+    async def _async_pass(self, index: Index) -> bool:
+        """Do what is due, small files first. Return whether anything was."""
+        if gone := set(self.gone):
+            await self._async_write(lambda: index.remove(gone))
+            for file_id in gone:
+                self.records.pop(file_id, None)
+                self._repeats.pop(file_id, None)
+            self.gone -= gone
+        files = self._files
+        due = [
+            key for key, (_, found) in self.waiting.items() if self._is_due(key, found)
+        ]
+        for file_id in sorted(due, key=lambda key: files[key][1].size):
+            entry = files[file_id]
+            record = await self._async_put(index, file_id, *entry)
+            if index is not self._index:
+                break
+            self.records[file_id] = record
+            if files is not self._files:  # Newer files may be more urgent.
+                self.follow(self._files)
+                break
+            self.waiting.pop(file_id, None)
+        return bool(gone or due)
+
+    def _is_due(self, file_id: int, found: Found) -> bool:
+        now = time.monotonic()
+        if (
+            found.size > _SMALL_BYTES
+            and 0 <= time.time() - found.changed < _QUIET_SECONDS
+            and now - self._noisy_since.setdefault(file_id, now) < _MAX_NOISY_SECONDS
+        ):
+            return False
+        repeats, last = self._repeats.get(file_id, (0, 0))
+        pause = min(found.size / _REPEAT_BYTES_PER_SECOND, _MAX_REPEAT_SECONDS)
+        return repeats < _FREE_REPEATS or now >= last + pause
+
+    async def _async_put(
+        self, index: Index, file_id: int, path: str, found: Found
+    ) -> Record:
+        record = Record(file_id=file_id, path=path, version=stamp(found.version))
+        self._noisy_since.pop(file_id, None)
+        old = self.records.get(file_id)
+        if old and _is_renamed(old, record):
+            record = replace(record, pages=old.pages)
+            await self._async_write(lambda: index.rename(record))
+            return record
+        text, problem = await self._async_text(path)
+        record = replace(
+            record, pages=text.extraction.total_pages if text else None, problem=problem
+        )
+        await self._async_write(lambda: index.put(record, text, self._stop.is_set))
+        if old and text:
+            repeats, last = self._repeats.get(file_id, (0, 0))
+            recent = time.monotonic() - last < 2 * _MAX_REPEAT_SECONDS
+            self._repeats[file_id] = (repeats + 1 if recent else 1, time.monotonic())
+        return record
+
+    async def _async_text(self, path: str) -> tuple[Text | None, str | None]:
+        """Return a file's text, and what its owner should know if it has none."""
+        try:
+            # The dot keeps a name such as kb:1 from being taken for a source.
+            _, text = await self._reader.async_text(
+                self._access(),
+                f"./{path}",
+                background=True,
+                max_bytes=MAX_INDEXED_BYTES,
+            )
+        except FileError as err:
+            if err.key == "disk_full":
+                raise
+            return None, str(err)
+        if text and text.is_scan:
+            return text, str(FileError("no_text", path))
+        return text, None
+
+    async def _async_write(self, write: Callable[[], None]) -> None:
+        """Write to the index. A write that has begun ends before the index closes."""
+        job = self._hass.async_add_executor_job(write)
+        try:
+            await asyncio.shield(job)
+        except asyncio.CancelledError:
+            with suppress(Exception):
+                await job
+            raise
+
+
+def _is_renamed(old: Record, new: Record) -> bool:
+    """Return whether only the name is new. A rename moves the time of change too."""
+    same = old.version.rpartition(":")[0] == new.version.rpartition(":")[0]
+    return same and old.path != new.path and not old.problem
+
+
+def _open(path: str) -> tuple[Index, list[Record]]:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    index = None
+    try:
+        index = Index(path)
+        return index, index.records()
+    except sqlite3.DatabaseError as err:
+        LOGGER.info("Rebuilding the search index: %s", err)
+        _delete(index, path)
+        return Index(path), []
+
+
+def _delete(index: Index | None, path: str) -> None:
+    if index:
+        index.close()
+    Index.delete(path)

@@ -1,0 +1,164 @@
+"""The workspace as a knowledge base: its files, their ids and their index."""
+
+import asyncio
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Literal
+
+from homeassistant.core import Context, HomeAssistant, callback
+from homeassistant.helpers.event import async_track_time_interval
+from homeassistant.helpers.singleton import singleton
+from homeassistant.helpers.start import async_at_started
+
+from ..const import DOMAIN, LOGGER
+from ..files import Access, Caller, async_get_reader
+from .ids import Ids
+from .indexer import Indexer
+from .search import async_search
+from .survey import Survey
+
+_POLL_INTERVAL = timedelta(seconds=1.5)
+_EVERYTHING = Caller(context=Context(), is_admin=True, user_name=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """How far a file has come."""
+
+    id: str
+    state: Literal["waiting", "indexed", "failed"]
+    pages: int | None = None
+    reason: str | None = None
+
+
+class Library:
+    """Follows the workspace."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        """Start nothing yet."""
+        self.hass = hass
+        self.ids = Ids(hass)
+        self.indexer = Indexer(hass, self._access)
+        self.private_ids: frozenset[int] = frozenset()
+        self._survey: Survey | None = None
+        self._lock = asyncio.Lock()
+        self._running: ExitStack | None = None
+
+    def _access(self) -> Access:
+        return async_get_reader(self.hass).access(_EVERYTHING)
+
+    @callback
+    def async_start(self) -> None:
+        """Begin to follow the files, once Home Assistant has started."""
+        running = self._running = ExitStack()
+        async_get_reader(self.hass).sources.path_of_id = self._async_path
+
+        @callback
+        def begin(hass: HomeAssistant) -> None:
+            running.callback(
+                async_track_time_interval(hass, self._poll, _POLL_INTERVAL)
+            )
+            self._poll()
+
+        running.callback(async_at_started(self.hass, begin))
+
+    async def async_stop(self) -> None:
+        """Stop following the files."""
+        if self._running:
+            self._running.close()
+        async with self._lock:
+            self._running = self._survey = None
+            await self.indexer.async_close()
+            await self.ids.async_flush()
+
+    @callback
+    def _poll(self, *_: object) -> None:
+        if not self._lock.locked():
+            self.hass.async_create_background_task(
+                self.async_refresh(thorough=True), "survey files"
+            )
+
+    async def async_refresh(self, *, thorough: bool = False) -> None:
+        """Give new files their ids, and have them indexed in the background."""
+        async with self._lock:
+            if self._running is None:
+                return
+            run = self.hass.async_add_executor_job
+            try:
+                survey, has_index = await run(self._look, thorough)
+            except OSError as err:  # A share that is away has not lost its files.
+                LOGGER.debug("Cannot look at the workspace: %s", err)
+                return
+            if not has_index:
+                await self.indexer.async_discard()
+            earlier, self._survey = self._survey, survey
+            if earlier is None or (
+                survey is not earlier and survey.files != earlier.files
+            ):
+                await self._async_follow(survey)
+            self.indexer.work()
+
+    def _look(self, thorough: bool) -> tuple[Survey, bool]:
+        survey = self._survey
+        if survey is None or not survey.is_current(thorough=thorough):
+            survey = Survey(self._access().guard)
+        return survey, self.indexer.exists()
+
+    async def _async_follow(self, survey: Survey) -> None:
+        try:
+            await self.ids.async_update(survey.files)
+        except asyncio.CancelledError:
+            self._survey = None  # The next look starts over.
+            raise
+        files = {
+            self.ids.by_path[path]: (path, found)
+            for path, found in survey.files.items()
+        }
+        self.private_ids = frozenset(
+            key for key, (_, found) in files.items() if found.is_private
+        )
+        self.indexer.follow(files)
+
+    async def _async_path(self, file_id: int) -> str | None:
+        await self.async_refresh()
+        return self.ids.paths.get(file_id)
+
+    @property
+    def waiting(self) -> int:
+        """Return how many files are not indexed as they are now."""
+        return len(self.indexer.waiting)
+
+    def status(self, path: str) -> Status | None:
+        """Return the state of a workspace file, if it has an id."""
+        if (file_id := self.ids.by_path.get(path)) is None:
+            return None
+        record = self.indexer.records.get(file_id)
+        if record is None or file_id in self.indexer.waiting:
+            return Status(f"kb:{file_id}", "waiting")
+        state: Literal["failed", "indexed"] = "failed" if record.problem else "indexed"
+        return Status(f"kb:{file_id}", state, record.pages, record.problem)
+
+    async def async_list(self, access: Access, **arguments: Any) -> dict[str, Any]:
+        """List a folder, with each file's id and why it cannot be searched."""
+        listing = await async_get_reader(self.hass).async_list(access, **arguments)
+        await self.async_refresh()
+        for entry in listing["entries"]:
+            if status := self.status(entry["path"]):
+                entry["id"] = status.id
+                if status.reason:
+                    entry["not_indexed"] = status.reason
+        return listing
+
+    async def async_search(
+        self, access: Access, query: str, path: str = ""
+    ) -> dict[str, Any]:
+        """Return the passages that best answer a question."""
+        return await async_search(self, access, query, path)
+
+
+@callback
+@singleton(f"{DOMAIN}.library")
+def async_get_library(hass: HomeAssistant) -> Library:
+    """Return the knowledge base."""
+    return Library(hass)
