@@ -18,7 +18,7 @@ WHOLE_READ_BYTES = 1_048_576
 _MAX_HEADER_CHARS = 1000
 _MAX_LISTED_PAGES = 20
 _CELL = re.compile(r'"[^"]*"|[^,;\t|]+')
-_TABLE_SUFFIXES = (".csv", ".tsv")
+TABLE_SUFFIXES = (".csv", ".tsv")
 _DOCUMENT_SUFFIXES = (".pdf", ".docx", ".xlsx", ".pptx", ".xls", ".ods", ".msg")
 
 
@@ -91,8 +91,8 @@ def _position_note(file: OpenFile, text: Text, line: int) -> str:
     sections = text.extraction.sections
     section = section_at(sections, line)
     header, notes = section.header, []
-    if not sections and file.name.lower().endswith(_TABLE_SUFFIXES):
-        header = _csv_header(text, line)
+    if not sections and file.name.lower().endswith(TABLE_SUFFIXES):
+        header = csv_header(text, line)
     if section.page and section_at(sections, line - 1).page == section.page:
         kind = "page" if text.extraction.total_pages else "slide"
         notes.append(f"This starts within {kind} {section.page}.")
@@ -101,7 +101,7 @@ def _position_note(file: OpenFile, text: Text, line: int) -> str:
     return " ".join(notes)
 
 
-def _csv_header(text: Text, before: int) -> str | None:
+def csv_header(text: Text, before: int) -> str | None:
     """Return the first row that is about as full as any, which a title is not."""
     rows = next(text.lines.text_from(), "").split("\n", 20)[:20]
     widths = [len(_CELL.findall(row)) for row in rows]
