@@ -7,7 +7,7 @@ import platform
 
 from homeassistant.const import __version__
 
-SUITES = ("turn", "providers", "documents", "logs")
+SUITES = ("turn", "providers", "documents", "logs", "search")
 
 
 def main() -> None:

@@ -1,5 +1,8 @@
 """One search in the index: SQLite finds candidates by the rarest terms alone."""
 
+# The statements are put together from constants, and every value is bound.
+# ruff: noqa: S608
+
 from collections.abc import Set as AbstractSet
 import json
 import sqlite3
@@ -96,7 +99,8 @@ class Lookup:
 
 
 def _rarest(counts: dict[str, int]) -> list[str]:
-    terms, postings = [], 0
+    terms: list[str] = []
+    postings = 0
     for term in sorted(filter(counts.get, counts), key=counts.__getitem__):
         postings += counts[term]
         if terms and postings > _MAX_POSTINGS:

@@ -1,26 +1,34 @@
-"""Rank a few dozen candidates for a question: BM25 over terms, and over word pairs."""
+"""Rank a few dozen candidates for a question.
 
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+The score is BM25 over the question's terms. Three things that would be too large to
+index are added to it: pairs of words, shorter and longer parts of words, and how much
+of the question one sentence holds.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress, pairwise
 from math import log
+import re
 from typing import NamedTuple
 
 from .records import Hit
-from .terms import codes, fold, word_terms
+from .terms import codes, fold, grams, word_terms
 
 CANDIDATES = 40
 _RESULTS = 5
 _MAX_QUESTION_CHARS = 1000
 _MAX_TERMS = 400
-_K1, _B = 0.9, 0.5
+_K1, _B = 0.9, 0.6
 # A long word has more terms than a short one, but does not say as much more.
 _LENGTH_DAMPING = 0.4
-_PAIR_WEIGHT = 0.3
-_CODE_WEIGHT = 1.0
+_PAIR_WEIGHT = 0.2
+_PART_WEIGHTS = {3: 1.0, 5: 2.5}
+_SENTENCE_WEIGHT = 0.35
 # A passage shares text with its neighbours, so they add less than their score says.
 _NEIGHBOUR_SHARE = 0.7
-_MIN_SHARE_OF_BEST = 0.25
-_MIN_SHARE_OF_QUESTION = 0.0
+_MIN_SHARE_OF_BEST = 0.15
+_MIN_SHARE_OF_QUESTION = 0.1
+_SENTENCE_END = re.compile(r"[.!?\u061f\u0964]\s|[\u3002\uff01\uff1f]")
 
 
 class Candidate(NamedTuple):
@@ -30,6 +38,8 @@ class Candidate(NamedTuple):
     place: int
     """Neighbours differ by one. Of equal passages, the higher place wins."""
     name_score: float = 0
+    """The weight of the terms in the name of its file."""
+    favour: float = 1
 
 
 class Question:
@@ -39,20 +49,26 @@ class Question:
         """Take a question as it was spoken or typed."""
         folded = fold(query[:_MAX_QUESTION_CHARS])
         self.words = [word for word in folded.split("_") if word]
-        self.terms = dict.fromkeys(codes(folded), _CODE_WEIGHT)
+        self._codes = codes(folded)
+        self.terms = dict.fromkeys(self._codes, 1.0)
         """How much each term counts, before it is known how rare it is."""
-        self._parts: dict[str, list[str]] = {}
-        for word in self.words:
-            parts = self._parts[word] = word_terms(word) or [word]
-            is_one_word = parts[0].startswith("_")
-            share = (len(parts) if is_one_word else 3) ** -_LENGTH_DAMPING
-            for term in parts[: max(0, _MAX_TERMS - len(self.terms))]:
+        self._by_word = {word: word_terms(word) for word in self.words}
+        self._parts: dict[str, float] = {}
+        for word, terms in self._by_word.items():
+            if len(self.terms) > _MAX_TERMS:
+                break
+            is_one_word = terms[0].startswith("_")
+            share = (len(terms) if is_one_word else 3) ** -_LENGTH_DAMPING
+            for term in terms:
                 self.terms[term] = max(share, self.terms.get(term, 0))
+            for size, weight in _PART_WEIGHTS.items() if is_one_word else ():
+                for part in grams(f"_{word}_", size):
+                    self._parts[part] = weight * len(word) ** -_LENGTH_DAMPING
 
     def weights(self, counts: Mapping[str, int], total: int) -> dict[str, float]:
         """Weigh each term, given how many of all passages hold it."""
         return {
-            term: share * rarity(counts.get(term, 0), total)
+            term: share * rarity(counts.get(term) or 1, total)
             for term, share in self.terms.items()
         }
 
@@ -60,30 +76,35 @@ class Question:
         self, candidates: Iterable[Candidate], weights: Mapping[str, float]
     ) -> list[Hit]:
         """Return the best few, and none that match too little to be of use."""
-        folded = {candidate: fold(candidate.hit.text) for candidate in candidates}
-        if not folded:
-            return []
-        usual_length = sum(map(len, folded.values())) / len(folded)
+        sentences = {
+            one: [fold(part) for part in _SENTENCE_END.split(one.hit.text)]
+            for one in candidates
+        }
+        texts = ["".join(parts) for parts in sentences.values()]
         weighted = [*weights.items(), *self._pairs(weights)]
+        for part, share in self._parts.items():
+            count = sum(part in text for text in texts)
+            weighted.append((part, share * rarity(count, len(texts))))
+        needed = _MIN_SHARE_OF_QUESTION * sum(weights.values())
+        usual_length = sum(map(len, texts)) / (len(texts) or 1)
         scores = {}
-        for candidate, text in folded.items():
-            damping = _K1 * (1 - _B + _B * len(text) / usual_length)
-            scores[candidate] = candidate.name_score + (_K1 + 1) * sum(
-                weight * count / (count + damping)
-                for term, weight in weighted
-                if (count := text.count(term))
-            )
-        floor = max(
-            _MIN_SHARE_OF_BEST * max(scores.values()),
-            _MIN_SHARE_OF_QUESTION * sum(weights.values()),
-        )
-        return _pick({one: score for one, score in scores.items() if score > floor})
+        for (one, parts), text in zip(sentences.items(), texts, strict=True):
+            held = {term: weight for term, weight in weights.items() if term in text}
+            has_code = any(code in held for code in self._codes)
+            if sum(held.values()) + one.name_score > needed or has_code:
+                scores[one] = one.favour * (
+                    _bm25(weighted, text, usual_length)
+                    + _SENTENCE_WEIGHT * max(_weight_in(part, held) for part in parts)
+                    + one.name_score
+                )
+        return _pick(scores)
 
-    def _pairs(self, weights: Mapping[str, float]) -> Iterable[tuple[str, float]]:
-        """Yield what shows that two words follow each other, whatever their ending."""
+    def _pairs(self, weights: Mapping[str, float]) -> Iterator[tuple[str, float]]:
+        """Yield what shows that two words follow each other."""
         for pair in dict.fromkeys(pairwise(self.words)):
             weight = min(
-                sum(weights.get(term, 0) for term in self._parts[word]) for word in pair
+                sum(weights.get(term, 0) for term in self._by_word[word])
+                for word in pair
             )
             yield f"{pair[0][-4:]}_{pair[1][:4]}", _PAIR_WEIGHT * weight
 
@@ -93,7 +114,22 @@ def rarity(count: int, total: int) -> float:
     return log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
 
 
+def _bm25(weighted: list[tuple[str, float]], text: str, usual_length: float) -> float:
+    damping = _K1 * (1 - _B + _B * len(text) / usual_length)
+    return sum(
+        weight * count / (count + damping)
+        for term, weight in weighted
+        if (count := text.count(term))
+    )
+
+
+def _weight_in(text: str, weights: Mapping[str, float]) -> float:
+    return sum(compress(weights.values(), map(text.__contains__, weights)))
+
+
 def _pick(scores: dict[Candidate, float]) -> list[Hit]:
+    floor = _MIN_SHARE_OF_BEST * max(scores.values(), default=0)
+    scores = {one: score for one, score in scores.items() if score > floor}
     hits: list[Hit] = []
     while scores and len(hits) < _RESULTS:
         best = max(scores, key=lambda one: (scores[one], one.place))

@@ -22,6 +22,8 @@ _MAX_BLOCKS_KEPT = 2048
 _MAX_PROBES = 64
 # Probes reach this far back, for words that the start of a block cuts in two.
 _OVERLAP_CHARS = 100
+# Repeats of one message score a little differently, and the latest matters most.
+_LOG_LEAN = 0.3
 
 
 class _Position(NamedTuple):
@@ -56,16 +58,18 @@ def scan(text: Text, query: str) -> list[Hit]:
         counts.update(compress(terms, held))
         seen.append((passage, held))
     weights = question.weights(counts, len(seen))
-    best = nlargest(
+    lean = _LOG_LEAN if ".log" in text.lines.file.name.lower() else 0
+    places = nlargest(
         CANDIDATES,
-        enumerate(passage for passage, _ in seen),
-        key=lambda one: (sum(compress(weights.values(), seen[one[0]][1])), one[0]),
+        range(len(seen)),
+        key=lambda place: (sum(compress(weights.values(), seen[place][1])), place),
     )
-    hits = {
-        place: Hit(file_id=0, page=one.page, line=one.line, text=one.text)
-        for place, one in best
-    }
-    return question.best((Candidate(hit, at) for at, hit in hits.items()), weights)
+    candidates = []
+    for order, place in enumerate(sorted(places)):
+        page, line, body, _ = seen[place][0]
+        hit = Hit(file_id=0, page=page, line=line, text=body)
+        candidates.append(Candidate(hit, place, favour=1 + lean * order / len(places)))
+    return question.best(candidates, weights)
 
 
 def _probes(question: Question) -> list[str]:

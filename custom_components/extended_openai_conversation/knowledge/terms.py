@@ -18,7 +18,7 @@ _COMPACT = "\u0590-\u0dff"
 _WORD = re.compile(f"[^ 0-9{_DENSE}{_UNSPACED}]+|[0-9]+|[{_DENSE}]+|[{_UNSPACED}]+")
 _SCRIPT = re.compile(f"([{_DENSE}])|([{_UNSPACED}])|([{_COMPACT}])|([0-9])|")
 _CODE = re.compile(r"_(?=([^_0-9]{1,3}_[0-9]{1,8}_|[0-9]{1,8}_[^_]{1,3}_))")
-_HYPHENATED = re.compile(r"\b([^\W\d]++)[-\u2010\u2011]\n?(?=([^\W\d]+))")
+_HYPHENATED = re.compile(r"\b([^\W\d]++)-\n?(?=([^\W\d]+))")
 # What writers leave out at will: accents, vowel points, the nukta, joiners.
 _OPTIONAL = re.compile(
     "[\u00ad\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"
@@ -69,7 +69,7 @@ class _Folding(dict[int, str | None]):
 _SPACED, _SQUEEZED = _Folding(" "), _Folding("")
 
 
-def words_of(text: str) -> list[str]:
+def _words(text: str) -> list[str]:
     """Return words and numbers without case or accents. `E24` is two of them."""
     return _WORD.findall(unicodedata.normalize("NFKC", text).translate(_SPACED))
 
@@ -81,8 +81,9 @@ def squeeze(text: str) -> str:
 
 def fold(text: str) -> str:
     """Return `_its_words_`, followed by the hyphenated ones written as one."""
-    joined = " ".join(map("".join, _HYPHENATED.findall(text)))
-    return f"_{'_'.join(words_of(f'{text} {joined}'))}_"
+    if "-" in text:
+        text = " ".join([text, *map("".join, _HYPHENATED.findall(text))])
+    return f"_{'_'.join(_words(text))}_"
 
 
 def word_terms(word: str) -> list[str]:
@@ -91,11 +92,11 @@ def word_terms(word: str) -> list[str]:
     assert script
     dense, unspaced, compact, number = script.groups()
     if dense:
-        return [*word, *_grams(word, 2)]
+        return [*word, *grams(word, 2)]
     if unspaced:
-        return _grams(word, 3) or [f"_{word}_"]
+        return grams(word, 3) or [f"_{word}_"]
     whole = f"_{word}_"
-    parts = [] if number else _grams(whole, 3 if compact else 4)
+    parts = [] if number else grams(whole, 3 if compact else 4)
     return parts if len(word) > _MAX_WORD_CHARS or whole in parts else [whole, *parts]
 
 
@@ -114,7 +115,8 @@ def index_terms(folded: str) -> str:
     return " ".join(terms + codes(folded))
 
 
-def _grams(text: str, size: int) -> list[str]:
+def grams(text: str, size: int) -> list[str]:
+    """Return every run of so many characters."""
     return [text[at : at + size] for at in range(len(text) - size + 1)]
 
 

@@ -1,0 +1,180 @@
+"""The search_files action: how often it is right, and its speed beside FTS5 trigrams.
+
+Quality is measured on XQuAD (Artetxe, Ruder and Yogatama, CC BY-SA 4.0), for each
+xquad.<language>.json in $XQUAD, with one file for each paragraph. For speed, the
+English paragraphs are hidden among pages of 2,000 characters. Their words are drawn
+at random from those paragraphs, and one in eight from 500,000 made-up words.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import accumulate, cycle
+import json
+import os
+from pathlib import Path
+import random
+import re
+import sqlite3
+from typing import Any
+
+from scripts.devtools import household
+from scripts.devtools.project import DOMAIN
+from scripts.devtools.realha import RealHA
+
+from .harness import (
+    HERE,
+    Send,
+    action,
+    compare,
+    home,
+    medians,
+    memory_mb,
+    watched,
+    websocket,
+)
+
+XQUAD = Path(os.environ.get("XQUAD", HERE.parent.parent / "shared/xquad"))
+SIZES = (10_000, 100_000)
+PAGE_CHARS = 2000
+PAGES_IN_FILE = 100
+TIMED_QUESTIONS = 100
+
+type Questions = list[tuple[str, str]]
+
+
+def paragraphs_of(source: Path) -> list[dict[str, Any]]:
+    """Return the paragraphs of one language, each with its questions."""
+    articles = json.loads(source.read_bytes())["data"]
+    return [paragraph for article in articles for paragraph in article["paragraphs"]]
+
+
+def write_paragraphs(ha: RealHA, paragraphs: list[dict[str, Any]]) -> Questions:
+    """Write a file for each paragraph. Return each question with its file."""
+    questions = []
+    for number, paragraph in enumerate(paragraphs):
+        name = f"{number}.txt"
+        ha.write(f"{DOMAIN}/{name}", paragraph["context"])
+        questions += [(entry["question"], name) for entry in paragraph["qas"]]
+    return questions
+
+
+def made_up_pages(paragraphs: list[dict[str, Any]]) -> Iterator[str]:
+    """Yield pages without end, with the word frequencies of real text."""
+    rng = random.Random(0)
+    words = " ".join(paragraph["context"] for paragraph in paragraphs).split()
+    plain = [word for word in words if word.isalpha() and len(word) > 5]
+    rare = [rng.choice(plain)[:4] + rng.choice(plain)[-4:] for _ in range(500_000)]
+    zipf = list(accumulate(1 / rank for rank in range(100, len(rare) + 100)))
+    while True:
+        page = rng.choices(words, k=400)
+        page[::8] = rng.choices(rare, cum_weights=zipf, k=50)
+        lines = (" ".join(page[at : at + 12]) for at in range(0, len(page), 12))
+        yield "\n".join(lines)[:PAGE_CHARS]
+
+
+async def search(send: Send, query: str) -> Any:
+    """Return the response of the search_files action."""
+    return await action(send, f"{DOMAIN}.search_files", query=query)
+
+
+async def until_indexed(send: Send) -> None:
+    """Wait until no file is waiting."""
+    while "indexing" in await search(send, "anything"):  # noqa: ASYNC110
+        await asyncio.sleep(0.5)
+
+
+async def accuracy(send: Send, questions: Questions) -> str:
+    """Say how often the right file is first, and among the results."""
+    first = among = 0
+    for question, name in questions:
+        found = [hit["path"] for hit in (await search(send, question))["results"]]
+        first += found[:1] == [name]
+        among += name in found
+    total = len(questions)
+    return f"first {first / total:.1%}, among five {among / total:.1%} of {total}"
+
+
+async def quality(ha: RealHA, source: Path) -> None:
+    """Ask every question of one language."""
+    questions = write_paragraphs(ha, paragraphs_of(source))
+    household.add_files_only(ha)
+    async with websocket(ha) as send:
+        await until_indexed(send)
+        print(f"{source.stem}: {await accuracy(send, questions)}", flush=True)
+
+
+async def speed(ha: RealHA, pages: int, peer: sqlite3.Connection) -> None:
+    """Index so many pages, and search them."""
+    paragraphs = paragraphs_of(XQUAD / "xquad.en.json")
+    questions = write_paragraphs(ha, paragraphs)
+    questions = random.Random(0).sample(questions, TIMED_QUESTIONS)
+    source, incoming = made_up_pages(paragraphs), ha.config_dir / "incoming"
+    peer.execute("CREATE VIRTUAL TABLE pages USING fts5(text, tokenize='trigram')")
+    for number in range(pages // PAGES_IN_FILE):
+        texts = [next(source) for _ in range(PAGES_IN_FILE)]
+        ha.write(f"incoming/volume {number}.txt", "\n\n".join(texts))
+        peer.executemany("INSERT INTO pages VALUES (?)", zip(texts))
+    peer.commit()
+    household.add_files_only(ha)
+    ours, theirs = cycle(questions), cycle(questions)
+
+    async def trigrams() -> None:
+        words = re.findall(r"\w{3,}", next(theirs)[0])
+        peer.execute(
+            "SELECT text FROM pages WHERE pages MATCH ? ORDER BY rank LIMIT 5",
+            [" OR ".join(f'"{word}"' for word in words)],
+        ).fetchall()
+
+    async with websocket(ha) as send:
+        await until_indexed(send)
+        before = memory_mb(ha)
+        async with watched(ha, send) as cost:
+            incoming.rename(ha.config_dir / DOMAIN / "volumes")
+            await asyncio.sleep(1)
+            await until_indexed(send)
+        print(f"{pages:,} pages indexed in {cost.ms / 1000:.1f} s; {cost}")
+        size = sum(file.stat().st_size for file in ha.config_dir.rglob("index.db*"))
+        peer_size = (ha.config_dir / "peer.db").stat().st_size
+        compare("  On disk", size / 1e6, "trigrams", peer_size / 1e6, "MB")
+        jobs = {"ours": lambda: search(send, next(ours)[0]), "trigrams": trigrams}
+        times = await medians(jobs, TIMED_QUESTIONS * SIZES[0] // pages + 10)
+        compare("  Search", times["ours"], "trigrams", times["trigrams"])
+        print(f"  Right paragraph: {await accuracy(send, questions)}")
+        print(f"  Memory after all this: +{memory_mb(ha) - before:.1f} MB")
+
+
+async def after_restart(ha: RealHA) -> None:
+    """Show that a restart with nothing changed leaves the index as it is."""
+    (path,) = ha.config_dir.rglob("index.db")
+    with closing(sqlite3.connect(path)) as db:
+        before = db.execute("PRAGMA data_version").fetchall()
+        ha.restart()
+        async with websocket(ha) as send:
+            await until_indexed(send)
+        changed = db.execute("PRAGMA data_version").fetchall() != before
+    print(f"  A restart {'wrote' if changed else 'wrote nothing'} to the index")
+
+
+def run_speed(pages: int) -> None:
+    """Print the figures for one size."""
+    with home() as ha, closing(sqlite3.connect(ha.config_dir / "peer.db")) as peer:
+        asyncio.run(speed(ha, pages, peer))
+        asyncio.run(after_restart(ha))
+
+
+def run_quality() -> None:
+    """Print the figures for each language."""
+    for source in sorted(XQUAD.glob("xquad.*.json")):
+        with home() as ha:
+            asyncio.run(quality(ha, source))
+
+
+def run() -> None:
+    """Print the figures."""
+    if not (XQUAD / "xquad.en.json").exists():
+        print("Skipped: set XQUAD to a folder with xquad.en.json.")
+        return
+    run_quality()
+    for pages in SIZES:
+        run_speed(pages)
