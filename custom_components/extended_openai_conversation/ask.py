@@ -10,16 +10,30 @@ from typing import Any
 
 from homeassistant.auth.permissions.const import POLICY_CONTROL, POLICY_READ
 from homeassistant.components import conversation, media_source
-from homeassistant.core import Context, HomeAssistant
+from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError, Unauthorized, UnknownUser
 from homeassistant.helpers.chat_session import async_get_chat_session
 from homeassistant.helpers.importlib import async_import_module
 
 from .const import DOMAIN
+from .conversation import AgentEntity
 from .files.attachments import STILL_SOURCES
 
 # From Home Assistant 2026.12 a conversation belongs to the user who began it.
 _SESSIONS_HAVE_OWNERS = "context" in signature(async_get_chat_session).parameters
+
+
+@callback
+def async_get_agent_entity(hass: HomeAssistant, agent_id: str) -> AgentEntity:
+    """Return one of this integration's loaded agents."""
+    entity = conversation.async_get_agent(hass, agent_id)
+    if not isinstance(entity, AgentEntity):
+        raise ServiceValidationError(
+            translation_domain=DOMAIN,
+            translation_key="unknown_agent",
+            translation_placeholders={"agent_id": agent_id},
+        )
+    return entity
 
 
 async def async_ask(
@@ -28,18 +42,22 @@ async def async_ask(
     agent_id: str,
     text: str,
     conversation_id: str | None,
-    media_ids: Iterable[str],
+    media: Iterable[str | Path],
+    copies: ExitStack | None = None,
 ) -> conversation.ConversationResult:
-    """Take one turn."""
+    """Take one turn, with media ids or files attached.
+
+    `copies` removes temporary files, and is taken over until the conversation ends.
+    """
     await _async_require(hass, context, agent_id, POLICY_CONTROL)
     owner: dict[str, Any] = {"context": context} if _SESSIONS_HAVE_OWNERS else {}
     with (
         async_get_chat_session(hass, conversation_id, **owner) as session,
-        ExitStack() as stills,
+        copies or ExitStack() as stills,
     ):
         attachments = [
-            await _async_resolve(hass, context, stills, media_id)
-            for media_id in media_ids
+            await _async_resolve(hass, context, stills, one)
+            for one in media
         ]
         with conversation.async_get_chat_log(hass, session) as chat_log:
             chat_log.async_add_user_content(
@@ -64,8 +82,11 @@ async def _async_require(
 
 
 async def _async_resolve(
-    hass: HomeAssistant, context: Context, stills: ExitStack, media_id: str
+    hass: HomeAssistant, context: Context, stills: ExitStack, media_id: str | Path
 ) -> conversation.Attachment:
+    if isinstance(media_id, Path):
+        mime_type = mimetypes.guess_file_type(media_id)[0] or "application/octet-stream"
+        return conversation.Attachment(media_id.as_uri(), mime_type, media_id)
     if not media_id.startswith(STILL_SOURCES):
         media = await media_source.async_resolve_media(hass, media_id, None)
         if media.path is None:

@@ -7,6 +7,9 @@ from homeassistant.components.http import StaticPathConfig
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 
 from ..const import DOMAIN
+from .access import SHOWN
+from .commands import async_register_commands
+from .views import MAX_UPLOAD_BYTES, AskView, FileView
 
 _URL_PATH = "assistant-files"
 _STATIC_URL = f"/{DOMAIN}/frontend"
@@ -14,6 +17,9 @@ _STATIC_URL = f"/{DOMAIN}/frontend"
 
 async def async_setup(hass: HomeAssistant) -> None:
     """Register the page's modules and endpoints."""
+    async_register_commands(hass)
+    hass.http.register_view(FileView)
+    hass.http.register_view(AskView)
     modules = str(Path(__file__).with_name("frontend"))
     await hass.http.async_register_static_paths(
         [StaticPathConfig(_STATIC_URL, modules, cache_headers=False)]
@@ -33,8 +39,16 @@ def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
             "_panel_custom": {
                 "name": "assistant-files-panel",
                 "module_url": f"{_STATIC_URL}/panel.js",
-            }
+            },
+            "max_upload_bytes": MAX_UPLOAD_BYTES,
         },
         require_admin=True,
     )
-    return lambda: frontend.async_remove_panel(hass, _URL_PATH)
+    hass.data[SHOWN] = True
+
+    @callback
+    def hide() -> None:
+        hass.data[SHOWN] = False
+        frontend.async_remove_panel(hass, _URL_PATH)
+
+    return hide

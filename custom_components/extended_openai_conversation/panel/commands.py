@@ -1,0 +1,130 @@
+"""The page's websocket commands."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from typing import Any
+
+import probatio
+
+from homeassistant.components.websocket_api import async_register_command
+from homeassistant.components.websocket_api.connection import ActiveConnection
+from homeassistant.components.websocket_api.decorators import (
+    async_response,
+    require_admin,
+    websocket_command,
+)
+from homeassistant.core import HomeAssistant, callback
+
+from ..const import DOMAIN
+from ..files import Access, FileError, Mode, Paging, Source, async_get_reader, changes
+from ..knowledge import async_get_library
+from .access import async_access
+
+type _Json = dict[str, Any]
+type _Command = Callable[[HomeAssistant, Access, _Json], Awaitable[_Json | None]]
+
+
+def _local(path: str) -> str:
+    """Keep a file that is named like kb:1 a file."""
+    return f"./{path}" if Source.of(path) else path
+
+
+async def _list(hass: HomeAssistant, access: Access, msg: _Json) -> _Json:
+    listing = await async_get_reader(hass).async_list(
+        access, _local(msg["path"]), msg["pattern"], msg["offset"]
+    )
+    await async_get_library(hass).async_refresh()
+    paths = [entry["path"] for entry in listing["entries"]]
+    return listing | await _status(hass, access, {"paths": paths})
+
+
+async def _status(hass: HomeAssistant, _: Access, msg: _Json) -> _Json:
+    library = async_get_library(hass)
+    return {
+        "waiting": library.waiting,
+        "statuses": {
+            path: asdict(status)
+            for path in msg["paths"]
+            if (status := library.status(path))
+        },
+    }
+
+
+async def _search(hass: HomeAssistant, access: Access, msg: _Json) -> _Json:
+    return await async_get_library(hass).async_search(access, msg["query"])
+
+
+async def _read(hass: HomeAssistant, access: Access, msg: _Json) -> _Json:
+    paging = Paging(**{key: msg[key] for key in ("offset", "limit", "column", "mode")})
+    path = _local(msg["path"])
+    reading = await async_get_reader(hass).async_read(access, path, paging)
+    return {
+        "result": reading.data,
+        "pictures": [picture.data_url for picture in reading.pictures],
+    }
+
+
+async def _check_upload(hass: HomeAssistant, access: Access, msg: _Json) -> None:
+    await hass.async_add_executor_job(
+        changes.check_upload, access.guard, msg["path"], False
+    )
+
+
+def _change(action: str, change: Callable[..., None], *keys: str) -> _Command:
+    async def run(hass: HomeAssistant, access: Access, msg: _Json) -> None:
+        paths = (msg[key] for key in keys)
+        await changes.async_change(hass, access, action, change, *paths)
+        await async_get_library(hass).async_refresh()
+
+    return run
+
+
+_PATH: dict[Any, Any] = {probatio.Required("path"): str}
+_OFFSET: dict[Any, Any] = {probatio.Optional("offset", default=0): int}
+_COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
+    "list": (_list, {**_PATH, **_OFFSET, probatio.Optional("pattern", default=""): str}),
+    "status": (_status, {probatio.Required("paths"): [str]}),
+    "search": (_search, {probatio.Required("query"): str}),
+    "read": (
+        _read,
+        {
+            **_PATH,
+            **_OFFSET,
+            probatio.Optional("limit", default=0): int,
+            probatio.Optional("column", default=0): int,
+            probatio.Optional("mode", default="text"): probatio.Coerce(Mode),
+        },
+    ),
+    "check_upload": (_check_upload, _PATH),
+    "make_folder": (_change("write", changes.make_folder, "path"), _PATH),
+    "rename": (
+        _change("rename", changes.rename, "path", "new_path"),
+        {**_PATH, probatio.Required("new_path"): str},
+    ),
+    "delete": (_change("delete", changes.delete, "path"), _PATH),
+}
+
+
+@callback
+def async_register_commands(hass: HomeAssistant) -> None:
+    """Register every command, for administrators only."""
+    for name, (command, fields) in _COMMANDS.items():
+        _register(hass, name, command, fields)
+
+
+def _register(
+    hass: HomeAssistant, name: str, command: _Command, fields: dict[Any, Any]
+) -> None:
+    @require_admin
+    @websocket_command({"type": f"{DOMAIN}/{name}", **fields})
+    @async_response
+    async def handle(
+        hass: HomeAssistant, connection: ActiveConnection, msg: _Json
+    ) -> None:
+        access = await async_access(hass, connection.context(msg))
+        try:
+            connection.send_result(msg["id"], await command(hass, access, msg))
+        except FileError as err:  # The user is told, so the log need not be.
+            connection.send_error(msg["id"], err.key, str(err))
+
+    async_register_command(hass, handle)

@@ -1,0 +1,97 @@
+// The sidebar page: lays out its parts, and keeps the folder in the address.
+
+import { Api } from "./api.js";
+import { Ask } from "./ask.js";
+import { fill, h, iconButton } from "./dom.js";
+import { Files } from "./files.js";
+import { Uploads, dropped } from "./uploads.js";
+
+const POLL_MS = 1500;
+
+class AssistantFilesPanel extends HTMLElement {
+  #hass;
+  #listening;
+  #timer;
+
+  constructor() {
+    super();
+    this.root = this.attachShadow({ mode: "open" });
+    this.api = new Api(this);
+    this.uploads = new Uploads(this);
+    this.files = new Files(this);
+    this.ask = new Ask(this);
+    this.menuButton = iconButton("menu", "Sidebar", () =>
+      this.dispatchEvent(new Event("hass-toggle-menu", { bubbles: true, composed: true })),
+    );
+    const layout = h(
+      "div.layout",
+      { hidden: true },
+      h("header.toolbar", {}, this.menuButton, h("h1", {}, "Assistant files")),
+      h("main", {}, this.files.element, this.ask.element),
+    );
+    const href = new URL("panel.css", import.meta.url);
+    const onload = () => (layout.hidden = false);
+    fill(this.root, h("link", { rel: "stylesheet", href, onload }), layout);
+    this.#acceptDrops(layout);
+  }
+
+  get hass() {
+    return this.#hass;
+  }
+
+  set hass(hass) {
+    const isFirst = !this.#hass;
+    this.#hass = hass;
+    this.ask.update(hass);
+    this.style.colorScheme = hass.themes?.darkMode ? "dark" : "light";
+    this.menuButton.classList.toggle("always", hass.dockedSidebar === "always_hidden");
+    if (isFirst && this.isConnected) this.#openAddress();
+  }
+
+  connectedCallback() {
+    this.#listening = new AbortController();
+    addEventListener("popstate", () => this.#openAddress(), { signal: this.#listening.signal });
+    this.#timer = setInterval(() => document.hidden || this.files.poll(), POLL_MS);
+    if (this.#hass) this.#openAddress();
+  }
+
+  disconnectedCallback() {
+    this.#listening.abort();
+    clearInterval(this.#timer);
+    for (const dialog of this.root.querySelectorAll("dialog")) dialog.close();
+  }
+
+  go(folder) {
+    const query = folder && `?${new URLSearchParams({ folder })}`;
+    if (query !== location.search) history.pushState(null, "", location.pathname + query);
+    this.#openAddress();
+  }
+
+  #openAddress() {
+    const folder = new URLSearchParams(location.search).get("folder") ?? "";
+    this.files.open(folder.replace(/([^/])$/, "$1/"));
+  }
+
+  /** A file dropped on the agent's card is attached. Anywhere else it is uploaded. */
+  #acceptDrops(layout) {
+    const cards = [this.files.element, this.ask.element];
+    const cardOf = (event) => event.target.closest(".ask") ?? this.files.element;
+    const mark = (card) => cards.forEach((one) => one.classList.toggle("dropping", one === card));
+    layout.ondragover = (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      mark(cardOf(event));
+    };
+    layout.ondragleave = () => mark();
+    layout.ondrop = async (event) => {
+      const [file] = event.dataTransfer.files;
+      if (!file) return;
+      event.preventDefault();
+      mark();
+      if (cardOf(event) === this.ask.element) this.ask.attach({ file });
+      else this.uploads.add(this.files.folder, await dropped(event.dataTransfer));
+    };
+  }
+}
+
+customElements.define("assistant-files-panel", AssistantFilesPanel);

@@ -1,0 +1,217 @@
+"""The page's endpoints that carry whole files."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import ExitStack, suppress
+from functools import partial
+from http import HTTPStatus
+import os
+from pathlib import Path
+import shutil
+import tempfile
+from typing import Any
+from urllib.parse import quote
+
+import aiofiles
+from aiohttp import BodyPartReader, hdrs, web
+import probatio
+
+from homeassistant.components.http.decorators import require_admin
+from homeassistant.core import Event, HomeAssistant, callback
+from homeassistant.exceptions import HomeAssistantError, Unauthorized
+from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
+
+from ..ask import async_ask, async_get_agent_entity
+from ..const import DOMAIN, EVENT_FILE_ACCESS
+from ..files import Access, FileError
+from ..files.audit import audited
+from ..files.changes import Upload, check_name
+from ..files.local import open_local
+from ..knowledge import async_get_library
+from .access import async_access
+
+MAX_UPLOAD_BYTES = 200_000_000
+_CHUNK_BYTES = 1 << 20
+_STATUSES = {
+    "access_denied": HTTPStatus.FORBIDDEN,
+    "already_exists": HTTPStatus.CONFLICT,
+    "file_not_found": HTTPStatus.NOT_FOUND,
+    "not_loaded": HTTPStatus.SERVICE_UNAVAILABLE,
+    "upload_too_large": HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+}
+_QUESTION = probatio.Schema(
+    {
+        probatio.Required("agent_id"): str,
+        probatio.Required("text"): str,
+        "conversation_id": probatio.Maybe(str),
+        "path": probatio.Maybe(str),
+        "filename": probatio.Maybe(str),
+    }
+)
+
+type _Reply = Coroutine[Any, Any, web.StreamResponse]
+
+
+def _endpoint[V: HomeAssistantView](
+    handler: Callable[[V, web.Request, Access], _Reply],
+) -> Callable[[V, web.Request], _Reply]:
+    """Admit administrators only, and answer a refusal in words."""
+
+    @require_admin
+    async def handle(view: V, request: web.Request) -> web.StreamResponse:
+        try:
+            access = await async_access(request.app[KEY_HASS], view.context(request))
+            return await handler(view, request, access)
+        except Unauthorized:
+            raise
+        except HomeAssistantError as err:
+            key = err.translation_key or "failed"
+            status = _STATUSES.get(key, HTTPStatus.BAD_REQUEST)
+            return view.json_message(str(err), status, key)
+
+    return handle
+
+
+class FileView(HomeAssistantView):
+    """Uploads and downloads the workspace file that `path` names."""
+
+    url = f"/api/{DOMAIN}/file"
+    name = f"api:{DOMAIN}:file"
+
+    @_endpoint
+    async def put(self, request: web.Request, access: Access) -> web.StreamResponse:
+        """Store the body. An existing file is kept unless `replace` is true."""
+        hass, path = request.app[KEY_HASS], request.query.get("path", "")
+        replace = request.query.get("replace") == "true"
+        upload = Upload(access.guard, path, replace=replace)
+        with audited(hass, access.caller, "write", path):
+            _check_size(request.content_length or 0, path)
+            try:
+                read = partial(request.content.read, _CHUNK_BYTES)
+                await _async_save(_chunks(read, path), path, upload.opener)
+                await hass.async_add_executor_job(upload.place)
+            finally:
+                await hass.async_add_executor_job(upload.close)
+        await async_get_library(hass).async_refresh()
+        return self.json({"path": path})
+
+    @_endpoint
+    async def get(self, request: web.Request, access: Access) -> web.StreamResponse:
+        """Send a file in a way that no browser shows or runs."""
+        hass, path = request.app[KEY_HASS], request.query.get("path", "")
+        with audited(hass, access.caller, "read", path):
+            file = await hass.async_add_executor_job(open_local, access.guard, path)
+        name = quote(os.path.basename(path), safe="")
+        response = web.StreamResponse(
+            headers={
+                hdrs.CONTENT_TYPE: "application/octet-stream",
+                hdrs.CONTENT_DISPOSITION: f"attachment; filename*=UTF-8''{name}",
+                hdrs.CACHE_CONTROL: "no-store",
+                "Content-Security-Policy": "sandbox; default-src 'none'",
+                "X-Content-Type-Options": "nosniff",
+            }
+        )
+        response.content_length = file.size
+        response.force_close()  # A file that shrinks must not leave the client waiting.
+        with suppress(ConnectionError, FileError):
+            await response.prepare(request)
+            for start in range(0, file.size, _CHUNK_BYTES):
+                await response.write(
+                    await hass.async_add_executor_job(file.read, start, _CHUNK_BYTES)
+                )
+        return response
+
+
+class AskView(HomeAssistantView):
+    """Takes a form of a question in JSON and then, if it has a `filename`, that file."""
+
+    url = f"/api/{DOMAIN}/ask"
+    name = f"api:{DOMAIN}:ask"
+
+    @_endpoint
+    async def post(self, request: web.Request, access: Access) -> web.StreamResponse:
+        """Take a turn, and tell which files it used."""
+        hass, context = request.app[KEY_HASS], access.caller.context
+        if request.content_type != "multipart/form-data":
+            raise web.HTTPBadRequest
+        try:
+            form = await request.multipart()
+            question = _QUESTION(await _part(await form.next()).json())
+        except ValueError as err:
+            raise web.HTTPBadRequest from err
+        agent = async_get_agent_entity(hass, question["agent_id"])
+        files, uses = [], []
+
+        @callback
+        def record(event: Event) -> None:
+            use = {key: event.data[key] for key in ("action", "path", "refused")}
+            if event.context.id == context.id and use not in uses:
+                uses.append(use)
+
+        with ExitStack() as copies:
+            if path := question.get("path"):
+                file = await hass.async_add_executor_job(open_local, access.guard, path)
+                files.append(Path(access.guard.workspace, file.name))
+            if name := question.get("filename"):
+                part = _part(await form.next())
+                files.append(await _async_copy(hass, copies, part, name))
+            unsubscribe = hass.bus.async_listen(EVENT_FILE_ACCESS, record)
+            try:
+                result = await async_ask(
+                    hass,
+                    context,
+                    agent.entity_id,
+                    question["text"],
+                    question.get("conversation_id"),
+                    files,
+                    copies,
+                )
+            finally:
+                unsubscribe()
+        return self.json(result.as_dict() | {"files": uses})
+
+
+def _part(part: object) -> BodyPartReader:
+    if not isinstance(part, BodyPartReader):
+        raise web.HTTPBadRequest
+    return part
+
+
+async def _async_copy(
+    hass: HomeAssistant, copies: ExitStack, part: BodyPartReader, name: str
+) -> Path:
+    """Keep a file from the user's device, outside the workspace."""
+    check_name(name)
+    folder = await hass.async_add_executor_job(tempfile.mkdtemp)
+    copies.callback(hass.async_add_executor_job, shutil.rmtree, folder, True)
+    path = Path(folder, name)
+    await _async_save(_chunks(partial(part.read_chunk, _CHUNK_BYTES), name), str(path))
+    return path
+
+
+def _check_size(size: int, path: str) -> None:
+    if size > MAX_UPLOAD_BYTES:
+        raise FileError("upload_too_large", path, limit=MAX_UPLOAD_BYTES // 10**6)
+
+
+async def _chunks(
+    read: Callable[[], Awaitable[bytes]], name: str
+) -> AsyncIterator[bytes]:
+    size = 0
+    while chunk := await read():
+        _check_size(size := size + len(chunk), name)
+        yield chunk
+
+
+async def _async_save(
+    chunks: AsyncIterator[bytes],
+    path: str,
+    opener: Callable[[str, int], int] | None = None,
+) -> None:
+    if not path or "\0" in path:
+        raise FileError("invalid_path", path.replace("\0", "\\0"))
+    try:
+        async with aiofiles.open(path, "xb", opener=opener) as file:
+            async for chunk in chunks:
+                await file.write(chunk)
+    except OSError as err:
+        raise FileError.from_os_error(err, path) from err
