@@ -28,6 +28,8 @@ _SENTENCE_WEIGHT = 0.35
 _NEIGHBOUR_SHARE = 0.7
 _MIN_SHARE_OF_BEST = 0.15
 _MIN_SHARE_OF_QUESTION = 0.1
+# If no passage holds more of a question than this, the answer is hardly there.
+_DOUBTFUL_SHARE, _DOUBTFUL_RESULTS = 0.25, 2
 _SENTENCE_END = re.compile(r"[.!?\u061f\u0964]\s|[\u3002\uff01\uff1f]")
 
 
@@ -83,21 +85,25 @@ class Question:
         texts = ["".join(parts) for parts in sentences.values()]
         weighted = [*weights.items(), *self._pairs(weights)]
         for part, share in self._parts.items():
-            count = sum(part in text for text in texts)
-            weighted.append((part, share * rarity(count, len(texts))))
-        needed = _MIN_SHARE_OF_QUESTION * sum(weights.values())
+            holders = sum(part in text for text in texts)
+            weighted.append((part, share * rarity(holders, len(texts))))
+        whole = sum(weights.values())
         usual_length = sum(map(len, texts)) / (len(texts) or 1)
-        scores = {}
+        scores, count = {}, _DOUBTFUL_RESULTS
         for (one, parts), text in zip(sentences.items(), texts, strict=True):
             held = {term: weight for term, weight in weights.items() if term in text}
-            has_code = any(code in held for code in self._codes)
-            if sum(held.values()) + one.name_score > needed or has_code:
+            matched = sum(held.values()) + one.name_score
+            if any(code in held for code in self._codes):
+                matched = whole
+            if matched > _DOUBTFUL_SHARE * whole:
+                count = _RESULTS
+            if matched > _MIN_SHARE_OF_QUESTION * whole:
                 scores[one] = one.favour * (
                     _bm25(weighted, text, usual_length)
                     + _SENTENCE_WEIGHT * max(_weight_in(part, held) for part in parts)
                     + one.name_score
                 )
-        return _pick(scores)
+        return _pick(scores, count)
 
     def _pairs(self, weights: Mapping[str, float]) -> Iterator[tuple[str, float]]:
         """Yield what shows that two words follow each other."""
@@ -127,11 +133,11 @@ def _weight_in(text: str, weights: Mapping[str, float]) -> float:
     return sum(compress(weights.values(), map(text.__contains__, weights)))
 
 
-def _pick(scores: dict[Candidate, float]) -> list[Hit]:
+def _pick(scores: dict[Candidate, float], count: int) -> list[Hit]:
     floor = _MIN_SHARE_OF_BEST * max(scores.values(), default=0)
     scores = {one: score for one, score in scores.items() if score > floor}
     hits: list[Hit] = []
-    while scores and len(hits) < _RESULTS:
+    while scores and len(hits) < count:
         best = max(scores, key=lambda one: (scores[one], one.place))
         del scores[best]
         hits.append(best.hit)
