@@ -10,7 +10,7 @@ from lru import LRU
 from homeassistant.core import HomeAssistant
 
 from ..documents.kinds import Kind, recognise
-from ..documents.model import Extraction
+from ..documents.model import DocumentError, Extraction
 from ..documents.pool import WorkerPool
 from ..documents.text import Encoding
 from .handle import OpenFile
@@ -85,11 +85,12 @@ class Texts:
             text = await self._async_convert(file, background)
             self._keep(key, text, in_use=False)
             return text
-        if key not in self._converting:
-            self._converting[key] = self._hass.async_create_background_task(
+        if (task := self._converting.get(key)) is None or task.done():
+            task = self._converting[key] = self._hass.async_create_background_task(
                 self._async_fill(key, file), "document text", eager_start=False
             )
-        result = await asyncio.shield(self._converting[key])
+        await asyncio.wait([task])
+        result = DocumentError("worker_died") if task.cancelled() else task.result()
         if isinstance(result, Exception):
             raise result
         return result

@@ -11,12 +11,15 @@ from .survey import Found
 
 # An identity only serves to follow a rename, so it can wait.
 _SAVE_IDENTITIES_SECONDS = 600
+_MAX_ABSENT = 10_000
 
 
 class _Stored(TypedDict):
     next_id: int
     files: dict[str, tuple[int, str]]
     """The id and the identity at each path."""
+    absent: dict[str, int]
+    """The ids of files that may come back, as a share does. The oldest is first."""
 
 
 class Ids:
@@ -34,7 +37,9 @@ class Ids:
     async def async_update(self, files: Mapping[str, Found]) -> None:
         """Follow the files. A new id is on disk before anyone sees it."""
         old = (
-            self._data or await self._store.async_load() or _Stored(next_id=1, files={})
+            self._data
+            or await self._store.async_load()
+            or _Stored(next_id=1, files={}, absent={})
         )
         new = await self._hass.async_add_executor_job(_assign, old, files)
         if new["files"].keys() != old["files"].keys():
@@ -61,7 +66,7 @@ class Ids:
 def _assign(old: _Stored, files: Mapping[str, Found]) -> _Stored:
     """Keep a path's id, hand it on if the file has moved, or take the next."""
     known, next_id = old["files"], old["next_id"]
-    gone = {
+    gone = old["absent"] | {
         identity: file_id
         for path, (file_id, identity) in known.items()
         if path not in files
@@ -76,4 +81,5 @@ def _assign(old: _Stored, files: Mapping[str, Found]) -> _Stored:
         else:
             file_id, next_id = next_id, next_id + 1
         assigned[path] = (file_id, identity)
-    return _Stored(next_id=next_id, files=assigned)
+    absent = dict([*gone.items()][-_MAX_ABSENT:])
+    return _Stored(next_id=next_id, files=assigned, absent=absent)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 import os
 import sqlite3
@@ -26,12 +25,27 @@ _EXTRACTION = 1
 _SMALL_BYTES = 256_000
 _QUIET_SECONDS = 1
 _MAX_NOISY_SECONDS = 60
-# A file that keeps changing is indexed again no faster than this, to spare the disk.
-_FREE_REPEATS = 3
+# To spare the disk, a file that keeps changing is indexed again no faster than this,
+# once it has used up a credit that slow copies and edits by hand stay within.
 _REPEAT_BYTES_PER_SECOND = 5000
 _MAX_REPEAT_SECONDS = 600
+_CREDIT_SECONDS = 7200
+# These may not be the file's fault, so it gets a second try.
+_MISHAPS = ("file_not_found", "file_system_error", "worker_died")
+_AFTER_MISHAP_SECONDS = 1
 _AFTER_DISK_ERROR_SECONDS = 30
-_DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR)
+_DISK_ERRORS = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+)
+
+
+def is_damage(err: Exception) -> bool:
+    """Return whether building the index again would cure an error."""
+    code = getattr(err, "sqlite_errorcode", 0) & 0xFF
+    return isinstance(err, sqlite3.Error) and code not in _DISK_ERRORS
 
 
 def stamp(version: str) -> str:
@@ -55,9 +69,11 @@ class Indexer:
         self._files: Mapping[int, tuple[str, Found]] = {}
         self._index: Index | None = None
         self._lock = asyncio.Lock()
-        self._stop = threading.Event()
+        # Closing a connection that another thread uses can crash the interpreter.
+        self._writing = threading.Lock()
         self._task: asyncio.Task[None] | None = None
-        self._repeats: dict[int, tuple[int, float]] = {}
+        self._paid_at: dict[int, float] = {}
+        self._retry_at: dict[int, float] = {}
         self._noisy_since: dict[int, float] = {}
         self._resume_at = 0.0
 
@@ -84,7 +100,7 @@ class Indexer:
                 )
                 index, self._index, self.records = self._index, None, {}
                 self.follow(self._files)
-                await self._hass.async_add_executor_job(_delete, index, self._path)
+                await self._async_write(lambda: _delete(index, self._path))
 
     def follow(self, files: Mapping[int, tuple[str, Found]]) -> None:
         """Work out what there is to do for these files."""
@@ -103,7 +119,6 @@ class Indexer:
             return self._task
         if not (self.waiting or self.gone) or time.monotonic() < self._resume_at:
             return None
-        self._stop = threading.Event()
         self._task = self._hass.async_create_background_task(
             self._async_work(), "index files", eager_start=False
         )
@@ -111,14 +126,13 @@ class Indexer:
 
     async def async_close(self) -> None:
         """Stop working and close the index."""
-        self._stop.set()
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
         async with self._lock:
             if index := self._index:
                 self._index, self.records, self.waiting = None, {}, {}
-                await self._hass.async_add_executor_job(index.close)
+                await self._async_write(index.close)
 
     async def _async_work(self) -> None:
         index = None
@@ -127,8 +141,7 @@ class Indexer:
             while index is self._index and await self._async_pass(index):
                 pass
         except (sqlite3.Error, OSError, FileError) as err:
-            code = getattr(err, "sqlite_errorcode", 0) & 0xFF
-            if index and isinstance(err, sqlite3.Error) and code not in _DISK_ERRORS:
+            if index and is_damage(err):
                 await self.async_discard(index)
             else:
                 LOGGER.warning("Indexing has to wait: %s", err)
@@ -140,8 +153,9 @@ class Indexer:
             await self._async_write(lambda: index.remove(gone))
             for file_id in gone:
                 self.records.pop(file_id, None)
-                self._repeats.pop(file_id, None)
-            self.gone -= gone
+                for times in (self._paid_at, self._retry_at, self._noisy_since):
+                    times.pop(file_id, None)
+            self.follow(self._files)
         files = self._files
         due = [
             key for key, (_, found) in self.waiting.items() if self._is_due(key, found)
@@ -151,6 +165,8 @@ class Indexer:
             record = await self._async_put(index, file_id, *entry)
             if index is not self._index:
                 break
+            if record is None:
+                continue
             self.records[file_id] = record
             if files is not self._files:  # Newer files may be more urgent.
                 self.follow(self._files)
@@ -166,13 +182,13 @@ class Indexer:
             and now - self._noisy_since.setdefault(file_id, now) < _MAX_NOISY_SECONDS
         ):
             return False
-        repeats, last = self._repeats.get(file_id, (0, 0))
-        pause = min(found.size / _REPEAT_BYTES_PER_SECOND, _MAX_REPEAT_SECONDS)
-        return repeats < _FREE_REPEATS or now >= last + pause
+        in_credit = self._paid_at.get(file_id, 0) < now + _CREDIT_SECONDS
+        return in_credit and self._retry_at.get(file_id, 0) <= now
 
     async def _async_put(
         self, index: Index, file_id: int, path: str, found: Found
-    ) -> Record:
+    ) -> Record | None:
+        """Index a file, and return its record unless it is to be tried again."""
         record = Record(file_id=file_id, path=path, version=stamp(found.version))
         self._noisy_since.pop(file_id, None)
         old = self.records.get(file_id)
@@ -181,17 +197,25 @@ class Indexer:
             await self._async_write(lambda: index.rename(record))
             return record
         text, problem = await self._async_text(path)
+        was_retry = self._retry_at.pop(file_id, None)
+        if problem and problem.key in _MISHAPS and not was_retry:
+            self._retry_at[file_id] = time.monotonic() + _AFTER_MISHAP_SECONDS
+            return None
         record = replace(
-            record, pages=text.extraction.total_pages if text else None, problem=problem
+            record,
+            pages=text.extraction.total_pages if text else None,
+            problem=str(problem) if problem else None,
         )
-        await self._async_write(lambda: index.put(record, text, self._stop.is_set))
+        await self._async_write(
+            lambda: index.put(record, text, lambda: index is not self._index)
+        )
         if old and text:
-            repeats, last = self._repeats.get(file_id, (0, 0))
-            recent = time.monotonic() - last < 2 * _MAX_REPEAT_SECONDS
-            self._repeats[file_id] = (repeats + 1 if recent else 1, time.monotonic())
+            since = max(self._paid_at.get(file_id, 0), time.monotonic())
+            cost = text.lines.file.size / _REPEAT_BYTES_PER_SECOND
+            self._paid_at[file_id] = since + min(cost, _MAX_REPEAT_SECONDS)
         return record
 
-    async def _async_text(self, path: str) -> tuple[Text | None, str | None]:
+    async def _async_text(self, path: str) -> tuple[Text | None, FileError | None]:
         """Return a file's text, and what its owner should know if it has none."""
         try:
             # The dot keeps a name such as kb:1 from being taken for a source.
@@ -204,20 +228,19 @@ class Indexer:
         except FileError as err:
             if err.key == "disk_full":
                 raise
-            return None, str(err)
+            return None, err
         if text and text.is_scan:
-            return text, str(FileError("no_text", path))
+            return text, FileError("no_text", path)
         return text, None
 
     async def _async_write(self, write: Callable[[], None]) -> None:
         """Write to the index. A write that has begun ends before the index closes."""
-        job = self._hass.async_add_executor_job(write)
-        try:
-            await asyncio.shield(job)
-        except asyncio.CancelledError:
-            with suppress(Exception):
-                await job
-            raise
+
+        def alone() -> None:
+            with self._writing:
+                write()
+
+        await self._hass.async_add_executor_job(alone)
 
 
 def _is_renamed(old: Record, new: Record) -> bool:
@@ -233,6 +256,10 @@ def _open(path: str) -> tuple[Index, list[Record]]:
         index = Index(path)
         return index, index.records()
     except sqlite3.DatabaseError as err:
+        if not is_damage(err):
+            if index:
+                index.close()
+            raise
         LOGGER.info("Rebuilding the search index: %s", err)
         _delete(index, path)
         return Index(path), []

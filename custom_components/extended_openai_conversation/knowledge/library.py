@@ -108,7 +108,7 @@ class Library:
     async def _async_follow(self, survey: Survey) -> None:
         try:
             await self.ids.async_update(survey.files)
-        except asyncio.CancelledError:
+        except BaseException:
             self._survey = None  # The next look starts over.
             raise
         files = {

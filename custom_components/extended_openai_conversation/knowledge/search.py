@@ -11,7 +11,7 @@ from ..files import Access, FileError, Source, async_get_reader
 from ..files.audit import audited
 from ..files.guard import Guard, is_within
 from ..files.listing import resolve_folder
-from .indexer import stamp
+from .indexer import is_damage, stamp
 from .records import Hit, Record
 from .scan import scan
 from .survey import version_of
@@ -100,7 +100,7 @@ async def _async_look_up(
         index = await indexer.async_index()
         hits, current = await library.hass.async_add_executor_job(look_up)
     except (sqlite3.Error, OSError) as err:
-        if index is None:
+        if index is None or not is_damage(err):
             raise FileError(
                 "file_system_error", "the search index", reason=err
             ) from err

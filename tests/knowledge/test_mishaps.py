@@ -1,0 +1,158 @@
+"""Ids and the index, when something goes wrong for a while."""
+
+import asyncio
+import errno
+import os
+import shutil
+import sqlite3
+import subprocess
+import threading
+
+import pytest
+
+from custom_components.extended_openai_conversation.knowledge import index
+from homeassistant.exceptions import ServiceValidationError
+from tests.common import DOMAIN, write
+
+from .test_library import MANUAL, ids, listing, paths, reload, search
+
+
+@pytest.fixture
+async def agent(make_agent):
+    return await make_agent(file_tools=["read_file", "list_files", "search_files"])
+
+
+def sqlite_error(code):
+    err = sqlite3.OperationalError("disk trouble")
+    err.sqlite_errorcode = code
+    return err
+
+
+async def test_folder_that_was_away_keeps_its_ids(agent, workspace, outside):
+    write(workspace / "share/a.txt", "walrus")
+    await search(agent, "walrus")
+    before = await ids(agent)
+    (workspace / "share").rename(outside / "share")
+    assert await paths(agent, "walrus") == []
+    await reload(agent)
+    (outside / "share").rename(workspace / "share")
+    assert await paths(agent, "walrus") == ["share/a.txt"]
+    assert await ids(agent) == before
+
+
+async def test_killed_worker_does_not_condemn_a_file(agent, workspace, monkeypatch):
+    start = subprocess.Popen.__init__
+
+    def killed(process, *args, **kwargs):
+        monkeypatch.setattr(subprocess.Popen, "__init__", start)
+        start(process, *args, **kwargs)
+        process.kill()
+
+    monkeypatch.setattr(subprocess.Popen, "__init__", killed)
+    write(workspace / "manual.pdf", MANUAL)
+    assert await paths(agent, "drain") == ["manual.pdf"]
+
+
+@pytest.mark.parametrize("failures", [1, 1000])
+async def test_read_error_gets_one_more_try(agent, workspace, monkeypatch, failures):
+    real_open, tries = os.open, []
+
+    def failing(path, *args, **kwargs):
+        if path == "a.txt":
+            tries.append(path)
+            if len(tries) <= failures:
+                raise OSError(errno.EIO, "Input/output error")
+        return real_open(path, *args, **kwargs)
+
+    monkeypatch.setattr(os, "open", failing)
+    write(workspace / "a.txt", "walrus")
+    assert await paths(agent, "walrus") == (["a.txt"] if failures == 1 else [])
+    assert ("not_indexed" in (await listing(agent))["a.txt"]) == (failures > 1)
+    assert len(tries) == 2
+
+
+async def test_slow_copy_is_searchable_when_it_ends(agent, workspace):
+    for part in range(1, 8):
+        write(workspace / "a.txt", "Some plain words.\n" * 1000 * part)
+        await search(agent, "plain")
+    write(workspace / "a.txt", "Some plain words.\n" * 9000 + "walrus")
+    assert await paths(agent, "walrus") == ["a.txt"]
+
+
+async def test_index_is_not_closed_during_a_write(
+    hass, agent, workspace, config_dir, monkeypatch
+):
+    """Closing a connection that another thread uses can crash the interpreter."""
+    writing, go_on, overlaps = threading.Event(), threading.Event(), []
+    put, close = index.Index.put, index.Index.close
+
+    def slow_put(*args):
+        writing.set()
+        go_on.wait(1.5)
+        writing.clear()
+        put(*args)
+
+    def watched_close(self):
+        overlaps.append(writing.is_set())
+        close(self)
+        go_on.set()
+
+    monkeypatch.setattr(index.Index, "put", slow_put)
+    monkeypatch.setattr(index.Index, "close", watched_close)
+    write(workspace / "a.txt", "walrus")
+    await ids(agent)
+    assert await hass.async_add_executor_job(writing.wait, 10)
+    shutil.rmtree(config_dir / ".cache" / DOMAIN)
+    assert await paths(agent, "walrus") == ["a.txt"]
+    assert overlaps == [False]
+
+
+@pytest.mark.parametrize("step", ["_prepare", "search"])
+async def test_disk_trouble_does_not_cost_the_index(
+    agent, workspace, monkeypatch, caplog, step
+):
+    write(workspace / "a.txt", "walrus")
+    await search(agent, "walrus")
+
+    def fail(*_):
+        raise sqlite_error(sqlite3.SQLITE_IOERR_SHMSIZE)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(index.Index, step, fail)
+        await reload(agent)
+        with pytest.raises(ServiceValidationError, match="disk trouble"):
+            await agent.action("search_files", query="walrus")
+    assert await paths(agent, "walrus") == ["a.txt"]
+    assert "ebuil" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["\ud83d walrus", "wal\0rus walrus", 'walrus "a OR* (', "walrus " + "x" * 900],
+    ids=["surrogate", "nul", "syntax", "long"],
+)
+async def test_odd_question_does_not_cost_the_index(agent, workspace, caplog, query):
+    write(workspace / "a.txt", "walrus")
+    await search(agent, "walrus")
+    assert (await agent.action("search_files", query=query))["results"]
+    assert "rebuilt" not in caplog.text
+
+
+async def test_reload_during_a_read_is_an_error(hass, agent, outside, monkeypatch):
+    hass.config.allowlist_external_dirs.add(str(outside))
+    path, start = write(outside / "manual.pdf", MANUAL), subprocess.Popen.__init__
+    started = asyncio.Event()
+
+    def stuck(process, _, **kwargs):
+        start(process, ["sleep", "60"], **kwargs)
+        started.set()
+
+    monkeypatch.setattr(subprocess.Popen, "__init__", stuck)
+    read = asyncio.create_task(agent.action("read_file", path=str(path)))
+    await started.wait()
+    monkeypatch.setattr(subprocess.Popen, "__init__", start)
+    await hass.config_entries.async_reload(agent.entry.entry_id)
+    await asyncio.wait([read])
+    assert not read.cancelled()
+    assert isinstance(read.exception(), ServiceValidationError)
+    assert "Rinse" in (await agent.action("read_file", path=str(path)))["content"]
