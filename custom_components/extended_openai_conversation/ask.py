@@ -56,8 +56,7 @@ async def async_ask(
         copies or ExitStack() as stills,
     ):
         attachments = [
-            await _async_resolve(hass, context, stills, one)
-            for one in media
+            await _async_resolve(hass, context, stills, one) for one in media
         ]
         with conversation.async_get_chat_log(hass, session) as chat_log:
             chat_log.async_add_user_content(

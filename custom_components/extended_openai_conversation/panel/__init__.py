@@ -32,10 +32,10 @@ def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
     frontend.async_register_built_in_panel(
         hass,
         "custom",
-        "Assistant files",
-        "mdi:folder-search",
-        _URL_PATH,
-        {
+        sidebar_title="Assistant files",
+        sidebar_icon="mdi:folder-search",
+        frontend_url_path=_URL_PATH,
+        config={
             "_panel_custom": {
                 "name": "assistant-files-panel",
                 "module_url": f"{_STATIC_URL}/panel.js",

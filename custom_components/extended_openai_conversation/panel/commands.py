@@ -82,7 +82,10 @@ def _change(action: str, change: Callable[..., None], *keys: str) -> _Command:
 _PATH: dict[Any, Any] = {probatio.Required("path"): str}
 _OFFSET: dict[Any, Any] = {probatio.Optional("offset", default=0): int}
 _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
-    "list": (_list, {**_PATH, **_OFFSET, probatio.Optional("pattern", default=""): str}),
+    "list": (
+        _list,
+        {**_PATH, **_OFFSET, probatio.Optional("pattern", default=""): str},
+    ),
     "status": (_status, {probatio.Required("paths"): [str]}),
     "search": (_search, {probatio.Required("query"): str}),
     "read": (

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import ExitStack, suppress
 from functools import partial
 from http import HTTPStatus
-import os
 from pathlib import Path
 import shutil
 import tempfile
@@ -100,7 +99,7 @@ class FileView(HomeAssistantView):
         hass, path = request.app[KEY_HASS], request.query.get("path", "")
         with audited(hass, access.caller, "read", path):
             file = await hass.async_add_executor_job(open_local, access.guard, path)
-        name = quote(os.path.basename(path), safe="")
+        name = quote(Path(path).name, safe="")
         response = web.StreamResponse(
             headers={
                 hdrs.CONTENT_TYPE: "application/octet-stream",
@@ -122,7 +121,7 @@ class FileView(HomeAssistantView):
 
 
 class AskView(HomeAssistantView):
-    """Takes a form of a question in JSON and then, if it has a `filename`, that file."""
+    """Takes a form: a question in JSON, then the file that its `filename` names."""
 
     url = f"/api/{DOMAIN}/ask"
     name = f"api:{DOMAIN}:ask"
@@ -182,7 +181,7 @@ async def _async_copy(
     """Keep a file from the user's device, outside the workspace."""
     check_name(name)
     folder = await hass.async_add_executor_job(tempfile.mkdtemp)
-    copies.callback(hass.async_add_executor_job, shutil.rmtree, folder, True)
+    copies.callback(lambda: hass.async_add_executor_job(shutil.rmtree, folder, True))
     path = Path(folder, name)
     await _async_save(_chunks(partial(part.read_chunk, _CHUNK_BYTES), name), str(path))
     return path
