@@ -10,8 +10,13 @@ import threading
 
 import pytest
 
-from custom_components.extended_openai_conversation.knowledge import index
+from custom_components.extended_openai_conversation.knowledge import (
+    ids as ids_module,
+    index,
+)
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers.storage import Store
+from homeassistant.util.file import WriteError
 from tests.common import DOMAIN, write
 
 from .test_library import MANUAL, ids, listing, paths, reload, search
@@ -38,6 +43,24 @@ async def test_folder_that_was_away_keeps_its_ids(agent, workspace, outside):
     (outside / "share").rename(workspace / "share")
     assert await paths(agent, "walrus") == ["share/a.txt"]
     assert await ids(agent) == before
+
+
+async def test_id_that_cannot_be_saved_is_not_shown(agent, workspace, monkeypatch):
+    """After a restart it could go to another file."""
+    monkeypatch.setattr(ids_module, "_AFTER_FAILED_SAVE_SECONDS", 0)
+    write(workspace / "a.txt", "walrus")
+    await search(agent, "walrus")
+
+    async def full(*_):
+        raise WriteError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "_async_write_data", full)
+        write(workspace / "z.txt", "pelican")
+        assert "id" not in (await listing(agent))["z.txt"]
+        assert await paths(agent, "walrus") == ["a.txt"]
+    assert await ids(agent) == {"a.txt": "kb:1", "z.txt": "kb:2"}
+    assert await paths(agent, "pelican") == ["z.txt"]
 
 
 async def test_killed_worker_does_not_condemn_a_file(agent, workspace, monkeypatch):

@@ -1,6 +1,7 @@
 """Give each file a small number that lasts and is never given out again."""
 
 from collections.abc import Mapping
+import time
 from typing import TypedDict
 
 from homeassistant.core import HomeAssistant
@@ -12,6 +13,7 @@ from .survey import Found
 # An identity only serves to follow a rename, so it can wait.
 _SAVE_IDENTITIES_SECONDS = 600
 _MAX_ABSENT = 10_000
+_AFTER_FAILED_SAVE_SECONDS = 30
 
 
 class _Stored(TypedDict):
@@ -33,23 +35,41 @@ class Ids:
         self._store = Store[_Stored](hass, 1, f"{DOMAIN}.file_ids", atomic_writes=True)
         self._data: _Stored | None = None
         self._unsaved = False
+        self._next_on_disk = 1
+        self._retry_at: float | None = None
+
+    @property
+    def wants_update(self) -> bool:
+        """Return whether it is time for another try at saving new ids."""
+        return self._retry_at is not None and time.monotonic() >= self._retry_at
+
+    async def _async_load(self) -> _Stored:
+        data = await self._store.async_load() or _Stored(next_id=1, files={}, absent={})
+        self._next_on_disk = data["next_id"]
+        return data
 
     async def async_update(self, files: Mapping[str, Found]) -> None:
         """Follow the files. A new id is on disk before anyone sees it."""
-        old = (
-            self._data
-            or await self._store.async_load()
-            or _Stored(next_id=1, files={}, absent={})
-        )
+        old = self._data or await self._async_load()
         new = await self._hass.async_add_executor_job(_assign, old, files)
-        if new["files"].keys() != old["files"].keys():
+        has_new_ids = new["next_id"] > self._next_on_disk
+        if has_new_ids or new["files"].keys() != old["files"].keys():
             await self._store.async_save(new)
             self._unsaved = False
+            if has_new_ids:  # A store that cannot write only logs it.
+                await self._async_load()
         elif self._data is not None and new != old and not self._unsaved:
             self._unsaved = True
             self._store.async_delay_save(self._to_save, _SAVE_IDENTITIES_SECONDS)
         self._data = new
-        self.by_path = {path: file_id for path, (file_id, _) in new["files"].items()}
+        failed = new["next_id"] > self._next_on_disk
+        retry_at = time.monotonic() + _AFTER_FAILED_SAVE_SECONDS
+        self._retry_at = retry_at if failed else None
+        self.by_path = {
+            path: file_id
+            for path, (file_id, _) in new["files"].items()
+            if file_id < self._next_on_disk
+        }
         self.paths = {file_id: path for path, file_id in self.by_path.items()}
 
     def _to_save(self) -> _Stored:

@@ -93,8 +93,10 @@ class Library:
             if not has_index:
                 await self.indexer.async_discard()
             earlier, self._survey = self._survey, survey
-            if earlier is None or (
-                survey is not earlier and survey.files != earlier.files
+            if (
+                earlier is None
+                or self.ids.wants_update
+                or (survey is not earlier and survey.files != earlier.files)
             ):
                 await self._async_follow(survey)
             self.indexer.work()
@@ -112,8 +114,8 @@ class Library:
             self._survey = None  # The next look starts over.
             raise
         files = {
-            self.ids.by_path[path]: (path, found)
-            for path, found in survey.files.items()
+            file_id: (path, survey.files[path])
+            for path, file_id in self.ids.by_path.items()
         }
         self.private_ids = frozenset(
             key for key, (_, found) in files.items() if found.is_private
