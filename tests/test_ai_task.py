@@ -92,6 +92,16 @@ async def test_named_file_is_read_as_the_caller(generate, server, workspace, by)
     assert ("content" in tool_results(server.requests[-1])[0]) == (by is Caller.ADMIN)
 
 
+@pytest.mark.parametrize("named", ["bill.txt", "tariff.txt"])
+async def test_other_file_can_be_read_beside_an_attachment(
+    generate, server, outside, named
+):
+    write(outside / "bill.txt", "Pay 42.50")
+    server.queue(text(ANSWER))
+    await generate(f"Check {named}", attach="bill.txt", structure=BILL)
+    assert ("response_format" in server.requests[0].body) == (named == "bill.txt")
+
+
 async def test_wrong_answer_gets_one_more_try(generate, server):
     server.queue(text('{"amount": 42.5}'), text(ANSWER), text("No"), text("Still no"))
     assert await generate(structure=BILL) == DATA

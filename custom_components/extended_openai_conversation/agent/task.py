@@ -79,12 +79,14 @@ async def async_run_task(
 
 def _has_to_read(chat_log: ChatLog, toolbox: Toolbox) -> bool:
     """Return whether the task names a file, or an attachment is not wholly shown."""
-    if toolbox.extras:
-        return any(
-            extra.data.keys() & {"next_offset", "note"}
-            for extra in toolbox.extras.values()
-        )
-    return bool(_NAMES_A_FILE.search(getattr(chat_log.content[-1], "content", "")))
+    message = chat_log.content[-1]
+    assert isinstance(message, UserContent)
+    words = message.content
+    for attachment in message.attachments or ():
+        words = words.replace(attachment.path.name, "")
+    return bool(_NAMES_A_FILE.search(words)) or any(
+        extra.data.keys() & {"next_offset", "note"} for extra in toolbox.extras.values()
+    )
 
 
 async def _async_answer(
