@@ -56,7 +56,10 @@ async def async_ask(
         copies or ExitStack() as stills,
     ):
         attachments = [
-            await _async_resolve(hass, context, stills, one) for one in media
+            await hass.async_add_executor_job(_from_file, one)
+            if isinstance(one, Path)
+            else await _async_resolve(hass, context, stills, one)
+            for one in media
         ]
         with conversation.async_get_chat_log(hass, session) as chat_log:
             chat_log.async_add_user_content(
@@ -81,11 +84,8 @@ async def _async_require(
 
 
 async def _async_resolve(
-    hass: HomeAssistant, context: Context, stills: ExitStack, media_id: str | Path
+    hass: HomeAssistant, context: Context, stills: ExitStack, media_id: str
 ) -> conversation.Attachment:
-    if isinstance(media_id, Path):
-        mime_type = mimetypes.guess_file_type(media_id)[0] or "application/octet-stream"
-        return conversation.Attachment(media_id.as_uri(), mime_type, media_id)
     if not media_id.startswith(STILL_SOURCES):
         media = await media_source.async_resolve_media(hass, media_id, None)
         if media.path is None:
@@ -106,6 +106,11 @@ async def _async_resolve(
 
     stills.callback(remove)
     return conversation.Attachment(media_id, still.content_type, path)
+
+
+def _from_file(path: Path) -> conversation.Attachment:
+    mime_type = mimetypes.guess_file_type(path)[0] or "application/octet-stream"
+    return conversation.Attachment(path.as_uri(), mime_type, path)
 
 
 def _save(data: bytes, mime_type: str) -> Path:

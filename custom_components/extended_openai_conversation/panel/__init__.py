@@ -5,14 +5,17 @@ from pathlib import Path
 from homeassistant.components import frontend
 from homeassistant.components.http import StaticPathConfig
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.loader import async_get_loaded_integration
 
 from ..const import DOMAIN
 from .access import SHOWN
 from .commands import async_register_commands
 from .views import MAX_UPLOAD_BYTES, AskView, FileView
 
-_URL_PATH = "assistant-files"
-_STATIC_URL = f"/{DOMAIN}/frontend"
+
+def _static_url(hass: HomeAssistant) -> str:
+    """Name the version, so that a browser never mixes the modules of two."""
+    return f"/{DOMAIN}_static/{async_get_loaded_integration(hass, DOMAIN).version}"
 
 
 async def async_setup(hass: HomeAssistant) -> None:
@@ -22,7 +25,7 @@ async def async_setup(hass: HomeAssistant) -> None:
     hass.http.register_view(AskView)
     modules = str(Path(__file__).with_name("frontend"))
     await hass.http.async_register_static_paths(
-        [StaticPathConfig(_STATIC_URL, modules, cache_headers=False)]
+        [StaticPathConfig(_static_url(hass), modules, cache_headers=False)]
     )
 
 
@@ -34,11 +37,11 @@ def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
         "custom",
         sidebar_title="Assistant files",
         sidebar_icon="mdi:folder-search",
-        frontend_url_path=_URL_PATH,
+        frontend_url_path=DOMAIN,
         config={
             "_panel_custom": {
                 "name": "assistant-files-panel",
-                "module_url": f"{_STATIC_URL}/panel.js",
+                "module_url": f"{_static_url(hass)}/panel.js",
             },
             "max_upload_bytes": MAX_UPLOAD_BYTES,
         },
@@ -49,6 +52,6 @@ def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
     @callback
     def hide() -> None:
         hass.data[SHOWN] = False
-        frontend.async_remove_panel(hass, _URL_PATH)
+        frontend.async_remove_panel(hass, DOMAIN)
 
     return hide

@@ -27,6 +27,7 @@ from ..files.changes import Upload, check_name
 from ..files.local import open_local
 from ..knowledge import async_get_library
 from .access import async_access
+from .passages import async_found_passages
 
 MAX_UPLOAD_BYTES = 200_000_000
 _CHUNK_BYTES = 1 << 20
@@ -70,6 +71,14 @@ def _endpoint[V: HomeAssistantView](
     return handle
 
 
+def _path(request: web.Request) -> str:
+    """Decode `path` from hex: core's URL filter and signing trip over real names."""
+    try:
+        return bytes.fromhex(request.query.get("path", "")).decode()
+    except ValueError as err:
+        raise web.HTTPBadRequest from err
+
+
 class FileView(HomeAssistantView):
     """Uploads and downloads the workspace file that `path` names."""
 
@@ -79,7 +88,7 @@ class FileView(HomeAssistantView):
     @_endpoint
     async def put(self, request: web.Request, access: Access) -> web.StreamResponse:
         """Store the body. An existing file is kept unless `replace` is true."""
-        hass, path = request.app[KEY_HASS], request.query.get("path", "")
+        hass, path = request.app[KEY_HASS], _path(request)
         replace = request.query.get("replace") == "true"
         upload = Upload(access.guard, path, replace=replace)
         with audited(hass, access.caller, "write", path):
@@ -96,7 +105,7 @@ class FileView(HomeAssistantView):
     @_endpoint
     async def get(self, request: web.Request, access: Access) -> web.StreamResponse:
         """Send a file in a way that no browser shows or runs."""
-        hass, path = request.app[KEY_HASS], request.query.get("path", "")
+        hass, path = request.app[KEY_HASS], _path(request)
         with audited(hass, access.caller, "read", path):
             file = await hass.async_add_executor_job(open_local, access.guard, path)
         name = quote(Path(path).name, safe="")
@@ -166,7 +175,8 @@ class AskView(HomeAssistantView):
                 )
             finally:
                 unsubscribe()
-        return self.json(result.as_dict() | {"files": uses})
+        passages = async_found_passages(hass, result.conversation_id)
+        return self.json(result.as_dict() | {"files": uses, "passages": passages})
 
 
 def _part(part: object) -> BodyPartReader:

@@ -5,7 +5,11 @@ import { size } from "./format.js";
 
 export const DOMAIN = "extended_openai_conversation";
 
-const fileUrl = (query) => `/api/${DOMAIN}/file?${new URLSearchParams(query)}`;
+function fileUrl(path) {
+  const bytes = [...new TextEncoder().encode(path)];
+  const hex = bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  return `/api/${DOMAIN}/file?path=${hex}`;
+}
 
 function failure(status, body) {
   try {
@@ -35,7 +39,7 @@ export class Api {
   }
 
   async download(path) {
-    const signed = await this.hass.callWS({ type: "auth/sign_path", path: fileUrl({ path }) });
+    const signed = await this.hass.callWS({ type: "auth/sign_path", path: fileUrl(path) });
     h("a", { href: this.hass.hassUrl(signed.path), download: "" }).click();
   }
 
@@ -45,7 +49,7 @@ export class Api {
     if (auth.expired) await auth.refreshAccessToken();
     signal.throwIfAborted();
     const request = new XMLHttpRequest();
-    request.open("PUT", this.hass.hassUrl(fileUrl({ path, replace })));
+    request.open("PUT", this.hass.hassUrl(`${fileUrl(path)}&replace=${replace}`));
     request.setRequestHeader("Authorization", `Bearer ${auth.accessToken}`);
     request.upload.onprogress = (event) => onProgress(event.loaded / (event.total || 1));
     signal.onabort = () => request.abort();

@@ -2,7 +2,7 @@
 
 import { DOMAIN } from "./api.js";
 import { button, filePicker, fill, h, icon, iconButton, problem } from "./dom.js";
-import { nameOf } from "./format.js";
+import { nameOf, placeOf } from "./format.js";
 import { preview } from "./preview.js";
 
 const VERBS = { read: "Read", search: "Searched", list: "Listed", write: "Wrote", delete: "Deleted" };
@@ -93,7 +93,7 @@ export class Ask {
     this.attach();
     this.send.disabled = true;
     try {
-      const { response, files, conversation_id: id } = await this.page.api.ask(
+      const { response, files, passages, conversation_id: id } = await this.page.api.ask(
         { agent_id: this.agent.value, text, conversation_id: conversation.id, path: attachment?.path },
         attachment?.file,
       );
@@ -103,7 +103,12 @@ export class Ask {
       fill(
         answer,
         failed ? problem({ message }) : h("p.bubble", { dir: "auto" }, message),
-        h("div.used", {}, files.map((use) => this.#used(use))),
+        h(
+          "div.used",
+          {},
+          files.map((use) => this.#used(use)),
+          passages.map((hit) => this.#found(hit)),
+        ),
       );
     } catch (error) {
       fill(answer, problem(error));
@@ -119,9 +124,17 @@ export class Ask {
   #used({ action, path, refused }) {
     const verb = refused ? `Could not ${action}` : (VERBS[action] ?? action);
     const label = `${verb} ${path === "." ? "the workspace" : path.replace(/^attachment:/, "")}`;
-    const inWorkspace = action === "read" && !refused && !/^(\w+:|\/)/.test(path);
-    return inWorkspace
-      ? button("badge", () => preview(this.page, { path }), label)
+    return this.#badge(label, action === "read" && !refused && { path });
+  }
+
+  #found(hit) {
+    return this.#badge(`${nameOf(hit.path.replace(/^attachment:/, ""))}, ${placeOf(hit)}`, hit);
+  }
+
+  /** A badge opens its file, if that is in the workspace. */
+  #badge(label, file) {
+    return file && !/^(\w+:|\/)/.test(file.path)
+      ? button("badge", () => preview(this.page, file), label)
       : h("span.badge", {}, label);
   }
 }

@@ -42,7 +42,7 @@ export function icon(name) {
   );
   svg.setAttribute("viewBox", "0 0 24 24");
   svg.setAttribute("aria-hidden", "true");
-  svg.classList.add(name);
+  svg.dataset.icon = name;
   path.setAttribute("d", ICONS[name]);
   return fill(svg, path);
 }

@@ -3,7 +3,7 @@
 import { actionsFor, makeFolder } from "./actions.js";
 import { menu } from "./dialogs.js";
 import { button, filePicker, fill, h, icon, iconButton, problem } from "./dom.js";
-import { count, folderOf, isFolder, isPrivate, nameOf, size } from "./format.js";
+import { count, folderOf, isFolder, isPrivate, nameOf, placeOf, size } from "./format.js";
 import { preview } from "./preview.js";
 
 const STATES = { indexed: "Indexed", waiting: "Indexing…", failed: "Not indexed" };
@@ -43,8 +43,12 @@ export class Files {
         "div.bar",
         {},
         this.crumbs,
-        button("plain", () => makeFolder(page, this.folder), icon("plus"), "New folder"),
-        button("filled", () => picker.click(), icon("upload"), "Upload"),
+        h(
+          "div.buttons",
+          {},
+          button("plain", () => makeFolder(page, this.folder), icon("plus"), "New folder"),
+          button("filled", () => picker.click(), icon("upload"), "Upload"),
+        ),
         picker,
       ),
       page.uploads.element,
@@ -131,11 +135,10 @@ export class Files {
   }
 
   #hit(hit) {
-    const place = hit.page ? `page ${hit.page}` : `line ${hit.line}`;
     const text = h(
       "span.text",
       {},
-      h("span.name", {}, h("bdi", {}, hit.path), h("span.badge", {}, place)),
+      h("span.name", {}, h("bdi", {}, hit.path), h("span.badge", {}, placeOf(hit))),
       h("span.passage", { dir: "auto" }, hit.text),
     );
     return h("li", {}, button("row", () => preview(this.page, hit), icon("file"), text));

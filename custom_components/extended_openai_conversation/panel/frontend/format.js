@@ -5,6 +5,7 @@ export const bare = (path) => path.replace(/\/$/, "");
 export const nameOf = (path) => bare(path).split("/").pop();
 export const folderOf = (path) => bare(path).slice(0, -nameOf(path).length);
 export const isPrivate = (path) => /^private\//i.test(path);
+export const placeOf = (hit) => (hit.page ? `page ${hit.page}` : `line ${hit.line}`);
 export const count = (number, noun) =>
   `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 

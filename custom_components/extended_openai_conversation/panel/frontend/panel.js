@@ -62,13 +62,13 @@ class AssistantFilesPanel extends HTMLElement {
   }
 
   go(folder) {
-    const query = folder && `?${new URLSearchParams({ folder })}`;
-    if (query !== location.search) history.pushState(null, "", location.pathname + query);
+    const hash = folder && `#${new URLSearchParams({ folder })}`;
+    if (hash !== location.hash) history.pushState(null, "", location.pathname + hash);
     this.#openAddress();
   }
 
   #openAddress() {
-    const folder = new URLSearchParams(location.search).get("folder") ?? "";
+    const folder = new URLSearchParams(location.hash.slice(1)).get("folder") ?? "";
     this.files.open(folder.replace(/([^/])$/, "$1/"));
   }
 

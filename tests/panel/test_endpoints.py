@@ -1,0 +1,178 @@
+"""The page's endpoints, on real files."""
+
+import asyncio
+import errno
+import os
+
+import pytest
+
+from homeassistant.setup import async_setup_component
+from tests.common import DOMAIN, write
+
+COMMANDS = {
+    **{
+        name: {"path": "a.txt"}
+        for name in ("list", "read", "check_upload", "make_folder", "delete")
+    },
+    "rename": {"path": "a.txt", "new_path": "b.txt"},
+    "search": {"query": "text"},
+    "status": {"paths": []},
+}
+
+
+@pytest.fixture
+async def agent(hass, make_agent):
+    agent = await make_agent()
+    assert await async_setup_component(hass, "websocket_api", {})
+    return agent
+
+
+@pytest.fixture
+async def http(agent, hass_client):
+    return await hass_client()
+
+
+@pytest.fixture
+async def command(hass, agent, hass_ws_client):
+    """Return a function that runs a command, for its result or its error's code."""
+    client = await hass_ws_client(hass)
+
+    async def run(name, **fields):
+        await client.send_json_auto_id({"type": f"{DOMAIN}/{name}", **fields})
+        reply = await client.receive_json()
+        return reply["result"] if reply["success"] else reply["error"]["code"]
+
+    return run
+
+
+def url(path, replace="false"):
+    return f"/api/{DOMAIN}/file?path={path.encode().hex()}&replace={replace}"
+
+
+async def until(condition):
+    async with asyncio.timeout(10):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+
+@pytest.mark.parametrize("lacking", ["administrator", "connection"])
+async def test_every_endpoint_refuses(
+    hass, agent, http, command, workspace, hass_admin_user, lacking
+):
+    write(workspace / "a.txt")
+    assert hass.data["frontend_panels"][DOMAIN].require_admin
+    if lacking == "administrator":
+        await hass.auth.async_update_user(hass_admin_user, group_ids=["system-users"])
+        code, status = "unauthorized", 401
+    else:
+        await hass.config_entries.async_unload(agent.entry.entry_id)
+        await hass.async_block_till_done()
+        code, status = "home_assistant_error", 503
+        assert DOMAIN not in hass.data["frontend_panels"]
+    for name, fields in COMMANDS.items():
+        assert await command(name, **fields) == code
+    for method, address in (
+        ("GET", url("a.txt")),
+        ("PUT", url("b.txt")),
+        ("POST", f"/api/{DOMAIN}/ask"),
+    ):
+        assert (await http.request(method, address)).status == status
+    assert os.listdir(workspace) == ["a.txt"]
+
+
+async def test_a_large_file_goes_up_and_comes_down(http, workspace):
+    data = b"<script>\0" * 2_500_000
+    assert (await http.put(url("Reunion selection (2).html"), data=data)).status == 200
+    reply = await http.get(url("Reunion selection (2).html"))
+    assert await reply.read() == data
+    assert reply.content_type == "application/octet-stream"
+    assert reply.headers["Content-Disposition"].startswith("attachment;")
+    assert os.listdir(workspace) == ["Reunion selection (2).html"]
+
+
+@pytest.mark.parametrize("hard_links", [True, False])
+async def test_a_file_that_appears_during_an_upload_is_kept(
+    http, workspace, monkeypatch, hard_links
+):
+    def no_link(*_, **__):
+        raise OSError(errno.EPERM, "No hard links")
+
+    async def body():
+        yield b"theirs"
+        await until(lambda: os.listdir(workspace))
+        write(workspace / "a.txt", "mine")
+
+    if not hard_links:
+        monkeypatch.setattr(os, "link", no_link)
+    assert (await http.put(url("a.txt"), data=body())).status == 409
+    assert (await http.put(url("b.txt"), data=b"new")).status == 200
+    assert {one.name: one.read_text() for one in workspace.iterdir()} == {
+        "a.txt": "mine",
+        "b.txt": "new",
+    }
+
+
+async def test_an_aborted_upload_leaves_the_old_file_only(http, workspace):
+    async def body():
+        yield b"half"
+        await asyncio.Event().wait()
+
+    old = write(workspace / "a.txt", "old")
+    sending = asyncio.ensure_future(http.put(url("a.txt", "true"), data=body()))
+    await until(lambda: len(os.listdir(workspace)) == 2)
+    sending.cancel()
+    await until(lambda: os.listdir(workspace) == ["a.txt"])
+    assert old.read_text() == "old"
+
+
+async def test_an_upload_past_the_limit_is_refused(http, workspace, monkeypatch):
+    async def of_unknown_length():
+        yield b"x" * 11
+
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.panel.views.MAX_UPLOAD_BYTES", 10)
+    for data in (b"x" * 11, of_unknown_length()):
+        assert (await http.put(url("a.txt"), data=data)).status == 413
+    assert not os.listdir(workspace)
+
+
+async def test_what_the_guard_refuses_is_not_touched(http, command, workspace, outside):
+    secret = write(outside / "plans.txt")
+    kept = [secret, write(workspace / "a.txt"), write(workspace / "sub/secrets.yaml")]
+    (workspace / "out").symlink_to(outside)
+    for path in (str(secret), "out/plans.txt", "sub/secrets.yaml", "", "sub/..", "."):
+        assert await command("delete", path=path) == "access_denied"
+        assert await command("rename", path=path, new_path="b") == "access_denied"
+        assert await command("rename", path="a.txt", new_path=path)
+        assert await command("make_folder", path=path)
+        assert not (await http.put(url(path, "true"), data=b"new")).ok
+        assert not (await http.get(url(path))).ok
+    assert await command("delete", path="sub") == "holds_protected"
+    assert await command("rename", path="sub", new_path="b") == "holds_protected"
+    assert [one.read_text() for one in kept] == ["text"] * 3
+
+
+async def test_changes_replace_nothing_and_are_audited(hass, command, workspace):
+    write(workspace / "sub/a.txt")
+    target = write(workspace / "kept/b.txt")
+    (workspace / "link").symlink_to(target.parent)
+    (workspace / "sub/link").symlink_to(target.parent)
+    events = []
+    hass.bus.async_listen(f"{DOMAIN}_file_access", events.append)
+
+    assert await command("make_folder", path="empty") is None
+    for path, new_path, outcome in (
+        ("sub/a.txt", "kept/b.txt", "already_exists"),
+        ("sub", "empty", "already_exists"),
+        ("sub", "sub/inner", "move_into_itself"),
+        ("sub", ".hidden", "invalid_name"),
+        ("sub", "empty/sub", None),
+    ):
+        assert await command("rename", path=path, new_path=new_path) == outcome
+    assert (workspace / "empty/sub/a.txt").exists()
+    assert await command("delete", path="link") is None
+    assert await command("delete", path="empty") is None
+    await hass.async_block_till_done()
+
+    assert sorted(workspace.rglob("*")) == [target.parent, target]
+    done = [one.data["action"] for one in events if not one.data["refused"]]
+    assert sorted(done) == ["delete", "delete", "rename", "write"]
