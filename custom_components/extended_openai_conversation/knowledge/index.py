@@ -9,6 +9,8 @@ import sqlite3
 import threading
 import zlib
 
+from lru import LRU
+
 from ..files.texts import Text
 from .lookup import PLACE_BITS, Lookup
 from .passages import passages
@@ -20,6 +22,7 @@ from .terms import fold, index_terms
 _FORMAT = 1
 _BATCH = 16
 _MAX_IDLE_READERS = 2
+_MAX_COMMON_TERMS = 10_000
 # These hold only which rows have a term, which takes about a byte for each.
 _TERMS = """fts5(terms, content='', contentless_delete=1, detail=none,
     tokenize="ascii tokenchars '_'")"""
@@ -62,6 +65,8 @@ class Index:
         self._path = path
         self._lock = threading.Lock()
         self._idle: list[sqlite3.Connection] = []
+        self._common: LRU[str, int] = LRU(_MAX_COMMON_TERMS)
+        """How many passages hold a common term, since the last change."""
         self._closed = False
         self._writer = self._connect()
         try:
@@ -126,6 +131,7 @@ class Index:
             if stopped():
                 raise _StoppedError
             self._describe(record, count)
+        self._common.clear()
 
     def rename(self, record: Record) -> None:
         """Give a file a new path and version, and keep its passages."""
@@ -140,6 +146,7 @@ class Index:
         with self._writer:
             for file_id in file_ids:
                 self._remove(file_id)
+        self._common.clear()
         self._writer.executescript("PRAGMA incremental_vacuum")
 
     def search(
@@ -150,7 +157,7 @@ class Index:
     ) -> list[Hit]:
         """Return the best passages of the allowed files, or with None of all."""
         with self._reading() as db:
-            return Lookup(db, allowed, denied).search(Question(query))
+            return Lookup(db, self._common, allowed, denied).search(Question(query))
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(self._path, check_same_thread=False)

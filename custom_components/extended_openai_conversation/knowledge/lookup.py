@@ -9,14 +9,24 @@ import sqlite3
 from typing import Any
 import zlib
 
+from lru import LRU
+
 from .ranking import CANDIDATES, Candidate, Question
 from .records import Hit
 
 # A passage's row is its file's id, followed by this many bits for its place there.
 PLACE_BITS = 20
 # How many occurrences of terms are added up, which bounds the time of a search.
-_MAX_POSTINGS = 20_000
+_POSTINGS, _POSTINGS_PER_PASSAGE = 10_000, 0.25
+# A part that is at most this much more common than its word adds little to it.
+_ALIKE = 6
+# A passage that is this far behind the best will not catch up in the ranking.
+_MIN_SHARE_OF_BEST = 0.3
+# From here on a term takes long to count, and a few passages more make no difference.
+_COMMON = 200
 _NAMED_FILES = 5
+# In a large index, the time that finding takes is saved in ranking.
+_LARGE, _CANDIDATES_IF_LARGE = 10_000, 20
 
 _MATCHES = """json_each(:terms) AS term CROSS JOIN {table}
     WHERE {table} MATCH '"' || term.key || '"'"""
@@ -44,10 +54,13 @@ WITH named AS MATERIALIZED (
 ), found AS (
     SELECT passage_terms.rowid AS id, sum(term.value) AS score FROM {_PASSAGES}
     GROUP BY 1
+), ranked AS MATERIALIZED (
+    SELECT id, found.score + ifnull(named.score, 0) AS score
+    FROM found LEFT JOIN named ON file = id >> {PLACE_BITS}
+    ORDER BY 2 DESC LIMIT CAST(:limit AS INTEGER)
 ), best AS (
-    SELECT * FROM (
-        SELECT id FROM found LEFT JOIN named ON file = id >> {PLACE_BITS}
-        ORDER BY found.score + ifnull(named.score, 0) DESC LIMIT {CANDIDATES})
+    SELECT id FROM ranked
+    WHERE score >= {_MIN_SHARE_OF_BEST} * (SELECT max(score) FROM ranked)
     UNION SELECT * FROM (
         SELECT file << {PLACE_BITS} FROM named ORDER BY score DESC LIMIT {_NAMED_FILES})
 )
@@ -57,16 +70,18 @@ SELECT best.id, page, ifnull(line, 1), text, ifnull(score, 0) FROM best
 
 
 class Lookup:
-    """Searches some of the files, as if there were no others."""
+    """Searches the files that a caller may see."""
 
     def __init__(
         self,
         db: sqlite3.Connection,
+        common: LRU[str, int],
         allowed: AbstractSet[int] | None,
         denied: AbstractSet[int],
     ) -> None:
         """Search the allowed files, or with None all, but never the denied."""
         self._db = db
+        self._common = common
         self._scope = {
             "allowed": None if allowed is None else json.dumps(list(allowed)),
             "denied": json.dumps(list(denied)) if denied else None,
@@ -77,36 +92,61 @@ class Lookup:
     def search(self, question: Question) -> list[Hit]:
         """Return the best passages."""
         ((files, passages),) = self._rows(_TOTALS)
-        # Counting in the vocabulary is several times as fast.
-        count = _COUNT_IN_SCOPE if self._scope["allowed"] else _COUNT_ALL
-        counts = json.loads(self._rows(count, terms=question.terms)[0][0])
+        counts = self._counts(question.terms)
         weights = question.weights(counts, int(passages))
         name_counts = dict(self._rows(_COUNT_NAMES, terms=question.terms))
         name_weights = question.weights(name_counts, files)
+        budget = max(_POSTINGS, _POSTINGS_PER_PASSAGE * passages)
         rows = self._rows(
             _CANDIDATES,
-            terms={term: weights[term] for term in _rarest(counts)},
+            limit=CANDIDATES if passages < _LARGE else _CANDIDATES_IF_LARGE,
+            terms=_rarest(question, counts, weights, budget),
             name_terms={
-                term: min(name_weights[term], weights[term])
-                for term in _rarest(name_counts)
+                term: min(name_weights[term], weights[term]) for term in name_counts
             },
         )
         return question.best((_candidate(*row) for row in rows), weights)
 
-    def _rows(self, statement: str, **values: dict[str, float]) -> list[Any]:
+    def _counts(self, terms: dict[str, float]) -> dict[str, int]:
+        """Return how many passages hold each term."""
+        counts: dict[str, int]
+        if self._scope["allowed"]:
+            counts = json.loads(self._rows(_COUNT_IN_SCOPE, terms=terms)[0][0])
+            return counts
+        known = {term: count for term in terms if (count := self._common.get(term))}
+        unknown = {term: terms[term] for term in terms if term not in known}
+        counts = json.loads(self._rows(_COUNT_ALL, terms=unknown)[0][0])
+        self._common.update(
+            {t: count for t, count in counts.items() if count > _COMMON}
+        )
+        return counts | known
+
+    def _rows(self, statement: str, **values: object) -> list[Any]:
         encoded = {name: json.dumps(value) for name, value in values.items()}
         return self._db.execute(statement, {**self._scope, **encoded}).fetchall()
 
 
-def _rarest(counts: dict[str, int]) -> list[str]:
-    terms: list[str] = []
+def _rarest(
+    question: Question, counts: dict[str, int], weights: dict[str, float], budget: float
+) -> dict[str, float]:
+    """Return the terms that tell the most for their cost, with their weights."""
+    worth = {term: weights[term] for term, count in counts.items() if count}
+    if sum(counts.values()) > budget:
+        for word, *parts in question.by_word.values():
+            if word.startswith("_") and word in worth:
+                limit = _ALIKE * counts[word]
+                alike = [part for part in parts if counts.get(part, limit) < limit]
+                # The first part stays, to find the word's other forms.
+                for part in alike[1:]:
+                    worth[word] += worth.pop(part, 0)
+    chosen: dict[str, float] = {}
     postings = 0
-    for term in sorted(filter(counts.get, counts), key=counts.__getitem__):
+    for term in sorted(worth, key=lambda term: counts[term] / worth[term]):
         postings += counts[term]
-        if terms and postings > _MAX_POSTINGS:
+        if chosen and postings > budget:
             break
-        terms.append(term)
-    return terms
+        chosen[term] = worth[term]
+    return chosen
 
 
 def _candidate(

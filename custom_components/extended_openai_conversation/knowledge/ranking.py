@@ -24,6 +24,7 @@ _LENGTH_DAMPING = 0.4
 _PAIR_WEIGHT = 0.2
 _PART_WEIGHTS = {3: 1.0, 5: 2.5}
 _SENTENCE_WEIGHT = 0.35
+_NEGLIGIBLE_SHARE = 0.001
 # A passage shares text with its neighbours, so they add less than their score says.
 _NEIGHBOUR_SHARE = 0.7
 _MIN_SHARE_OF_BEST = 0.15
@@ -54,9 +55,9 @@ class Question:
         self._codes = codes(folded)
         self.terms = dict.fromkeys(self._codes, 1.0)
         """How much each term counts, before it is known how rare it is."""
-        self._by_word = {word: word_terms(word) for word in self.words}
+        self.by_word = {word: word_terms(word) for word in self.words}
         self._parts: dict[str, float] = {}
-        for word, terms in self._by_word.items():
+        for word, terms in self.by_word.items():
             if len(self.terms) > _MAX_TERMS:
                 break
             is_one_word = terms[0].startswith("_")
@@ -83,24 +84,29 @@ class Question:
             for one in candidates
         }
         texts = ["".join(parts) for parts in sentences.values()]
-        weighted = [*weights.items(), *self._pairs(weights)]
-        for part, share in self._parts.items():
-            holders = sum(part in text for text in texts)
-            weighted.append((part, share * rarity(holders, len(texts))))
         whole = sum(weights.values())
+        telling = {t: w for t, w in weights.items() if w > _NEGLIGIBLE_SHARE * whole}
+        pairs = dict(self._pairs(weights))
+        terms = [*telling, *pairs, *self._parts]
+        table = [list(map(text.count, terms)) for text in texts]
+        weighted = [*telling.values(), *pairs.values()]
+        columns = list(zip(*table, strict=True))[len(weighted) :]
+        for share, column in zip(self._parts.values(), columns, strict=False):
+            weighted.append(share * rarity(len(texts) - column.count(0), len(texts)))
         usual_length = sum(map(len, texts)) / (len(texts) or 1)
         scores, count = {}, _DOUBTFUL_RESULTS
-        for (one, parts), text in zip(sentences.items(), texts, strict=True):
-            held = {term: weight for term, weight in weights.items() if term in text}
+        for one, text, row in zip(sentences, texts, table, strict=True):
+            held = dict(compress(telling.items(), row))
             matched = sum(held.values()) + one.name_score
             if any(code in held for code in self._codes):
                 matched = whole
             if matched > _DOUBTFUL_SHARE * whole:
                 count = _RESULTS
             if matched > _MIN_SHARE_OF_QUESTION * whole:
+                in_sentence = max(_weight_in(part, held) for part in sentences[one])
                 scores[one] = one.favour * (
-                    _bm25(weighted, text, usual_length)
-                    + _SENTENCE_WEIGHT * max(_weight_in(part, held) for part in parts)
+                    _bm25(weighted, row, len(text) / usual_length)
+                    + _SENTENCE_WEIGHT * in_sentence
                     + one.name_score
                 )
         return _pick(scores, count)
@@ -109,7 +115,7 @@ class Question:
         """Yield what shows that two words follow each other."""
         for pair in dict.fromkeys(pairwise(self.words)):
             weight = min(
-                sum(weights.get(term, 0) for term in self._by_word[word])
+                sum(weights.get(term, 0) for term in self.by_word[word])
                 for word in pair
             )
             yield f"{pair[0][-4:]}_{pair[1][:4]}", _PAIR_WEIGHT * weight
@@ -120,13 +126,10 @@ def rarity(count: int, total: int) -> float:
     return log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
 
 
-def _bm25(weighted: list[tuple[str, float]], text: str, usual_length: float) -> float:
-    damping = _K1 * (1 - _B + _B * len(text) / usual_length)
-    return sum(
-        weight * count / (count + damping)
-        for term, weight in weighted
-        if (count := text.count(term))
-    )
+def _bm25(weights: list[float], counts: list[int], relative_length: float) -> float:
+    damping = _K1 * (1 - _B + _B * relative_length)
+    held = compress(zip(weights, counts, strict=True), counts)
+    return sum(weight * count / (count + damping) for weight, count in held)
 
 
 def _weight_in(text: str, weights: Mapping[str, float]) -> float:
