@@ -8,6 +8,7 @@ import shutil
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
+from custom_components.extended_openai_conversation.documents.pool import WorkerPool
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.util import dt as dt_util
 from tests.common import DOMAIN, STRING, Caller, denied, function, read_file, write
@@ -219,3 +220,26 @@ async def test_spec_with_the_source_reads_an_id(make_agent, workspace):
         "content": "walrus",
         "size": 6,
     }
+
+
+async def test_new_note_does_not_wait_for_a_slow_file(agent, workspace, monkeypatch):
+    extract, release = WorkerPool.extract, asyncio.Event()
+    begun = asyncio.Event()
+
+    async def slow(*args, **options):
+        begun.set()
+        await release.wait()
+        return await extract(*args, **options)
+
+    monkeypatch.setattr(WorkerPool, "extract", slow)
+    write(workspace / "manual.pdf", MANUAL)
+    await listing(agent)
+    await begun.wait()
+    await asyncio.sleep(0.05)
+    write(workspace / "note.txt", "walrus")
+    for _ in range(10):
+        if (result := await agent.action("search_files", query="walrus"))["results"]:
+            break
+    assert (len(result["results"]), result["indexing"]) == (1, 1)
+    release.set()
+    assert await paths(agent, "drain") == ["manual.pdf"]

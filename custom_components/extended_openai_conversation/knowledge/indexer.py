@@ -1,12 +1,14 @@
 """Keep the index in step with the files, in the background."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 import os
 import sqlite3
 import threading
 import time
+from typing import NamedTuple
 
 from homeassistant.core import HomeAssistant
 
@@ -30,6 +32,9 @@ _MAX_NOISY_SECONDS = 60
 _REPEAT_BYTES_PER_SECOND = 5000
 _MAX_REPEAT_SECONDS = 600
 _CREDIT_SECONDS = 7200
+# A file that takes longer starts over later, so that a new note need not wait.
+_SLOW_SECONDS = 1
+_MAX_GIVING_WAY = 3
 # These may not be the file's fault, so it gets a second try.
 _MISHAPS = ("file_not_found", "file_system_error", "worker_died")
 _AFTER_MISHAP_SECONDS = 1
@@ -51,6 +56,13 @@ def is_damage(err: Exception) -> bool:
 def stamp(version: str) -> str:
     """Return the version under which a file is recorded."""
     return f"{_EXTRACTION}:{version}"
+
+
+class _Job(NamedTuple):
+    file_id: int
+    started: float
+    started_at: float
+    """By the clock that files are stamped with."""
 
 
 class Indexer:
@@ -76,6 +88,8 @@ class Indexer:
         self._retry_at: dict[int, float] = {}
         self._noisy_since: dict[int, float] = {}
         self._resume_at = 0.0
+        self._job: _Job | None = None
+        self._gave_way = Counter[int]()
 
     async def async_index(self) -> Index:
         """Return the index, opened or rebuilt as needed."""
@@ -116,13 +130,32 @@ class Indexer:
     def work(self) -> asyncio.Task[None] | None:
         """Start on what there is to do, and return the task if one is running."""
         if self._task and not self._task.done():
-            return self._task
+            if not self._should_give_way():
+                return self._task
+            self._task.cancel()
         if not (self.waiting or self.gone) or time.monotonic() < self._resume_at:
             return None
         self._task = self._hass.async_create_background_task(
             self._async_work(), "index files", eager_start=False
         )
         return self._task
+
+    def _should_give_way(self) -> bool:
+        """Return whether a slow file keeps a new small one waiting, and note that."""
+        job = self._job
+        if job is None or time.monotonic() - job.started < _SLOW_SECONDS:
+            return False
+        if self._gave_way[job.file_id] >= _MAX_GIVING_WAY or not any(
+            found.size <= _SMALL_BYTES
+            and found.changed > job.started_at
+            and key != job.file_id
+            and self._is_due(key, found)
+            for key, (_, found) in self.waiting.items()
+        ):
+            return False
+        self._gave_way[job.file_id] += 1
+        self._job = None
+        return True
 
     async def async_close(self) -> None:
         """Stop working and close the index."""
@@ -160,9 +193,13 @@ class Indexer:
         due = [
             key for key, (_, found) in self.waiting.items() if self._is_due(key, found)
         ]
-        for file_id in sorted(due, key=lambda key: files[key][1].size):
-            entry = files[file_id]
-            record = await self._async_put(index, file_id, *entry)
+        for file_id in sorted(
+            due, key=lambda key: (self._gave_way[key], files[key][1].size)
+        ):
+            self._job = _Job(file_id, time.monotonic(), time.time())
+            record = await self._async_put(index, file_id, *files[file_id])
+            self._job = None
+            del self._gave_way[file_id]
             if index is not self._index:
                 break
             if record is None:
@@ -190,6 +227,7 @@ class Indexer:
     ) -> Record | None:
         """Index a file, and return its record unless it is to be tried again."""
         record = Record(file_id=file_id, path=path, version=stamp(found.version))
+        job = self._job
         self._noisy_since.pop(file_id, None)
         old = self.records.get(file_id)
         if old and _is_renamed(old, record):
@@ -207,7 +245,9 @@ class Indexer:
             problem=str(problem) if problem else None,
         )
         await self._async_write(
-            lambda: index.put(record, text, lambda: index is not self._index)
+            lambda: index.put(
+                record, text, lambda: index is not self._index or job is not self._job
+            )
         )
         if old and text:
             since = max(self._paid_at.get(file_id, 0), time.monotonic())
