@@ -46,6 +46,7 @@ def page(ha):
 
 def look(page, name):
     """Check that the page fits each screen, in each theme."""
+    page.mouse.move(0, 0)
     for device, viewport in (("phone", PHONE), ("desktop", DESKTOP)):
         page.set_viewport_size(viewport)
         page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
@@ -100,23 +101,26 @@ def test_a_manual_from_upload_to_deletion(ha, entry_id, server, workspace, page)
     press(page, "Workspace")
 
     server.queue(
-        tool_calls(call("read_file", {"path": "attachment:Dishwasher.pdf"})),
+        tool_calls(call("search_files", {"query": "E24"})),
         text(
             "The drain hose is blocked. Straighten it and clean the filter (page 37)."
         ),
     )
     choose(page, "Dishwasher.pdf", "Ask about it")
     ask(page, "What does E24 mean?")
-    expect(page.get_by_role("log")).to_contain_text("Read Dishwasher.pdf")
+    expect(page.get_by_role("button", name="Dishwasher.pdf, page 37")).to_be_visible()
+    assert "attachment:Dishwasher.pdf" in json.dumps(server.requests[-1].body)
     assert "drain hose" in server.requests[-1].body["messages"][-1]["content"]
     look(page, "files")
 
     server.queue(
-        tool_calls(call("read_file", {"path": "attachment:receipt.txt"})), text(MARKUP)
+        tool_calls(call("read_file", {"path": "attachment:receipt.txt"})),
+        text("<b>Yes</b>"),
     )
     give(page, "attachment", "receipt.txt", b"Bought in March")
     ask(page, "Is it under warranty?")
-    expect(page.get_by_role("log")).to_contain_text(MARKUP)
+    expect(page.get_by_role("log")).to_contain_text("<b>Yes</b>")
+    expect(page.get_by_role("log")).to_contain_text("Read receipt.txt")
     sent = json.dumps(server.requests[-1].body)
     assert "Bought in March" in sent
     assert "What does E24 mean?" in sent
@@ -174,7 +178,7 @@ def test_drop_replace_download_and_move(ha, workspace, page):
 def test_a_folder_of_5000_files(ha, workspace, page):
     for number in range(5000):
         ha.write(f"{DOMAIN}/many/{number:04}.txt", "text")
-    page.goto(f"{ha.url}/{DOMAIN}?folder=many")
+    page.goto(f"{ha.url}/{DOMAIN}#folder=many")
     press(page, "Next files")
     expect(page.get_by_text("101\N{EN DASH}200 of 5,000")).to_be_visible()
     page.get_by_label("Search all files").fill("4321.t")

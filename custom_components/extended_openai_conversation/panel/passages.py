@@ -29,8 +29,7 @@ def async_found_passages(
             hits = content.result.data.get("results")
             for hit in hits if isinstance(hits, list) else ():
                 match hit:
-                    case {"path": str(path), "line": int(line)}:
-                        page = hit.get("page")
+                    case {"path": str(path), "page": page, "line": int(line)}:
                         place = {"path": path, "page": page, "line": line}
                         places.setdefault((path, str(page or line)), place)
     return list(places.values())
