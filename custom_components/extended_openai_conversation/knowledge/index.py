@@ -71,9 +71,10 @@ class Index:
         self._writer = self._connect()
         try:
             self._prepare()
-        except sqlite3.DatabaseError:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as err:
+            # SQLite's message may quote the damaged bytes.
             self._writer.close()
-            raise
+            raise sqlite3.DatabaseError(str(err)) from err
 
     @staticmethod
     def delete(path: str) -> None:

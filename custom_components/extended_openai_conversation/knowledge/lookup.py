@@ -109,13 +109,11 @@ class Lookup:
 
     def _counts(self, terms: dict[str, float]) -> dict[str, int]:
         """Return how many passages hold each term."""
-        counts: dict[str, int]
         if self._scope["allowed"]:
-            counts = json.loads(self._rows(_COUNT_IN_SCOPE, terms=terms)[0][0])
-            return counts
+            return dict(json.loads(self._rows(_COUNT_IN_SCOPE, terms=terms)[0][0]))
         known = {term: count for term in terms if (count := self._common.get(term))}
         unknown = {term: terms[term] for term in terms if term not in known}
-        counts = json.loads(self._rows(_COUNT_ALL, terms=unknown)[0][0])
+        counts = dict(json.loads(self._rows(_COUNT_ALL, terms=unknown)[0][0]))
         self._common.update(
             {t: count for t, count in counts.items() if count > _COMMON}
         )
