@@ -4,7 +4,6 @@ from typing import Any
 
 import probatio
 
-from homeassistant.components import conversation
 from homeassistant.core import (
     HomeAssistant,
     ServiceCall,
@@ -16,9 +15,8 @@ from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 
-from .ask import async_ask
+from .ask import async_ask, async_get_agent_entity
 from .const import DOMAIN
-from .conversation import AgentEntity
 from .files import Access, Caller, Mode, async_get_reader
 from .functions import Call, to_paging, unknown_tool
 from .knowledge import async_get_library
@@ -89,18 +87,6 @@ async def _async_access(call: ServiceCall) -> Access:
     return async_get_reader(hass).access(caller, hass.config.allowlist_external_dirs)
 
 
-def _entity(call: ServiceCall) -> AgentEntity:
-    agent_id = call.data["agent_id"]
-    entity = conversation.async_get_agent(call.hass, agent_id)
-    if not isinstance(entity, AgentEntity):
-        raise ServiceValidationError(
-            translation_domain=DOMAIN,
-            translation_key="unknown_agent",
-            translation_placeholders={"agent_id": agent_id},
-        )
-    return entity
-
-
 async def _async_read_file(call: ServiceCall) -> ServiceResponse:
     reading = await async_get_reader(call.hass).async_read(
         await _async_access(call), call.data["path"].strip(), to_paging(call.data)
@@ -119,7 +105,7 @@ async def _async_search(call: ServiceCall) -> ServiceResponse:
 
 
 async def _async_run(call: ServiceCall) -> ServiceResponse:
-    entity = _entity(call)
+    entity = async_get_agent_entity(call.hass, call.data["agent_id"])
     agent = await entity.async_get_agent()
     if (tool := agent.tools.get(call.data["name"])) is None:
         return unknown_tool(call.data["name"], agent.tools).data
@@ -131,7 +117,7 @@ async def _async_ask(call: ServiceCall) -> ServiceResponse:
     result = await async_ask(
         call.hass,
         call.context,
-        _entity(call).entity_id,
+        async_get_agent_entity(call.hass, call.data["agent_id"]).entity_id,
         call.data["text"],
         call.data.get("conversation_id") or None,
         call.data.get("attachments", ()),
