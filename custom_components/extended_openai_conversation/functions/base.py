@@ -1,7 +1,7 @@
 """What every function type is given and has to provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from .templates import Templates
 
 type Variables = Mapping[str, Any]
+type Choices = Mapping[str, Collection[Any]]
+"""The `enum` of each argument that has one. These are the author's own words."""
 
 
 class FunctionError(Exception):
@@ -29,6 +31,9 @@ class Call:
     hass: HomeAssistant
     caller: Caller
     pictures: list[Picture] = field(default_factory=list)
+    choices: Choices = field(default_factory=dict)
+    open_to_all: bool = False
+    """The spec says `admin_only: false`."""
 
 
 class Function(ABC):
@@ -48,10 +53,25 @@ class Function(ABC):
         """Return whether running this changes nothing."""
         return False
 
-    @property
-    def admin_only(self) -> bool:
+    def admin_only(self, choices: Choices) -> bool:
         """Return whether only a logged-in administrator is offered this."""
-        return bool(self.config.get("admin_only"))
+        return bool(self.config.get("admin_only", self.admin_by_default(choices)))
+
+    def admin_by_default(self, choices: Choices) -> bool:
+        """Return whether the model can do with this what only administrators may."""
+        return False
+
+    def require_trust(self, call: Call) -> None:
+        """Refuse code that the model wrote, unless this caller may have it run."""
+        opened = call.open_to_all or self.config.get("admin_only") is False
+        if not (opened or call.caller.is_admin):
+            raise FunctionError("Only a logged-in administrator may run this")
+
+    async def async_prepare(self, hass: HomeAssistant) -> None:  # noqa: B027
+        """Finish validating on the event loop. Raise probatio.Invalid to refuse."""
+
+    async def async_check(self, call: Call, variables: Variables) -> None:  # noqa: B027
+        """Raise what a run would be refused for, without running."""
 
     @abstractmethod
     async def async_run(self, call: Call, variables: Variables) -> Any:

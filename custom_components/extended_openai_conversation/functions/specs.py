@@ -71,20 +71,32 @@ async def async_parse_specs(hass: HomeAssistant, text: str) -> Specs:
     """Parse and compile function specs."""
     if not text.strip():
         return Specs()
-    return await hass.async_add_executor_job(_parse, async_get_templates(hass), text)
+    templates = async_get_templates(hass)
+    specs, nodes = await hass.async_add_executor_job(_parse, templates, text)
+    for name, node in nodes.items():
+        try:
+            await specs.tools[name].function.async_prepare(hass)
+        except probatio.Invalid as err:
+            err.prepend(["function"])
+            specs.problems.append(_problem(node, err))
+            del specs.tools[name]
+    specs.problems.sort(key=lambda problem: problem.line)
+    return specs
 
 
-def _parse(templates: Templates, text: str) -> Specs:
+def _parse(templates: Templates, text: str) -> tuple[Specs, dict[str, yaml.Node]]:
+    """Return the specs, and where in the text each tool came from."""
     text = _INDENT.sub(lambda match: match[0].replace("\xa0", " "), text)
     text = _FENCE.sub("", text.removeprefix("\ufeff"))
     specs = Specs()
+    nodes: dict[str, yaml.Node] = {}
     try:
         root = _SpecLoader(text).root()
     except (yaml.YAMLError, UnicodeError) as err:
         specs.problems.append(_syntax_problem(text, err))
-        return specs
+        return specs, nodes
     if root is None:
-        return specs
+        return specs, nodes
     schema = _item_schema(templates)
     for node in root.value if isinstance(root, yaml.SequenceNode) else [root]:
         try:
@@ -93,11 +105,12 @@ def _parse(templates: Templates, text: str) -> Specs:
                 raise probatio.Invalid(  # noqa: TRY301
                     "an earlier function has this name", path=["spec", "name"]
                 )
+            nodes[tool.name] = node
         except yaml.YAMLError as err:
             specs.problems.append(_syntax_problem(text, err))
         except probatio.Invalid as err:
             specs.problems.append(_problem(node, err))
-    return specs
+    return specs, nodes
 
 
 def _without_extras(spec: Any) -> Any:

@@ -65,18 +65,19 @@ class Templates:
             lambda _, value: finalize(value)
         )
         self.environment.optimized = False
+        self.environment.keep_trailing_newline = True
         self.environment.globals["range"] = _range
         self.environment.filters["from_yaml"] = from_yaml
         self.environment.globals["config_dir"] = hass.config.config_dir
 
-    def compile(self, source: Any) -> Template:
+    def compile(self, source: Any, kind: type[Template] | None = None) -> Template:
         """Compile a template. This is a validator for schemas."""
         if source is None or isinstance(source, (dict, list)):
             raise probatio.Invalid(
                 "expected a template. One that starts with {{ needs quotes around it"
             )
         try:
-            return Template(self, str(source))
+            return (kind or Template)(self, str(source))
         except jinja2.TemplateSyntaxError as err:
             invalid = TemplateInvalid(f"invalid template: {err.message}")
             invalid.line = err.lineno
@@ -90,10 +91,12 @@ class Template:
         """Compile the source."""
         self.source = source
         self._hass = templates.hass
-        environment = templates.environment
-        tree = environment.parse(source)
+        tree = templates.environment.parse(source)
         self._counts = any(name.name == "range" for name in tree.find_all(nodes.Name))
-        self._compiled = environment.from_string(tree)
+        self._compiled = self._compile(templates, tree)
+
+    def _compile(self, templates: Templates, tree: nodes.Template) -> jinja2.Template:
+        return templates.environment.from_string(tree)
 
     @cached_property
     def variables(self) -> set[str]:
@@ -104,14 +107,18 @@ class Template:
 
     async def async_text(self, variables: Variables) -> str:
         """Render to text without white space around it."""
-        return await self._async_render(variables, str.strip)
+        return await self._async_render(variables, lambda parts: "".join(parts).strip())
+
+    async def async_exact(self, variables: Variables) -> str:
+        """Render to text, with all its white space."""
+        return await self._async_render(variables, "".join)
 
     async def async_value(self, variables: Variables) -> Any:
         """Render to the number, list or mapping that the text spells, if any."""
-        return await self._async_render(variables, _parse)
+        return await self._async_render(variables, lambda parts: _parse("".join(parts)))
 
     async def _async_render[T](
-        self, variables: Variables, finish: Callable[[str], T]
+        self, variables: Variables, finish: Callable[[list[str]], T]
     ) -> T:
         def render() -> T:
             _deadline.set(time.monotonic() + _MAX_SECONDS)
@@ -127,7 +134,7 @@ class Template:
                     raise
         return render()
 
-    def _render(self, variables: Mapping[str, Any]) -> str:
+    def _render(self, variables: Mapping[str, Any]) -> list[str]:
         parts, length = [], 0
         try:
             for part in self._compiled.generate(variables):
@@ -143,7 +150,7 @@ class Template:
             raise FunctionError(
                 f"Template error: more than {_MAX_OUTPUT_CHARS} characters of output"
             )
-        return "".join(parts)
+        return parts
 
 
 def _parse(text: str) -> Any:

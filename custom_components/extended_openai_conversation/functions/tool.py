@@ -39,6 +39,14 @@ def unknown_tool(name: str, names: Iterable[str]) -> llm.ToolResult:
     )
 
 
+def _members(schema: JsonSchema) -> list[Any]:
+    """Return the choices for an argument, or for its items."""
+    items = schema.get("items")
+    return list(
+        schema.get("enum") or (_members(items) if isinstance(items, dict) else ())
+    )
+
+
 class FunctionTool(llm.Tool):
     """Checks the arguments, runs the function and words its result."""
 
@@ -58,6 +66,12 @@ class FunctionTool(llm.Tool):
             self.annotations = llm.ToolAnnotations(
                 read_only=True, destructive=False, idempotent=True
             )
+        self._choices = {
+            name: members
+            for name, schema in self.json_schema["properties"].items()
+            if (members := _members(schema))
+        }
+        self.admin_only = function.admin_only(self._choices)
         # Without these, an absent `area_id` would be Home Assistant's function.
         self._absent = {
             name: jinja2.Undefined(name=name) for name in self.json_schema["properties"]
@@ -65,12 +79,14 @@ class FunctionTool(llm.Tool):
 
     def is_offered_to(self, caller: Caller) -> bool:
         """Return whether a caller may use this tool."""
-        return caller.is_admin or not self.function.admin_only
+        return caller.is_admin or not self.admin_only
 
     async def async_run(self, call: Call, arguments: dict[str, Any]) -> llm.ToolResult:
         """Run the tool. Whatever goes wrong becomes its result."""
         if not self.is_offered_to(call.caller):
             return error_result(f"{self.name} is only for a logged-in administrator")
+        call.choices = self._choices
+        call.open_to_all = self.function.config.get("admin_only") is False
         try:
             variables = self._absent | self._arguments.check(arguments)
             variables.pop("config_dir", None)

@@ -12,9 +12,17 @@ from ..templates import Templates
 
 # The name of each type, which is also its module's, and its class
 _TYPES = {
+    "bash": "Bash",
     "composite": "Composite",
+    "edit_file": "EditFile",
+    "native": "Native",
     "read_file": "ReadFile",
+    "rest": "Rest",
+    "scrape": "Scrape",
+    "script": "RunScript",
+    "sqlite": "Sqlite",
     "template": "RenderTemplate",
+    "write_file": "WriteFile",
 }
 
 

@@ -4,7 +4,9 @@ from typing import Any, override
 
 import probatio
 
-from ..base import Call, Function, FunctionError, Variables, weight
+from homeassistant.core import HomeAssistant
+
+from ..base import Call, Choices, Function, FunctionError, Variables, weight
 from ..templates import Templates
 from . import build_function
 
@@ -41,11 +43,26 @@ class Composite(Function):
     def read_only(self) -> bool:
         return all(step.read_only for step in self.steps)
 
-    @property
     @override
-    def admin_only(self) -> bool:
-        default = any(step.admin_only for step in self.steps)
-        return bool(self.config.get("admin_only", default))
+    def admin_by_default(self, choices: Choices) -> bool:
+        return any(step.admin_only(choices) for step in self.steps)
+
+    @override
+    async def async_prepare(self, hass: HomeAssistant) -> None:
+        for number, step in enumerate(self.steps):
+            try:
+                await step.async_prepare(hass)
+            except probatio.Invalid as err:
+                err.prepend(["sequence", number])
+                raise
+
+    @override
+    async def async_check(self, call: Call, variables: Variables) -> None:
+        for step in self.steps:
+            if "for_each" not in step.config:
+                await step.async_check(call, variables)
+            if "response_variable" in step.config:
+                break  # What follows may depend on a result.
 
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:

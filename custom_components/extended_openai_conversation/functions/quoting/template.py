@@ -1,0 +1,127 @@
+"""Render a template to pieces."""
+
+from collections.abc import Callable, Collection, Iterable, Set
+from functools import partial, wraps
+from typing import Any, Literal, override
+
+import jinja2
+from jinja2 import nodes
+from jinja2.visitor import NodeTransformer
+
+from ..base import Call, Choices, Variables
+from ..templates import Template, Templates
+from .pieces import Pieces, Value, own
+from .shapes import may_be_whole
+
+
+class _Marker(NodeTransformer):
+    """Rewrites a template so that all the author's text is marked as such."""
+
+    def __init__(self, functions: Set[str]) -> None:
+        self._functions = functions
+
+    @override
+    def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
+        match node:
+            case nodes.TemplateData(data=text) | nodes.Const(value=str(text)):
+                return _through("_own", nodes.Const(text))
+            case nodes.Import() | nodes.FromImport() | nodes.Include():
+                return node
+        node = super().generic_visit(node)
+        if isinstance(node, nodes.Concat):
+            return _through("_concat", nodes.List(node.nodes))
+        if isinstance(node, nodes.Call) and self._is_fixed(node):
+            return _through("_fixed", node)
+        return node
+
+    def _is_fixed(self, node: nodes.Expr) -> bool:
+        names = {name.name for name in node.find_all(nodes.Name)}
+        return names <= self._functions
+
+
+def _through(name: str, node: nodes.Expr) -> nodes.Filter:
+    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno or 1)
+
+
+def _fixed(value: Any) -> Any:
+    """Mark text that a call gave without being given any variable."""
+    return Pieces([Value(value, value, fixed=True)]) if type(value) is str else value
+
+
+def _encoding(filter_: Callable[..., str], kind: Literal["url", "json"]) -> Any:
+    """Note that a filter has escaped a value already."""
+
+    @wraps(filter_)
+    def encode(*args: Any, **options: Any) -> Pieces:
+        raw = args[1] if hasattr(filter_, "jinja_pass_arg") else args[0]
+        return Pieces([Value(str(filter_(*args, **options)), raw, kind)])
+
+    return encode
+
+
+def _join(items: Iterable[Any], d: str = "", attribute: str | None = None) -> Pieces:
+    """Join values, of which each stays one."""
+    parts: list[Any] = []
+    for item in items:
+        parts += (d, item if attribute is None else item[attribute])
+    return Pieces.concat(parts[1:] if d else parts[1::2])
+
+
+def _replace(text: Any, old: str, new: str, count: int = -1) -> str:
+    """Replace. Spaces that the author encodes for a URL are not encoded again."""
+    if old == " " and new in ("+", "%20"):
+        return _join(str(text).split(" ", count), own(new))
+    return str(text).replace(str(old), str(new), count)
+
+
+class QuotingTemplate(Template):
+    """A template whose output is code, in which values have to stay data."""
+
+    @override
+    def _compile(self, templates: Templates, tree: nodes.Template) -> jinja2.Template:
+        environment = templates.environment.overlay(
+            finalize=jinja2.pass_context(lambda _, value: Pieces.of(value))
+        )
+        environment.concat = Pieces.concat  # type: ignore[method-assign]
+        filters = environment.filters
+        environment.filters = filters | {
+            "_own": own,
+            "_concat": Pieces.concat,
+            "_fixed": _fixed,
+            "join": _join,
+            "replace": _replace,
+            "urlencode": _encoding(filters["urlencode"], "url"),
+            "to_json": _encoding(filters["to_json"], "json"),
+            "tojson": _encoding(filters["tojson"], "json"),
+        }
+        functions = environment.globals.keys() - _assigned(tree)
+        return environment.from_string(_Marker(functions).visit(tree))
+
+    async def async_pieces(self, call: Call, variables: Variables) -> Pieces:
+        """Render to the author's text and the values."""
+        chosen = {
+            name: _chosen(variables[name], members)
+            for name, members in call.choices.items()
+            if name in variables
+        }
+        return await self._async_render({**variables, **chosen}, Pieces.concat)
+
+    def may_be_whole(self, choices: Choices) -> bool:
+        """Return whether this can render to a single value and nothing else."""
+        tree = self._compiled.environment.parse(self.source)
+        return may_be_whole(tree, choices.keys())
+
+
+def _chosen(value: Any, members: Collection[Any]) -> Any:
+    if isinstance(value, list):
+        return [_chosen(item, members) for item in value]
+    return own(value) if isinstance(value, str) and value in members else value
+
+
+def _assigned(tree: nodes.Template) -> set[str]:
+    return {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
+
+
+def compile_quoting(templates: Templates) -> Callable[[Any], Template]:
+    """Return the validator for a key whose template is code."""
+    return partial(templates.compile, kind=QuotingTemplate)
