@@ -71,10 +71,13 @@ class Index:
         self._writer = self._connect()
         try:
             self._prepare()
-        except (sqlite3.DatabaseError, UnicodeDecodeError) as err:
+        except sqlite3.DatabaseError:
+            self._writer.close()
+            raise
+        except UnicodeDecodeError as err:
             # SQLite's message may quote the damaged bytes.
             self._writer.close()
-            raise sqlite3.DatabaseError(str(err)) from err
+            raise sqlite3.DatabaseError("The index is damaged") from err
 
     @staticmethod
     def delete(path: str) -> None:
