@@ -17,7 +17,7 @@ from .records import Hit
 # A passage's row is its file's id, followed by this many bits for its place there.
 PLACE_BITS = 20
 # How many occurrences of terms are added up, which bounds the time of a search.
-_POSTINGS, _POSTINGS_PER_PASSAGE = 10_000, 0.25
+_POSTINGS, _POSTINGS_PER_PASSAGE = 8000, 0.25
 # A part that is at most this much more common than its word adds little to it.
 _ALIKE = 6
 # A passage that is this far behind the best will not catch up in the ranking.
@@ -26,7 +26,7 @@ _MIN_SHARE_OF_BEST = 0.3
 _COMMON = 200
 _NAMED_FILES = 5
 # In a large index, the time that finding takes is saved in ranking.
-_LARGE, _CANDIDATES_IF_LARGE = 10_000, 20
+_LARGE, _CANDIDATES_IF_LARGE = 10_000, 12
 
 _MATCHES = """json_each(:terms) AS term CROSS JOIN {table}
     WHERE {table} MATCH '"' || term.key || '"'"""
