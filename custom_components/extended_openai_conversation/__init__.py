@@ -8,6 +8,7 @@ from homeassistant.helpers.typing import ConfigType
 from . import panel
 from .connection import Connection, ExtendedConfigEntry
 from .const import DOMAIN
+from .migration import async_migrate
 from .services import async_setup_services
 from .shared import async_get_shared
 
@@ -28,6 +29,13 @@ async def async_setup_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -> 
     entry.runtime_data = await Connection.async_open(hass, entry)
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
     entry.async_on_unload(entry.add_update_listener(_async_entry_updated))
+    return True
+
+
+async def async_migrate_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -> bool:
+    """Take over an entry of the earlier project."""
+    if (entry.version, entry.minor_version) < (2, 2):
+        async_migrate(hass, entry)
     return True
 
 

@@ -33,6 +33,7 @@ from .const import (
     DEFAULT_MAX_ROUNDS,
     DEFAULT_PROMPT,
     DEFAULT_TASK_NAME,
+    MOST_ROUNDS,
 )
 from .functions import (
     BUILTIN_TOOLS,
@@ -192,7 +193,7 @@ class _ModelFlow(ConfigSubentryFlow):
                 probatio.Optional(CONF_VISION): _choice(
                     CONF_VISION, ["auto", "on", "off"]
                 ),
-                probatio.Optional(CONF_MAX_ROUNDS): _number(0, 100),
+                probatio.Optional(CONF_MAX_ROUNDS): _number(0, MOST_ROUNDS),
                 probatio.Optional(SECTION_ADVANCED): section(
                     probatio.Schema(self._advanced), {"collapsed": True}
                 ),

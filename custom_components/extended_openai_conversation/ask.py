@@ -1,7 +1,7 @@
 """Send an agent a message with attachments, which Assist itself cannot."""
 
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from inspect import signature
 import mimetypes
 from pathlib import Path
@@ -12,7 +12,7 @@ from homeassistant.auth.permissions.const import POLICY_CONTROL, POLICY_READ
 from homeassistant.components import conversation, media_source
 from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError, Unauthorized, UnknownUser
-from homeassistant.helpers.chat_session import async_get_chat_session
+from homeassistant.helpers.chat_session import ChatSession, async_get_chat_session
 from homeassistant.helpers.importlib import async_import_module
 
 from .const import DOMAIN
@@ -36,6 +36,14 @@ def async_get_agent_entity(hass: HomeAssistant, agent_id: str) -> AgentEntity:
     return entity
 
 
+def open_session(
+    hass: HomeAssistant, conversation_id: str | None, context: Context
+) -> AbstractContextManager[ChatSession]:
+    """Return the session of a conversation, or of a new one."""
+    owner: dict[str, Any] = {"context": context} if _SESSIONS_HAVE_OWNERS else {}
+    return async_get_chat_session(hass, conversation_id, **owner)
+
+
 async def async_ask(
     hass: HomeAssistant,
     context: Context,
@@ -50,9 +58,8 @@ async def async_ask(
     `copies` removes temporary files, and is taken over until the conversation ends.
     """
     await _async_require(hass, context, agent_id, POLICY_CONTROL)
-    owner: dict[str, Any] = {"context": context} if _SESSIONS_HAVE_OWNERS else {}
     with (
-        async_get_chat_session(hass, conversation_id, **owner) as session,
+        open_session(hass, conversation_id, context) as session,
         copies or ExitStack() as stills,
     ):
         attachments = [

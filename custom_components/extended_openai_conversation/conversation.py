@@ -1,5 +1,6 @@
 """The conversation entity."""
 
+from functools import partial
 from typing import Literal, override
 
 from homeassistant.components import conversation
@@ -8,11 +9,19 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers import intent, llm
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .agent import Agent, async_answer
+from .agent import Agent, async_answer, finished_data
 from .connection import ExtendedConfigEntry
-from .const import CONF_SHARE_FUNCTIONS, DOMAIN, LOGGER, SUBENTRY_CONVERSATION
+from .const import (
+    CONF_ENTRY_AGENT,
+    CONF_SHARE_FUNCTIONS,
+    DOMAIN,
+    EVENT_FINISHED,
+    LOGGER,
+    SUBENTRY_CONVERSATION,
+)
 from .entity import ModelEntity
-from .issues import async_report_problems
+from .functions import async_get_delayed
+from .issues import async_report, async_withdraw
 from .llm_api import ToolsAPI
 
 PARALLEL_UPDATES = 0
@@ -42,14 +51,28 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
         return MATCH_ALL
 
     @override
+    async def async_added_to_hass(self) -> None:
+        await super().async_added_to_hass()
+        # Pipelines and automations from the earlier project name the entry.
+        if self.entry.options.get(CONF_ENTRY_AGENT) == self.subentry.subentry_id:
+            conversation.async_set_agent(self.hass, self.entry, self)  # type: ignore[arg-type]
+            self.async_on_remove(
+                partial(conversation.async_unset_agent, self.hass, self.entry)
+            )
+
+    @override
     async def async_will_remove_from_hass(self) -> None:
-        async_report_problems(self.hass, self.subentry, [])
+        async_withdraw(self.hass, self.subentry)
+        async_get_delayed(self.hass).async_set_tools(self.subentry.subentry_id, None)
         self._share(None)
 
     @callback
     @override
     def _async_compiled(self, agent: Agent) -> None:
-        async_report_problems(self.hass, self.subentry, agent.specs.problems)
+        async_report(self.hass, self.subentry, agent.specs)
+        async_get_delayed(self.hass).async_set_tools(
+            self.subentry.subentry_id, agent.specs.tools
+        )
         self._share(agent)
         controls = agent.settings.get(CONF_LLM_HASS_API) or any(
             not tool.function.read_only for tool in agent.specs.tools.values()
@@ -87,4 +110,8 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
                 intent.IntentResponseErrorCode.UNKNOWN,
                 result.response.speech["plain"]["speech"],
             )
+        else:
+            data = finished_data(user_input, chat_log, turn)
+            data["agent_id"] = self.subentry.subentry_id
+            self.hass.bus.async_fire(EVENT_FINISHED, data, context=user_input.context)
         return result

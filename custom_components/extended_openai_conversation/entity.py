@@ -1,10 +1,11 @@
 """The bases of the entities that belong to a subentry."""
 
+from collections.abc import Mapping
 from functools import partial
-from typing import override
+from typing import Any, override
 
 from homeassistant.config_entries import ConfigSubentry
-from homeassistant.core import callback
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.entity import Entity
@@ -19,6 +20,21 @@ from .providers.base import Usage
 from .providers.errors import Failure, ProviderError
 
 SIGNAL_USAGE: SignalTypeFormat[Usage] = SignalTypeFormat(f"{DOMAIN}_usage_{{}}")
+
+
+def create_model(
+    hass: HomeAssistant,
+    entry: ExtendedConfigEntry,
+    subentry: ConfigSubentry,
+    settings: Mapping[str, Any],
+) -> Model:
+    """Return a model whose tokens the subentry's sensors count."""
+    provider = entry.runtime_data.provider
+    assert provider is not None  # A connection without one has no subentries.
+    count = partial(
+        async_dispatcher_send, hass, SIGNAL_USAGE.format(subentry.subentry_id)
+    )
+    return Model(provider, PROVIDERS[entry.data[CONF_API_PROVIDER]], settings, count)
 
 
 class SubentryEntity(Entity):
@@ -58,20 +74,12 @@ class ModelEntity(SubentryEntity):
 
     async def async_get_agent(self) -> Agent:
         """Return the agent, compiled anew if its settings were saved since."""
-        provider = self.entry.runtime_data.provider
-        assert provider is not None  # A connection without one has no subentries.
         while self._agent is None or self._agent.settings is not self.subentry.data:
             settings = self.subentry.data
             specs = await async_parse_specs(
-                self.hass, settings.get(CONF_FUNCTIONS) or ""
+                self.hass, settings.get(CONF_FUNCTIONS) or "", self.subentry.subentry_id
             )
-            signal = SIGNAL_USAGE.format(self.subentry.subentry_id)
-            model = Model(
-                provider,
-                PROVIDERS[self.entry.data[CONF_API_PROVIDER]],
-                settings,
-                partial(async_dispatcher_send, self.hass, signal),
-            )
+            model = create_model(self.hass, self.entry, self.subentry, settings)
             self._agent = Agent(self.hass, self.entity_id, settings, specs, model)
             self._async_compiled(self._agent)
         return self._agent

@@ -77,3 +77,39 @@ ask:
         media:
           accept: ["*"]
           multiple: true
+
+query_image:
+  fields:
+    config_entry:
+      required: true
+      selector:
+        config_entry:
+          integration: extended_openai_conversation
+    prompt:
+      required: true
+      example: Is the garage door open?
+      selector:
+        text:
+          multiline: true
+    images:
+      required: true
+      example: '[{"url": "/media/garage.jpg"}]'
+      selector:
+        object:
+    model:
+      selector:
+        text:
+    max_tokens:
+      selector:
+        number:
+          min: 1
+          mode: box
+
+list_delayed:
+
+cancel_delayed:
+  fields:
+    id:
+      required: true
+      selector:
+        text:

@@ -15,7 +15,7 @@ from homeassistant.helpers.singleton import singleton
 from . import panel
 from .const import DOMAIN
 from .files import async_get_reader
-from .functions import READING_TOOLS, builtin_tools
+from .functions import READING_TOOLS, async_get_delayed, builtin_tools
 from .knowledge import async_get_library
 from .llm_api import ToolsAPI
 
@@ -78,6 +78,7 @@ class Shared:
         library = async_get_library(hass)
         library.async_start()
         running.push_async_callback(library.async_stop)
+        running.callback(await async_get_delayed(hass).async_start())
         files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(READING_TOOLS))
         running.callback(llm.async_register_api(hass, files))
         running.callback(panel.async_show(hass))

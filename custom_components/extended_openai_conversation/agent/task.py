@@ -5,12 +5,7 @@ from typing import Any
 
 import probatio
 
-from homeassistant.components.conversation import (
-    AssistantContent,
-    ChatLog,
-    SystemContent,
-    UserContent,
-)
+from homeassistant.components.conversation import ChatLog, SystemContent, UserContent
 from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import llm
@@ -20,6 +15,7 @@ from homeassistant.util.json import json_loads_object
 from ..const import DATA_NOT_INSTRUCTIONS, DOMAIN
 from ..providers.errors import Failure, ProviderError
 from .agent import Agent
+from .event import completion
 from .toolbox import Toolbox
 from .turn import Turn
 from .uploads import async_show_uploads
@@ -34,12 +30,8 @@ async def async_run_task(
     structure: probatio.Schema | None,
 ) -> Any:
     """Return the answer: text, or data that fits the structure."""
-    llm_context = llm.LLMContext(DOMAIN, context, None, "ai_task", None)
-    given = [chat_log.llm_api] if chat_log.llm_api else []
-    toolbox = chat_log.llm_api = await agent.async_toolbox(llm_context, given)
-    await async_show_uploads(
-        agent.hass, toolbox.caller, chat_log, toolbox.extras, every=True
-    )
+    given = chat_log.llm_api
+    toolbox = await _async_toolbox(agent, chat_log, context)
     prompt = [getattr(chat_log.content[0], "content", ""), DATA_NOT_INSTRUCTIONS]
     schema = None
     if structure is not None:
@@ -77,6 +69,39 @@ async def async_run_task(
         ) from err
 
 
+async def async_look(
+    agent: Agent, chat_log: ChatLog, context: Context
+) -> dict[str, Any]:
+    """Answer a message about its pictures, all of which have to be readable."""
+    toolbox = await _async_toolbox(agent, chat_log, context)
+    for extra in toolbox.extras.values():
+        if "error" in extra.data:
+            raise HomeAssistantError(
+                translation_domain=DOMAIN,
+                translation_key="picture_failed",
+                translation_placeholders={"reason": extra.data["error"]},
+            )
+    chat_log.content[0] = SystemContent(DATA_NOT_INSTRUCTIONS)
+    turn = Turn(agent.model, chat_log, toolbox)
+    await turn.async_run(agent.agent_id, 0)
+    if turn.error:
+        raise turn.error
+    return completion(turn)
+
+
+async def _async_toolbox(
+    agent: Agent, chat_log: ChatLog, context: Context | None
+) -> Toolbox:
+    """Give the log our tools beside the task's own, and show it the attachments."""
+    llm_context = llm.LLMContext(DOMAIN, context, None, "ai_task", None)
+    given = [chat_log.llm_api] if chat_log.llm_api else []
+    toolbox = chat_log.llm_api = await agent.async_toolbox(llm_context, given)
+    await async_show_uploads(
+        agent.hass, toolbox.caller, chat_log, toolbox.extras, every=True
+    )
+    return toolbox
+
+
 def _has_to_read(chat_log: ChatLog, toolbox: Toolbox) -> bool:
     """Return whether the task names a file, or an attachment is not wholly shown."""
     message = chat_log.content[-1]
@@ -98,9 +123,7 @@ async def _async_answer(
         raise turn.error
     if turn.cut_off:  # An automation cannot tell half an answer from a whole one.
         raise ProviderError(Failure.CUT_OFF)
-    answer = chat_log.content[-1]
-    assert isinstance(answer, AssistantContent)
-    return answer.content or ""
+    return turn.answer
 
 
 def _parse(answer: str, structure: probatio.Schema) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from homeassistant.components.conversation import (
 from homeassistant.helpers import llm
 
 from ..const import LOGGER
-from ..providers.base import Event, Reply, Request, Text, Thinking
+from ..providers.base import Event, Reply, Request, Text, Thinking, Usage
 from ..providers.errors import Failure, ProviderError
 from .history import Native, to_messages
 from .model import Model, may_refuse_pictures
@@ -36,11 +36,18 @@ class Turn:
     ) -> None:
         """Prepare the turn."""
         self.cut_off = False
+        self.usage = Usage()
         self.error: ProviderError | None = None
-        self._model = model
+        self.model = model
         self._chat_log = chat_log
         self._toolbox = toolbox
         self._output_schema = output_schema
+
+    @property
+    def answer(self) -> str:
+        """Return the last words of a turn that has run."""
+        last = self._chat_log.content[-1]
+        return last.content or "" if isinstance(last, AssistantContent) else ""
 
     async def async_run(self, agent_id: str, max_rounds: int) -> None:
         """Run until the log ends with an answer, or with the reason for none."""
@@ -92,11 +99,10 @@ class Turn:
         # State that names calls which were not run could not be sent back.
         whole = not self.error and len(calls) == len(reply.calls)
         self.cut_off = reply.cut_off
+        self.usage += reply.usage
         tokens = reply.usage.input + reply.usage.output
         yield {
-            "native": Native(
-                self._model.origin, reply.native if whole else None, tokens
-            )
+            "native": Native(self.model.origin, reply.native if whole else None, tokens)
         }
         if calls:
             yield {"tool_calls": calls}
@@ -108,9 +114,9 @@ class Turn:
         toolbox, extras = self._toolbox, self._toolbox.extras
         extras.keep_newest_pictures()
         request = Request(
-            options=self._model.options,
+            options=self.model.options,
             system=getattr(self._chat_log.content[0], "content", ""),
-            messages=to_messages(self._chat_log, toolbox, self._model.origin),
+            messages=to_messages(self._chat_log, toolbox, self.model.origin),
             tools=toolbox.specs,
             must_answer=must_answer,
             output_schema=self._output_schema,
@@ -118,7 +124,7 @@ class Turn:
         )
         begun = False
         try:
-            async with aclosing(self._model.stream(request)) as events:
+            async with aclosing(self.model.stream(request)) as events:
                 async for event in events:
                     begun = True
                     yield event
@@ -135,7 +141,7 @@ class Turn:
                     yield event
         else:
             if refusal or extras.has_pictures:
-                self._model.learn_vision(refusal)
+                self.model.learn_vision(refusal)
 
     def _calls(
         self, reply: Reply, *, has_text: bool, must_answer: bool

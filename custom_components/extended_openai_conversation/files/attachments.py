@@ -47,6 +47,10 @@ class Attachments:
             )
         return self._add(attachment, name, partial(_open_upload, str(attachment.path)))
 
+    def add_open(self, attachment: Attachment, file: OpenFile) -> str:
+        """Add a file that has passed the guard already."""
+        return self._add(attachment, attachment.path.name, lambda _: file)
+
     def add_enclosure(
         self, mail: OpenFile, store: OpenFile, enclosure: Enclosure, texts: Texts
     ) -> str:

@@ -2,6 +2,7 @@
 
 from .base import Call, FunctionError
 from .builtin import BUILTIN_TOOLS, READING_TOOLS, builtin_tools
+from .delayed import async_get_delayed
 from .reading import async_read, to_paging
 from .specs import Specs, async_parse_specs
 from .templates import Template, async_get_templates
@@ -15,6 +16,7 @@ __all__ = [
     "FunctionTool",
     "Specs",
     "Template",
+    "async_get_delayed",
     "async_get_templates",
     "async_parse_specs",
     "async_read",

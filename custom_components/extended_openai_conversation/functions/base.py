@@ -1,7 +1,7 @@
 """What every function type is given and has to provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -60,6 +60,11 @@ class Function(ABC):
     def admin_by_default(self, choices: Choices) -> bool:
         """Return whether the model can do with this what only administrators may."""
         return False
+
+    def caveats(self) -> Iterator[str]:
+        """Yield what works otherwise here than in the earlier project."""
+        if any(folder.variables for folder in self.config.get("allow_dir", ())):
+            yield "an allow_dir with an argument allows nothing. Write it out."
 
     def require_trust(self, call: Call) -> None:
         """Refuse code that the model wrote, unless this caller may have it run."""

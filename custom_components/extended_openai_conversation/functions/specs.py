@@ -14,6 +14,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_bytes
 
+from ..const import LOGGER
 from .parameters import JsonSchema, tidy
 from .templates import TemplateInvalid, Templates, async_get_templates
 from .tool import FunctionTool
@@ -27,6 +28,7 @@ _NAME_LINE = re.compile(r"""\bspec:[\s\S]*?\bname:\s*["']?([\w-]+)""")
 # Copying from a web page or a chat brings these along.
 _INDENT = re.compile(r"^[ \xa0-]*(?:\w+:\xa0+)?", re.MULTILINE)
 _FENCE = re.compile(r"^```\w*[ \r]*$", re.MULTILINE)
+_USES_DELAY = re.compile(r"\{[{%][^{}]*\bdelay\b")
 _BOOL = "tag:yaml.org,2002:bool"
 _DATE = "tag:yaml.org,2002:timestamp"
 
@@ -67,18 +69,18 @@ class Specs:
     problems: list[SpecProblem] = field(default_factory=list)
 
 
-async def async_parse_specs(hass: HomeAssistant, text: str) -> Specs:
+async def async_parse_specs(hass: HomeAssistant, text: str, owner: str = "") -> Specs:
     """Parse and compile function specs."""
     if not text.strip():
         return Specs()
     templates = async_get_templates(hass)
     specs, nodes = await hass.async_add_executor_job(_parse, templates, text)
     for name, node in nodes.items():
+        specs.tools[name].owner = owner
         try:
             await specs.tools[name].function.async_prepare(hass)
-        except probatio.Invalid as err:
-            err.prepend(["function"])
-            specs.problems.append(_problem(node, err))
+        except Exception as err:  # noqa: BLE001
+            specs.problems.append(_problem(node, err, "function"))
             del specs.tools[name]
     specs.problems.sort(key=lambda problem: problem.line)
     return specs
@@ -108,7 +110,7 @@ def _parse(templates: Templates, text: str) -> tuple[Specs, dict[str, yaml.Node]
             nodes[tool.name] = node
         except yaml.YAMLError as err:
             specs.problems.append(_syntax_problem(text, err))
-        except probatio.Invalid as err:
+        except Exception as err:  # noqa: BLE001
             specs.problems.append(_problem(node, err))
     return specs, nodes
 
@@ -158,8 +160,12 @@ def _build_tool(schema: probatio.Schema, node: yaml.Node) -> FunctionTool:
     keys = [key.value for key, _ in node.value]
     if keys.count("spec") > 1 or keys.count("function") > 1:
         raise probatio.Invalid("two functions in one item. Start each with `- spec:`")
-    item = schema(_SpecLoader("").build(node))
-    return FunctionTool(**item["spec"], function=item["function"])
+    written = _SpecLoader("").build(node)
+    item = schema(written)
+    tool = FunctionTool(**item["spec"], function=item["function"])
+    # A function that does its own waiting would otherwise wait twice.
+    tool.can_wait = not _USES_DELAY.search(str(written["function"]))
+    return tool
 
 
 def _syntax_problem(text: str, err: Exception) -> SpecProblem:
@@ -177,13 +183,17 @@ def _syntax_problem(text: str, err: Exception) -> SpecProblem:
     return SpecProblem(names[-1] if names else None, line, f"invalid YAML: {cause}")
 
 
-def _problem(item: yaml.Node, err: probatio.Invalid) -> SpecProblem:
+def _problem(item: yaml.Node, err: Exception, *within: str) -> SpecProblem:
+    """Place whatever went wrong, as one function must not take the others with it."""
+    if not isinstance(err, probatio.Invalid):
+        LOGGER.debug("A function could not be built", exc_info=err)
+        err = probatio.Invalid(f"{type(err).__name__}: {err}")
     if isinstance(err, probatio.MultipleInvalid):
         # A misspelled key is both unknown and missing. The first has a line.
         err = min(
             err.errors, key=lambda one: isinstance(one, probatio.RequiredFieldInvalid)
         )
-    node, line = _find(item, err.path)
+    node, line = _find(item, [*within, *err.path])
     if isinstance(err, TemplateInvalid) and isinstance(node, yaml.ScalarNode):
         below_key = node.style in ("|", ">")
         line = min(line + err.line - 1 + below_key, node.end_mark.line + 1)

@@ -19,13 +19,13 @@ from homeassistant.helpers.template import TemplateEnvironment
 
 from ..const import DOMAIN, LOGGER
 from .base import FunctionError, Variables, weight
+from .helpers import TemplateHelpers
 from .yaml_text import from_yaml
 
 _MAX_OUTPUT_CHARS = 8_000_000
 _MAX_REASON_CHARS = 500
 # Home Assistant's functions belong on the event loop, but a template that works
-# through this much text, or counts as far as the model says, would
-# hold the loop up.
+# through this much text would hold the loop up.
 _MAX_INLINE_WEIGHT = 4096
 _NUMBER = re.compile(r"[+-]?(?!0\d)\d*(?:\.\d*)?", re.ASCII)
 
@@ -68,6 +68,7 @@ class Templates:
         self.environment.keep_trailing_newline = True
         self.environment.globals["range"] = _range
         self.environment.filters["from_yaml"] = from_yaml
+        self.environment.globals["extended_openai"] = TemplateHelpers(hass)
         self.environment.globals["config_dir"] = hass.config.config_dir
 
     def compile(self, source: Any, kind: type[Template] | None = None) -> Template:
@@ -92,7 +93,10 @@ class Template:
         self.source = source
         self._hass = templates.hass
         tree = templates.environment.parse(source)
-        self._counts = any(name.name == "range" for name in tree.find_all(nodes.Name))
+        # One counts as far as the model says, and the other looks at the disk.
+        self._may_be_slow = any(
+            name.name == "range" for name in tree.find_all(nodes.Name)
+        ) or any(one.attr == "skill_dir" for one in tree.find_all(nodes.Getattr))
         self._compiled = self._compile(templates, tree)
 
     def _compile(self, templates: Templates, tree: nodes.Template) -> jinja2.Template:
@@ -124,7 +128,7 @@ class Template:
             _deadline.set(time.monotonic() + _MAX_SECONDS)
             return finish(self._render(variables))
 
-        if self._counts or weight(variables) > _MAX_INLINE_WEIGHT:
+        if self._may_be_slow or weight(variables) > _MAX_INLINE_WEIGHT:
             try:
                 return await self._hass.async_add_executor_job(render)
             except FunctionError as err:

@@ -17,7 +17,11 @@ from ..const import DOMAIN, LOGGER
 from ..files import Caller, async_get_attachments
 from .arguments import Arguments
 from .base import Call, Function, FunctionError
+from .delayed import async_get_delayed, parse_delay
 from .parameters import JsonSchema
+
+# No argument can take the place of these in a template.
+_RESERVED = ("config_dir", "extended_openai")
 
 
 def error_result(error: str | Exception) -> llm.ToolResult:
@@ -51,6 +55,10 @@ class FunctionTool(llm.Tool):
     """Checks the arguments, runs the function and words its result."""
 
     integration = DOMAIN
+    owner = ""
+    """The subentry whose spec this is."""
+    can_wait = False
+    """An argument named `delay` puts the call off."""
 
     def __init__(
         self, name: str, description: str, parameters: JsonSchema, function: Function
@@ -81,22 +89,36 @@ class FunctionTool(llm.Tool):
         """Return whether a caller may use this tool."""
         return caller.is_admin or not self.admin_only
 
-    async def async_run(self, call: Call, arguments: dict[str, Any]) -> llm.ToolResult:
+    async def async_run(
+        self, call: Call, arguments: dict[str, Any], *, at_once: bool = False
+    ) -> llm.ToolResult:
         """Run the tool. Whatever goes wrong becomes its result."""
         if not self.is_offered_to(call.caller):
             return error_result(f"{self.name} is only for a logged-in administrator")
         call.choices = self._choices
         call.open_to_all = self.function.config.get("admin_only") is False
         try:
-            variables = self._absent | self._arguments.check(arguments)
-            variables.pop("config_dir", None)
-            value = await self.function.async_run(call, variables)
+            value = await self._async_run_or_schedule(call, arguments, at_once=at_once)
             data = json_loads_object(
                 json_bytes(value if isinstance(value, dict) else {"result": value})
             )
         except Exception as err:  # noqa: BLE001
             return error_result(err)
         return llm.ToolResult(data, error=bool(data.get("error")))
+
+    async def _async_run_or_schedule(
+        self, call: Call, arguments: dict[str, Any], *, at_once: bool
+    ) -> Any:
+        delay = arguments.get("delay") if self.can_wait and not at_once else None
+        checked = self._arguments.check(arguments)
+        variables = self._absent | checked
+        for name in _RESERVED:
+            variables.pop(name, None)
+        if not (delay and (wait := parse_delay(checked.get("delay", delay)))):
+            return await self.function.async_run(call, variables)
+        await self.function.async_check(call, variables)
+        await async_get_delayed(call.hass).async_add(self, call.caller, checked, wait)
+        return "Scheduled"
 
     @override
     async def async_call(

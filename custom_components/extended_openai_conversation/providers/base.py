@@ -109,6 +109,14 @@ class Usage:
     cached: int = 0
     output: int = 0
 
+    def __add__(self, other: Usage) -> Usage:
+        """Return the tokens of both requests."""
+        return Usage(
+            self.input + other.input,
+            self.cached + other.cached,
+            self.output + other.output,
+        )
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reply:

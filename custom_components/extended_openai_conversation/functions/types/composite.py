@@ -1,5 +1,6 @@
 """The `composite` type: run steps in order, each seeing the earlier results."""
 
+from collections.abc import Iterator
 from typing import Any, override
 
 import probatio
@@ -46,6 +47,11 @@ class Composite(Function):
     @override
     def admin_by_default(self, choices: Choices) -> bool:
         return any(step.admin_only(choices) for step in self.steps)
+
+    @override
+    def caveats(self) -> Iterator[str]:
+        for step in self.steps:
+            yield from step.caveats()
 
     @override
     async def async_prepare(self, hass: HomeAssistant) -> None:

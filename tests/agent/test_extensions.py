@@ -1,0 +1,151 @@
+"""Skills, the names in prompts, the event of a finished turn, and query_image."""
+
+import pytest
+from pytest_homeassistant_custom_component.common import async_capture_events
+
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.json import json_dumps
+from scripts.devtools.model_server import call, http_error, text, tool_calls
+from tests.common import (
+    DOMAIN,
+    STRING,
+    function,
+    reader,
+    system_prompt,
+    template,
+    write,
+)
+
+from .test_vision import pictures, png
+
+SKILL = "---\nname: other\ndescription: Brew tea\n---\nSteep for three minutes.\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SKILL,
+        "\ufeff" + SKILL.replace("\n", "\r\n"),
+        SKILL.encode("utf-16"),
+        SKILL.replace("Brew tea", "Brew tea: always"),
+    ],
+)
+async def test_skill_is_found_without_a_reload(make_agent, workspace, saved):
+    agent = await make_agent(file_tools=["read_file"])
+    assert "skills" not in system_prompt(await agent.request())
+    write(workspace / "skills/tea/SKILL.md", saved)
+    write(workspace / "skills/bare/SKILL.md", "No front matter")
+    write(workspace / "skills/empty/notes.txt")
+
+    prompt = system_prompt(await agent.request())
+
+    assert "- tea (skills/tea/SKILL.md): Brew tea" in prompt
+    assert "bare" not in prompt
+    assert (
+        "Steep"
+        in (await agent.call("read_file", {"path": "skills/tea/SKILL.md"}))["content"]
+    )
+
+
+@pytest.mark.parametrize(
+    "source", ["exposed_entities", "extended_openai.exposed_entities()"]
+)
+async def test_names_in_a_prompt(hass, make_agent, workspace, source):
+    entry = er.async_get(hass).async_get_or_create("light", "test", "1")
+    er.async_get(hass).async_update_entity(
+        entry.entity_id, aliases=[er.COMPUTED_NAME, "lamp"]
+    )
+    hass.states.async_set(entry.entity_id, "on")
+    hass.states.async_set("lock.door", "locked")
+    write(workspace / "skills/tea/SKILL.md", SKILL)
+    agent = await make_agent(
+        reader(),
+        prompt=f"{{% for e in {source} %}}{{{{ e.entity_id }}}} {{{{ e.state }}}} "
+        "{{ e.aliases | join('/') }}{% endfor %};{{ current_device_id }};"
+        "{{ user_input.extra_system_prompt }};{{ skills[0].description }};"
+        "{{ extended_openai.working_directory() }}",
+    )
+    prompt = system_prompt(
+        await agent.request(device_id="d1", extra_system_prompt="Extra")
+    )
+    assert prompt.splitlines()[:-1] == [
+        f"light.test_1 on lamp;d1;Extra;Brew tea;{workspace}"
+    ]
+
+
+async def test_helpers_in_a_function(hass, make_agent, workspace):
+    hass.states.async_set("light.hall", "on")
+    write(workspace / "skills/tea/SKILL.md", SKILL)
+    write(workspace / "SKILL.md", SKILL)
+    source = "{{ extended_openai.skill_dir(name) }} "
+    source += "{{ extended_openai.exposed_entities() | count }}"
+    agent = await make_agent(
+        function("f", template(source), {"name": STRING, "extended_openai": STRING})
+    )
+    assert await agent.run("f", {"name": "tea"}) == {
+        "result": f"{workspace}/skills/tea 1"
+    }
+    for name in ("coffee", ".."):
+        assert (
+            f"Skill not found: {name}"
+            in (await agent.run("f", {"name": name}))["error"]
+        )
+
+
+async def test_finished_event(hass, make_agent, server, workspace):
+    events = async_capture_events(hass, f"{DOMAIN}.conversation.finished")
+    agent = await make_agent(reader())
+    write(workspace / "a.txt", "walrus")
+    server.queue(
+        tool_calls(call("read", {"filename": "a.txt"}), prompt_tokens=10),
+        text("Read", prompt_tokens=20),
+        http_error(400),
+    )
+
+    await agent.say("Read it")
+    await agent.say("This fails")
+
+    [event] = events
+    assert event.data["agent_id"] == agent.subentry.subentry_id
+    assert event.data["user_input"]["text"] == "Read it"
+    assert event.data["messages"][-1] == {"role": "assistant", "content": "Read"}
+    assert event.data["response"]["usage"]["total_tokens"] == 32
+    assert "walrus" not in json_dumps(event.data)
+
+
+@pytest.fixture
+async def query(hass, make_agent, outside):
+    hass.config.allowlist_external_dirs.add(str(outside))
+    agent = await make_agent(reader())
+
+    async def run(path, **data):
+        data = {"config_entry": agent.entry.entry_id} | data
+        return await agent.action(
+            "query_image", prompt="Colour?", images=[{"url": str(path)}], **data
+        )
+
+    return run
+
+
+async def test_query_image(query, server, outside):
+    server.queue(text("Red"))
+    response = await query(write(outside / "a.png", png()), model="seer", max_tokens=50)
+    [request] = server.requests
+    assert response["choices"][0]["message"]["content"] == "Red"
+    assert (request.body["model"], request.body["max_tokens"]) == ("seer", 50)
+    assert len(pictures(request)) == 1
+    assert "tools" not in request.body
+
+
+async def test_query_image_errors(query, server, outside, config_dir):
+    for path, data, cause in (
+        (write(config_dir / "a.png", png()), {}, "Access denied"),
+        (outside / "none.png", {}, "File not found"),
+        (write(outside / "a.txt"), {}, "Not a picture"),
+        (write(outside / "cut.png", png()[:40]), {}, "could not be read"),
+        (write(outside / "a.png", png()), {"config_entry": "x"}, "not a loaded"),
+    ):
+        with pytest.raises(HomeAssistantError, match=cause):
+            await query(path, **data)
+    assert not server.requests
