@@ -184,3 +184,26 @@ def test_a_folder_of_5000_files(ha, workspace, page):
     page.get_by_label("Search all files").fill("4321.t")
     expect(page.get_by_role("button", name="Actions for 4321.txt")).to_be_visible()
     shutil.rmtree(workspace / "many")
+
+
+def test_what_an_agent_overwrote_is_restored(ha, entry_id, server, workspace, page):
+    configure_agent(ha, entry_id, functions="", file_tools=["write_file"])
+    note = f"The spare key is with the neighbour. {MARKUP}"
+    ha.write(f"{DOMAIN}/keys.md", note)
+    page.goto(f"{ha.url}/{DOMAIN}")
+    for content in ("The key is under the mat.", "Gone"):
+        arguments = {"path": "keys.md", "content": content}
+        server.queue(tool_calls(call("write_file", arguments)), text(content))
+        ask(page, "Note this")
+        expect(page.get_by_role("log")).to_contain_text(content)
+    assert (workspace / "keys.md").read_text() == "Gone"
+
+    choose(page, "keys.md", "Earlier versions")
+    page.get_by_role("radio", name=note).check()
+    look(page, "versions")
+    press(page, "Restore")
+    expect(page.locator("dialog.confirm")).to_have_count(0)
+    assert (workspace / "keys.md").read_text() == note
+    press(page, "Earlier versions of all files")
+    expect(page.get_by_role("radio", name="keys.md")).to_have_count(3)
+    (workspace / "keys.md").unlink()

@@ -13,8 +13,13 @@ from pytest_homeassistant_custom_component.common import async_fire_time_changed
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
 from scripts.devtools.model_server import call, text, tool_calls
-from tests.common import AGENT_ID, DOMAIN, write
+from tests.common import AGENT_ID, DOMAIN, STRING, function, write
 
+WRITER = function(
+    "save",
+    {"type": "write_file", "path": "{{ a }}", "content": "{{ b }}", "allow_dir": "."},
+    {"a": STRING, "b": STRING},
+)
 COMMANDS = {
     **{
         name: {"path": "a.txt"}
@@ -23,12 +28,14 @@ COMMANDS = {
     "rename": {"path": "a.txt", "new_path": "b.txt"},
     "search": {"query": "text"},
     "status": {"paths": []},
+    "versions": {},
+    "restore": {"path": "a.txt", "version": "1"},
 }
 
 
 @pytest.fixture
 async def agent(hass, make_agent):
-    agent = await make_agent(file_tools=["read_file"])
+    agent = await make_agent(functions=[WRITER], file_tools=["read_file"])
     assert await async_setup_component(hass, "websocket_api", {})
     return agent
 
@@ -201,3 +208,40 @@ async def test_a_file_from_the_device_ends_with_its_conversation(
     assert not os.listdir(workspace)
     async_fire_time_changed(hass, dt_util.utcnow() + timedelta(minutes=11))
     await until(lambda: not os.listdir(outside))
+
+
+async def test_versions_follow_a_file_and_end_with_it(http, command, workspace):
+    write(workspace / "sub/a.bin", b"\0old").chmod(0o600)
+    assert (await http.put(url("sub/a.bin", "true"), data=b"new")).ok
+    await command("rename", path="sub", new_path="box")
+    path = "box/a.bin"
+    [version] = (await command("versions", path=path))["versions"]
+    assert await command("restore", path=path, version="../1") == "version_not_found"
+    assert await command("restore", path=path, version=version["id"]) is None
+    assert (workspace / path).read_bytes() == b"\0old"
+    assert (workspace / path).stat().st_mode & 0o777 == 0o600
+    versions = (await command("versions"))["versions"]
+    assert [one["ending"] for one in versions] == ["new", None]
+    await command("delete", path="box")
+    assert await command("versions") == {"versions": []}
+
+
+async def test_a_burst_of_writes_leaves_the_original(agent, command, config_dir):
+    file = write(config_dir / "scenes.yaml", "original")
+    os.utime(file, (0, 0))
+    for number in range(25):
+        await agent.run("save", {"a": str(file), "b": str(number)})
+    versions = (await command("versions"))["versions"]
+    assert len(versions) == 20
+    await command("restore", path=str(file), version=versions[-1]["id"])
+    assert file.read_text() == "original"
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_VERSIONS"])
+async def test_all_versions_together_are_bounded(agent, command, monkeypatch, limit):
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.files.versions.{limit}", 2)
+    for name in "abc":
+        for content in "12":
+            await agent.run("save", {"a": name, "b": content})
+    versions = (await command("versions"))["versions"]
+    assert [one["path"] for one in versions] == ["c", "b"]

@@ -1,10 +1,8 @@
 """Make, move and delete things in the workspace. Only `async_change` is async."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-import errno
+from contextlib import contextmanager, suppress
 import os
-import secrets
 import shutil
 import stat
 import threading
@@ -14,11 +12,12 @@ from homeassistant.core import HomeAssistant
 
 from .access import Access
 from .audit import audited
+from .drafts import Draft, lock_of, move
 from .errors import FileError
-from .guard import Guard, is_within, open_folder
+from .guard import FILE_FLAGS, Guard, is_within, open_folder
+from .versions import Versions
 
 _MAX_NAME_BYTES = 255
-_FILE_MODE = 0o666
 
 
 async def async_change(
@@ -46,23 +45,26 @@ def rename(guard: Guard, path: str, new_path: str) -> None:
         with _new_place(guard, new_path) as (new_parent, new_name, new_real):
             if is_within(os.path.dirname(new_real), real):
                 raise FileError("move_into_itself", path)
-            _move(parent, name, new_parent, new_name, is_folder=is_folder)
+            with lock_of(real):
+                move(parent, name, new_parent, new_name, is_folder=is_folder)
+                Versions(guard).follow(real, new_real)
 
 
 def delete(guard: Guard, path: str) -> None:
     """Delete a file, a link (not its target), or a folder with all that it holds."""
-    with _place(guard, path) as (parent, name, real):
+    with _place(guard, path) as (parent, name, real), lock_of(real):
         if _check_contents(guard, parent, name, real):
             shutil.rmtree(name, dir_fd=parent)
         else:
             os.unlink(name, dir_fd=parent)
+        Versions(guard).forget(real)
 
 
-def check_name(name: str) -> None:
+def check_name(name: str, *, may_hide: bool = False) -> None:
     """Refuse a name that a new file could not have, or would not be listed under."""
     if (
         not name.strip()
-        or name.startswith(".")
+        or (name.startswith(".") and not may_hide)
         or any(one == "/" or unicodedata.category(one) in ("Cc", "Cs") for one in name)
         or len(name.encode()) > _MAX_NAME_BYTES
     ):
@@ -84,48 +86,57 @@ class Upload:
     def __init__(self, guard: Guard, path: str, *, replace: bool) -> None:
         """Touch nothing yet."""
         self._guard, self._path, self._replace = guard, path, replace
-        self._draft = f".upload-{secrets.token_hex(8)}"
-        self._parent = -1
-        self._cleanup = ExitStack()
+        self._draft: Draft | None = None
         # A cancelled request closes the upload while a job of its own may be running.
         self._lock = threading.Lock()
         self._closed = False
 
-    def opener(self, _: str, flags: int) -> int:
+    def opener(self, _path: str, _flags: int) -> int:
         """Create the hidden file, for `open`."""
         with self._lock:
             if self._closed:
                 raise FileError("file_not_found", self._path)
             check_upload(self._guard, self._path, self._replace)
-            with _new_place(self._guard, self._path) as (parent, *_rest):
-                self._parent = os.dup(parent)
-            self._cleanup.callback(os.close, self._parent)
-            descriptor = os.open(self._draft, flags, _FILE_MODE, dir_fd=self._parent)
-            self._cleanup.callback(os.unlink, self._draft, dir_fd=self._parent)
-            return descriptor
+            with _new_place(self._guard, self._path) as (parent, *_):
+                self._draft = Draft(parent)
+            return os.dup(self._draft.descriptor)
 
     def place(self) -> None:
         """Give the file its name."""
-        with self._lock, _new_place(self._guard, self._path) as (parent, name, _):
-            if self._closed:
-                return
-            with open(
-                os.open(self._draft, os.O_WRONLY | os.O_NOFOLLOW, dir_fd=self._parent),
-                "wb",
-            ) as draft:
-                os.fsync(draft)
-            if self._replace:
-                os.replace(
-                    self._draft, name, src_dir_fd=self._parent, dst_dir_fd=parent
-                )
-            else:
-                _move(self._parent, self._draft, parent, name, is_folder=False)
+        with self._lock, _new_place(self._guard, self._path) as (parent, name, real):
+            if self._draft and self._replace:
+                supersede(self._guard, self._draft, parent, real)
+            elif self._draft:
+                self._draft.place(name, replace=False)
 
     def close(self) -> None:
         """Remove what has not been placed."""
-        with self._lock, suppress(FileNotFoundError):
-            self._closed = True
-            self._cleanup.close()
+        with self._lock:
+            draft, self._draft, self._closed = self._draft, None, True
+            if draft:
+                draft.close()
+
+
+def supersede(guard: Guard, draft: Draft, parent: int, real: str) -> None:
+    """Put a draft in a file's place, keeping the file as a version."""
+    name = os.path.basename(real)
+    with lock_of(real):
+        if os.path.isfile(real) and not os.path.islink(real):
+            with open(os.open(name, FILE_FLAGS, dir_fd=parent), "rb") as old:
+                draft.resemble(os.fstat(old.fileno()))
+                Versions(guard).keep(real, old.fileno())
+        draft.place(name, replace=True)
+
+
+@contextmanager
+def os_errors(path: str) -> Iterator[None]:
+    """Word what the operating system refuses."""
+    try:
+        yield
+    except FileExistsError as err:
+        raise FileError("already_exists", path) from err
+    except OSError as err:
+        raise FileError.from_os_error(err, path) from err
 
 
 @contextmanager
@@ -140,13 +151,8 @@ def _place(guard: Guard, path: str) -> Iterator[tuple[int, str, str]]:
         or not guard.allows(real)
     ):
         raise FileError("access_denied", path)
-    try:
-        with open_folder(os.path.dirname(real)) as parent:
-            yield parent, name, real
-    except FileExistsError as err:
-        raise FileError("already_exists", path) from err
-    except OSError as err:
-        raise FileError.from_os_error(err, path) from err
+    with os_errors(path), open_folder(os.path.dirname(real)) as parent:
+        yield parent, name, real
 
 
 @contextmanager
@@ -165,29 +171,3 @@ def _check_contents(guard: Guard, parent: int, name: str, real: str) -> bool:
             if not guard.allows(os.path.join(os.path.dirname(real), folder, one)):
                 raise FileError("holds_protected", guard.shown(real))
     return True
-
-
-def _move(
-    parent: int, name: str, new_parent: int, new_name: str, *, is_folder: bool
-) -> None:
-    """Rename without replacing, which rename() alone cannot promise."""
-    folders = {"src_dir_fd": parent, "dst_dir_fd": new_parent}
-    if is_folder:
-        os.mkdir(new_name, dir_fd=new_parent)
-    else:
-        try:
-            os.link(name, new_name, follow_symlinks=False, **folders)
-        except OSError as err:
-            if err.errno not in (errno.EPERM, errno.EOPNOTSUPP, errno.ENOSYS):
-                raise
-            # A file system without hard links: claim the name with an empty file.
-            flags = os.O_CREAT | os.O_EXCL
-            os.close(os.open(new_name, flags, _FILE_MODE, dir_fd=new_parent))
-        else:
-            os.unlink(name, dir_fd=parent)
-            return
-    try:
-        os.rename(name, new_name, **folders)
-    except OSError:
-        (os.rmdir if is_folder else os.unlink)(new_name, dir_fd=new_parent)
-        raise

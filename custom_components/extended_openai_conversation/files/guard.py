@@ -5,12 +5,13 @@ strings because pathlib costs several times as much for each of them.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 import os
 import stat
 
+from .drafts import sync_folder
 from .errors import FileError, printable
 from .forbidden import is_forbidden, is_live_database
 
@@ -22,7 +23,7 @@ _USUAL_CONFIG_DIR = "/config"
 
 _MAX_PATH_CHARS = 4096
 _FOLDER_FLAGS = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
-_FILE_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
+FILE_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -31,11 +32,15 @@ def is_within(path: str, folder: str) -> bool:
 
 
 @contextmanager
-def open_folder(real: str) -> Iterator[int]:
+def open_folder(real: str, *, create: bool = False) -> Iterator[int]:
     """Open a folder by its real path, failing if any part has become a link."""
     descriptor = os.open("/", _FOLDER_FLAGS)
     try:
         for name in filter(None, real.split("/")):
+            if create and not os.access(name, os.F_OK, dir_fd=descriptor):
+                with suppress(FileExistsError):
+                    os.mkdir(name, dir_fd=descriptor)
+                sync_folder(descriptor)
             parent, descriptor = (
                 descriptor,
                 os.open(name, _FOLDER_FLAGS, dir_fd=descriptor),
@@ -155,7 +160,7 @@ class Guard:
                 mode = os.lstat(name or ".", dir_fd=parent).st_mode
                 if not (stat.S_ISREG(mode) or stat.S_ISLNK(mode)):
                     raise FileError("not_a_file", path)
-                descriptor = os.open(name, _FILE_FLAGS, dir_fd=parent)
+                descriptor = os.open(name, FILE_FLAGS, dir_fd=parent)
         except OSError as err:
             raise FileError.from_os_error(err, path) from err
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):

@@ -25,6 +25,8 @@ from .pdf_pages import DEFAULT_PAGES, async_read_pages, lines_of_pages
 from .results import WHOLE_READ_BYTES, Reading, text_reading
 from .sources import Sources
 from .texts import Text, Texts, is_utf16
+from .versions import versions_dir
+from .web.authorship import async_get_authorship
 
 MAX_DOCUMENT_BYTES = 200_000_000
 MAX_PICTURE_BYTES = 50_000_000
@@ -38,6 +40,7 @@ class Reader:
         self.hass = hass
         self.workspace = hass.config.path(DOMAIN)
         self.cache_dir = hass.config.cache_path(DOMAIN)
+        self.versions_dir = versions_dir(hass.config.config_dir)
         self._workers = WorkerPool()
         self._texts = Texts(hass, self.cache_dir, self._workers)
         self._background = WorkerPool(1, background=True)
@@ -64,7 +67,7 @@ class Reader:
             self.workspace,
             caller.is_admin,
             tuple(allow_dirs),
-            (self.cache_dir,),
+            (self.cache_dir, self.versions_dir),
             fixed_path,
         )
         return Access(caller, guard, frozenset(sources))
@@ -95,6 +98,8 @@ class Reader:
                 self._open_and_read, opener, caller, paging
             )
             use.path = file.name
+            if authorship := async_get_authorship():
+                authorship.read(file.name)
             with _naming(file):
                 return reading or await self._async_parse(file, kind, caller, paging)
 

@@ -10,6 +10,7 @@ from .base import Call, Function, Variables, given
 from .parameters import JsonSchema
 from .reading import PAGING_PROPERTIES, async_read, to_paging
 from .tool import FunctionTool
+from .writing import async_edit_text, async_write_text
 
 type _Handler = Callable[[Call, dict[str, Any]], Awaitable[dict[str, Any]]]
 
@@ -17,11 +18,15 @@ type _Handler = Callable[[Call, dict[str, Any]], Awaitable[dict[str, Any]]]
 class _Builtin(Function):
     """A function that is written in Python."""
 
-    read_only = True
-
-    def __init__(self, handler: _Handler) -> None:
+    def __init__(self, handler: _Handler, *, read_only: bool = True) -> None:
         super().__init__({})
         self._handler = handler
+        self._read_only = read_only
+
+    @property
+    @override
+    def read_only(self) -> bool:
+        return self._read_only
 
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
@@ -46,6 +51,18 @@ async def _async_list_files(call: Call, arguments: dict[str, Any]) -> dict[str, 
 async def _async_search_files(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
     access = async_get_reader(call.hass).access(call.caller)
     return await async_get_library(call.hass).async_search(access, **arguments)
+
+
+async def _async_write_file(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
+    access = async_get_reader(call.hass).access(call.caller)
+    path = arguments.pop("path").strip()
+    return await async_write_text(call, access, path, **arguments)
+
+
+async def _async_edit_file(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
+    access = async_get_reader(call.hass).access(call.caller)
+    path = arguments.pop("path").strip()
+    return await async_edit_text(call, access, path, **arguments)
 
 
 def _text(description: str) -> JsonSchema:
@@ -98,6 +115,34 @@ BUILTIN_TOOLS = dict(
                 "path": _text("Only this folder, file, attachment or URL"),
             },
             "query",
+        ),
+        _tool(
+            "write_file",
+            "Save text in a file. To remember something, append it to a note.",
+            _Builtin(_async_write_file, read_only=False),
+            {
+                "path": _text("File name, like notes.md"),
+                "content": {"type": "string"},
+                "append": {
+                    "type": "boolean",
+                    "description": "True adds lines. Otherwise the file is replaced",
+                },
+            },
+            "path",
+            "content",
+        ),
+        _tool(
+            "edit_file",
+            "Replace one passage of a text file.",
+            _Builtin(_async_edit_file, read_only=False),
+            {
+                "path": _text("File name or kb:<id>"),
+                "old_text": _text("Exact text that occurs once"),
+                "new_text": {"type": "string"},
+            },
+            "path",
+            "old_text",
+            "new_text",
         ),
     )
 )

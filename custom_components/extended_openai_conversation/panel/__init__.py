@@ -8,6 +8,8 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.loader import async_get_loaded_integration
 
 from ..const import DOMAIN
+from ..files import async_get_reader
+from ..files.drafts import sweep
 from .access import SHOWN
 from .commands import async_register_commands
 from .views import MAX_UPLOAD_BYTES, AskView, FileView
@@ -19,7 +21,9 @@ def _static_url(hass: HomeAssistant) -> str:
 
 
 async def async_setup(hass: HomeAssistant) -> None:
-    """Register the page's modules and endpoints."""
+    """Register the page's modules and endpoints, and clear up after a crash."""
+    reader = async_get_reader(hass)
+    hass.async_add_executor_job(sweep, reader.workspace, reader.versions_dir)
     async_register_commands(hass)
     hass.http.register_view(FileView)
     hass.http.register_view(AskView)

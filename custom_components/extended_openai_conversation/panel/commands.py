@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import probatio
@@ -17,6 +18,7 @@ from homeassistant.core import HomeAssistant, callback
 
 from ..const import DOMAIN
 from ..files import Access, FileError, Mode, Paging, Source, async_get_reader, changes
+from ..files.restoring import list_versions, restore
 from ..knowledge import async_get_library
 from .access import async_access
 
@@ -79,6 +81,16 @@ def _change(action: str, change: Callable[..., None], *keys: str) -> _Command:
     return run
 
 
+async def _versions(hass: HomeAssistant, access: Access, msg: _Json) -> _Json:
+    found = hass.async_add_executor_job(list_versions, access.guard, msg.get("path"))
+    return {"versions": await found}
+
+
+async def _restore(hass: HomeAssistant, access: Access, msg: _Json) -> None:
+    change = partial(restore, version=msg["version"])
+    await _change("write", change, "path")(hass, access, msg)
+
+
 _PATH: dict[Any, Any] = {probatio.Required("path"): str}
 _OFFSET: dict[Any, Any] = {probatio.Optional("offset", default=0): int}
 _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
@@ -105,6 +117,8 @@ _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
         {**_PATH, probatio.Required("new_path"): str},
     ),
     "delete": (_change("delete", changes.delete, "path"), _PATH),
+    "versions": (_versions, {probatio.Optional("path"): str}),
+    "restore": (_restore, {**_PATH, probatio.Required("version"): str}),
 }
 
 

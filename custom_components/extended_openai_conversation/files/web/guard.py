@@ -7,6 +7,7 @@ from homeassistant.core import HomeAssistant
 
 from ..conversations import PerConversation
 from ..errors import FileError
+from .authorship import async_get_authorship
 from .provenance import was_given
 from .urls import is_listed, require_https, shown
 
@@ -26,10 +27,11 @@ async def async_authorize(hass: HomeAssistant, url: URL, *, trusted: bool) -> No
     if trusted:
         return
     chat_log, given = current_chat_log.get(), _GIVEN.async_get()
-    if chat_log is None or given is None:
+    authorship = async_get_authorship()
+    if chat_log is None or given is None or authorship is None:
         raise FileError("url_not_listed", shown(url))
     if url not in given and not await hass.async_add_executor_job(
-        was_given, url, list(chat_log.content), frozenset(given)
+        was_given, url, list(chat_log.content), frozenset(given), authorship
     ):
         raise FileError("url_not_given", shown(url))
     given.add(url)

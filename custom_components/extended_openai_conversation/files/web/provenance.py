@@ -3,14 +3,11 @@
 What the user writes is always given. Tool results, and a prompt that shows live
 states, can hand the model its own words back, so a URL in them counts only if the
 model had not written it, in any spelling, and had not steered a tool towards it.
+Nor does one count that may come from a file that the conversation wrote.
 """
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
-import html
-import re
-import unicodedata
-from urllib.parse import unquote
 
 from yarl import URL
 
@@ -23,17 +20,20 @@ from homeassistant.components.conversation import (
 )
 
 from ..errors import FileError
+from .authorship import Authorship, fold_text, words_of
 from .mentions import find_urls
 from .urls import parse_url
 
-_WORD = re.compile(r"[^\W_]+")
 # Shorter words turn up in URLs by chance.
 _MIN_WORD_CHARS = 4
 
 
-def was_given(url: URL, log: Sequence[Content], passed: Set[URL]) -> bool:
+def was_given(
+    url: URL, log: Sequence[Content], passed: Set[URL], authorship: Authorship
+) -> bool:
     """Return whether the log gave the URL. `passed` are known to have been given."""
     trail = _Trail(url, passed)
+    own = set(_from_own_files(log, trail.hosts, authorship))
     # The prompt stands first, but was rendered when the user last spoke.
     turn = max((i for i, item in enumerate(log) if item.role == "user"), default=0)
     prompts = [item for item in log if item.role == "system"]
@@ -50,13 +50,31 @@ def was_given(url: URL, log: Sequence[Content], passed: Set[URL]) -> bool:
                 trail.add_reply(content)
             case ToolResultContent() if _failed(content):
                 trail.add_failure(content.tool_call_id)
-            case ToolResultContent():
+            case ToolResultContent() if id(content) not in own:
                 text = "\n".join(_texts(content.result.data))
                 if url in trail.read(text) and not (
                     trail.said or trail.passed_to_tool()
                 ):
                     return True
     return False
+
+
+def _from_own_files(
+    log: Sequence[Content], hosts: set[str], authorship: Authorship
+) -> Iterator[int]:
+    """Yield the identity of each result that may hold what the model wrote."""
+    named = authorship.first_named(hosts)
+    # A tool can start before the reply that calls it is logged.
+    round_start = latest = log[0].created
+    for content in log:
+        if isinstance(content, AssistantContent):
+            round_start = latest
+            continue
+        latest = content.created
+        if isinstance(content, ToolResultContent) and (
+            (named and named <= latest) or authorship.was_read(round_start, latest)
+        ):
+            yield id(content)
 
 
 class _Trail:
@@ -66,9 +84,9 @@ class _Trail:
         self._url = url
         self._seen = set(passed)
         # An international host has two spellings.
-        self._hosts = {_fold(url.host or ""), _fold(url.raw_host or "")}
-        self._addresses = {host + _fold(url.raw_path_qs) for host in self._hosts}
-        self._whole = _fold(f"{url} {url.host}")
+        self.hosts = {fold_text(url.host or ""), fold_text(url.raw_host or "")}
+        self._addresses = {host + fold_text(url.raw_path_qs) for host in self.hosts}
+        self._whole = fold_text(f"{url} {url.host}")
         self.said = False
         self._arguments: list[str] = []
         self._steering_calls: set[str] = set()
@@ -85,7 +103,7 @@ class _Trail:
         for call in reply.tool_calls or ():
             values = list(_texts(call.tool_args))
             own = " ".join(value for value in values if not self._is_copy(value))
-            self._arguments.append(_fold(own))
+            self._arguments.append(fold_text(own))
             if self._names_host(" ".join(values)) and self._has_part(own):
                 self._steering_calls.add(call.id)
 
@@ -101,8 +119,8 @@ class _Trail:
         )
 
     def _names_host(self, text: str) -> bool:
-        folded = _fold(text)
-        return any(host in folded for host in self._hosts)
+        folded = fold_text(text)
+        return any(host in folded for host in self.hosts)
 
     def _is_copy(self, value: str) -> bool:
         with suppress(FileError):
@@ -111,7 +129,8 @@ class _Trail:
 
     def _has_part(self, own: str) -> bool:
         return self._names_host(own) or any(
-            len(word) >= _MIN_WORD_CHARS and word in self._whole for word in _words(own)
+            len(word) >= _MIN_WORD_CHARS and word in self._whole
+            for word in words_of(own)
         )
 
 
@@ -137,13 +156,3 @@ def _texts(data: object) -> Iterator[str]:
                 pass
             case _:
                 yield str(item)
-
-
-def _words(text: str) -> list[str]:
-    """Return the letters and digits, free of escapes, letter case and look-alikes."""
-    plain = html.unescape(unquote(unquote(text)))
-    return _WORD.findall(unicodedata.normalize("NFKC", plain).casefold())
-
-
-def _fold(text: str) -> str:
-    return "".join(_words(text))

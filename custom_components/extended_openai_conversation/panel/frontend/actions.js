@@ -3,12 +3,14 @@
 import { confirm, prompt } from "./dialogs.js";
 import { h } from "./dom.js";
 import { bare, isFolder, nameOf } from "./format.js";
+import { restore } from "./versions.js";
 
 /** Return the items of an entry's menu. */
 export function actionsFor(page, path) {
   const forFiles = [
     { label: "Ask about it", run: () => page.ask.attach({ path }) },
     { label: "Download", run: () => page.api.download(path) },
+    { label: "Earlier versions", run: () => restore(page, path) },
   ];
   return [
     ...(isFolder(path) ? [] : forFiles),

@@ -5,6 +5,7 @@ import { menu } from "./dialogs.js";
 import { button, filePicker, fill, h, icon, iconButton, problem } from "./dom.js";
 import { count, folderOf, isFolder, isPrivate, nameOf, placeOf, size } from "./format.js";
 import { preview } from "./preview.js";
+import { restore } from "./versions.js";
 
 const STATES = { indexed: "Indexed", waiting: "Indexing…", failed: "Not indexed" };
 const TYPING_MS = 350;
@@ -46,6 +47,9 @@ export class Files {
         h(
           "div.buttons",
           {},
+          iconButton("history", "Earlier versions of all files", () =>
+            restore(page).catch((error) => this.body.prepend(problem(error))),
+          ),
           button("plain", () => makeFolder(page, this.folder), icon("plus"), "New folder"),
           button("filled", () => picker.click(), icon("upload"), "Upload"),
         ),
