@@ -122,6 +122,7 @@ async def test_only_text_is_written(agent, workspace):
         assert file.read_bytes() == data
     for path in ("new.docx", "https://example.com/a", "b/", "b/c\nd", "manual/a"):
         assert "error" in await save(agent, path)
+    assert "too many folders" in (await save(agent, "b/" * 60 + "c"))["error"]
     assert "error" in await save(agent, "a.txt", r"{\rtf1 \'68ttps}")
     assert sorted(os.listdir(workspace)) == ["a.bin", "manual"]
 

@@ -25,6 +25,7 @@ from .versions import Versions
 from .web.authorship import async_get_authorship, fold_text
 
 MAX_WRITE_BYTES = 5_000_000
+_MAX_DEPTH = 50
 _SKILLS_FOLDER = "skills"
 
 type Change = Callable[[Original], bytes]
@@ -126,6 +127,8 @@ def _write(guard: Guard, real: str, change: Change, *, create: bool) -> bytes:
 
 def _check_new(real: str) -> None:
     """Refuse a path whose new names are unfit, before any folder is made."""
+    if real.count("/") > _MAX_DEPTH:
+        raise FileError("too_deep", "", limit=_MAX_DEPTH)
     _check_text(b"", 0, os.path.basename(real))
     while not os.path.lexists(real):
         real, name = os.path.split(real)
