@@ -1,0 +1,11 @@
+"""What the `rest` and `scrape` types share.
+
+Core's `RestData` is not used: it reads a response of any size, hides the status, logs
+whole URLs, and takes the author's headers along when it is redirected.
+"""
+
+from .fetch import Page
+from .libraries import async_install
+from .resource import XML_TYPES, Resource, async_render_value
+
+__all__ = ["XML_TYPES", "Page", "Resource", "async_install", "async_render_value"]
