@@ -197,6 +197,7 @@ def test_what_an_agent_overwrote_is_restored(ha, entry_id, server, workspace, pa
         ask(page, "Note this")
         expect(page.get_by_role("log")).to_contain_text(content)
     assert (workspace / "keys.md").read_text() == "Gone"
+    expect(page.locator(".row").filter(has_text="keys.md")).to_contain_text(" 4 B")
 
     choose(page, "keys.md", "Earlier versions")
     page.get_by_role("radio", name=note).check()

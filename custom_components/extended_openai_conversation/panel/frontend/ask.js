@@ -98,6 +98,7 @@ export class Ask {
         attachment?.file,
       );
       conversation.id = id;
+      if (files.some((use) => use.action === "write")) this.page.files.load();
       const message = response.speech.plain?.speech ?? "";
       const failed = response.response_type === "error";
       fill(
