@@ -1,0 +1,15 @@
+"""Check an action whose name or target the model had a say in."""
+
+from .check import Action, async_check_action, async_check_permission, values_in
+from .entities import async_require_exposed, split_ids
+from .targets import TARGET_KEYS
+
+__all__ = [
+    "TARGET_KEYS",
+    "Action",
+    "async_check_action",
+    "async_check_permission",
+    "async_require_exposed",
+    "split_ids",
+    "values_in",
+]

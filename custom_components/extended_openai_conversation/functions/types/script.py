@@ -1,0 +1,199 @@
+"""The `script` type: run a sequence of Home Assistant's script steps."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, override
+
+import probatio
+
+from homeassistant.auth.permissions.const import POLICY_CONTROL
+from homeassistant.components.script.config import SCRIPT_ENTITY_SCHEMA
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import config_validation as cv, entity_registry as er, trace
+from homeassistant.helpers.script import (
+    Script,
+    ScriptRunResult,
+    async_validate_actions_config,
+)
+from homeassistant.helpers.service import async_prepare_call_from_config
+from homeassistant.helpers.template import Template, is_complex
+
+from ...const import DOMAIN
+from ..actions import (
+    Action,
+    async_check_action,
+    async_check_permission,
+    split_ids,
+    values_in,
+)
+from ..base import Call, Function, FunctionError, Variables, given
+from ..templates import Templates, async_get_templates
+
+type Step = dict[str, Any]
+
+_OUR_KEYS = ("type", "admin_only", "response_variable", "for_each")
+_CALL_KEYS = (
+    "action",
+    "service_template",
+    "target",
+    "entity_id",
+    "data",
+    "data_template",
+)
+
+
+class RunScript(Function):
+    """Gives a `stop` step's response, `_function_result`, or "Success"."""
+
+    _script: dict[str, Any]
+
+    @classmethod
+    @override
+    def schema(cls, templates: Templates) -> dict[Any, Any]:
+        # Core's schema compiles templates, which it does only on the event loop.
+        return {probatio.Required("sequence"): object, str: object}
+
+    @override
+    async def async_prepare(self, hass: HomeAssistant) -> None:
+        script = SCRIPT_ENTITY_SCHEMA(
+            {key: value for key, value in self.config.items() if key not in _OUR_KEYS}
+        )
+        try:
+            steps = await async_validate_actions_config(hass, script["sequence"])
+        except (probatio.Invalid, HomeAssistantError) as err:
+            raise probatio.Invalid(str(err), path=["sequence"]) from err
+        for step in _calls(steps):
+            _CheckedCall(hass, step).take_over(step)
+        self._script = script | {"sequence": steps}
+
+    @override
+    async def async_check(self, call: Call, variables: Variables) -> None:
+        known = _run_variables(call.hass, variables) | {"context": call.caller.context}
+        if defaults := self._script.get("variables"):
+            known = defaults.async_render(call.hass, known)
+        for step in self._script["sequence"]:
+            kind = cv.determine_script_action(step)
+            if kind == cv.SCRIPT_ACTION_DELAY or step.get("enabled") is False:
+                continue
+            if step.get("enabled", True) is not True:
+                break
+            if kind == cv.SCRIPT_ACTION_VARIABLES:
+                known |= step["variables"].async_simple_render(known)
+                continue
+            if kind == cv.SCRIPT_ACTION_CALL_SERVICE:
+                params = async_prepare_call_from_config(call.hass, step, known)
+                data = params["service_data"] | (params["target"] or {})
+                entity_ids = split_ids(data.get("entity_id"))
+                await async_check_permission(call, entity_ids, POLICY_CONTROL)
+            if kind != cv.SCRIPT_ACTION_CALL_SERVICE or "response_variable" in step:
+                break  # What follows depends on how this step turns out.
+
+    @override
+    async def async_run(self, call: Call, variables: Variables) -> Any:
+        # A task has its own trace, apart from that of an automation that asks.
+        result = await call.hass.async_create_task(self._async_run(call, variables))
+        if result.service_response is not None:
+            return result.service_response
+        return result.variables.get("_function_result", "Success")
+
+    async def _async_run(self, call: Call, variables: Variables) -> ScriptRunResult:
+        script = Script(
+            call.hass,
+            self._script["sequence"],
+            self._script.get("alias", "function"),
+            DOMAIN,
+            log_exceptions=False,
+            variables=self._script.get("variables"),
+        )
+        trace.trace_clear()
+        try:
+            result = await script.async_run(
+                _run_variables(call.hass, variables), call.caller.context
+            )
+        finally:
+            await script.async_unload()
+        ending = trace.script_execution_get()
+        if result is None or ending == "cancelled":
+            raise FunctionError("The script was stopped")
+        if ending == "aborted":
+            # Core returns as usual from `error: true` and from a wait that ran out.
+            steps = trace.trace_get(clear=False) or {}
+            last = steps[max(filter(str.isdigit, steps), key=int)][-1].as_dict()
+            if "error" in last:
+                raise FunctionError(last["error"] or "The script timed out")
+        return result
+
+
+class _Computed(Template):
+    """Stands where a step may have a template, and gives what a function returns."""
+
+    def __init__(self, hass: HomeAssistant, compute: Callable[[Any], Any]) -> None:
+        super().__init__("{{ checked }}", hass)
+        self._compute = compute
+
+    @override
+    def async_render(self, variables: Any = None, *args: Any, **kwargs: Any) -> Any:
+        return self._compute(variables)
+
+
+class _CheckedCall:
+    """Renders an action step once, so that what is checked is what runs.
+
+    Core renders the name and then the data, with nothing awaited in between.
+    """
+
+    def __init__(self, hass: HomeAssistant, step: Step) -> None:
+        self._hass = hass
+        self._step = {key: step[key] for key in _CALL_KEYS if key in step}
+        self._data: dict[str, Any] = {}
+
+    def take_over(self, step: Step) -> None:
+        """Put the check in place of a step's templates, if it has any."""
+        if is_complex(self._step):
+            for key in self._step:
+                del step[key]
+            step["action"] = _Computed(self._hass, self._render)
+            step["data"] = _Computed(self._hass, lambda _: self._data)
+
+    def _render(self, variables: Variables) -> str:
+        params = async_prepare_call_from_config(self._hass, self._step, variables)
+        written = set(values_in(self._step))
+        registry = er.async_get(self._hass)
+        # A target may name an entity by its registry id, which core has resolved.
+        written |= {
+            (key, entry.entity_id)
+            for key, value in written
+            if (entry := registry.async_get(value))
+        }
+        name = self._step.get("action", self._step.get("service_template"))
+        action = Action(
+            params["domain"],
+            params["service"],
+            params["service_data"] | (params["target"] or {}),
+            named_by_author=isinstance(name, str),
+            written=written,
+        )
+        self._data = async_check_action(self._hass, action).data
+        return f"{action.domain}.{action.name}"
+
+
+def _calls(steps: list[Step]) -> Iterator[Step]:
+    """Yield the steps that call an action, however deep they are."""
+    for step in steps:
+        if any(key in step for key in ("action", "service_template")):
+            yield step
+            continue
+        for key in ("sequence", "then", "else", "default", "choose", "parallel"):
+            yield from _calls(step.get(key, []))
+        if "repeat" in step:
+            yield from _calls(step["repeat"]["sequence"])
+
+
+def _run_variables(hass: HomeAssistant, variables: Variables) -> dict[str, Any]:
+    names = async_get_templates(hass).environment.globals
+    return (
+        # Without this, an absent `area_id` would be Home Assistant's function.
+        {name: value for name, value in variables.items() if name in names}
+        | given(variables)
+        | {key: names[key] for key in ("config_dir", "extended_openai") if key in names}
+    )
