@@ -23,6 +23,11 @@ class Value:
     fixed: bool = False
     """It depends on no argument."""
 
+    @property
+    def is_chosen(self) -> bool:
+        """Return whether this is text that the model may have chosen."""
+        return not (self.fixed or is_number(self))
+
 
 class Pieces(str):
     """A string made of the author's text and of values."""
@@ -74,6 +79,37 @@ class Pieces(str):
     def lower(self) -> Pieces:
         return self._each(str.lower)
 
+    @override
+    def strip(self, chars: str | None = None, /) -> Pieces:
+        start = len(self) - len(self.lstrip(chars))
+        stop = len(self.rstrip(chars))
+        if (start, stop) == (0, len(self)):
+            return self
+        parts: list[str | Value] = []
+        for part in self.parts:
+            text = part.text if isinstance(part, Value) else part
+            kept = text[max(start, 0) : max(stop, 0)]
+            parts.append(replace(part, text=kept) if isinstance(part, Value) else kept)
+            start, stop = start - len(text), stop - len(text)
+        return Pieces(parts)
+
+    def swap(self, old: str, new: str) -> Pieces:
+        """Replace text within each part. What comes into a value is a value."""
+        inserted = Pieces.of(new)
+        fixed = all(value.fixed for value in inserted.values)
+        parts: list[str | Value] = []
+        for part in self.parts:
+            if not isinstance(part, Value):
+                first, *rest = part.split(old)
+                parts.append(first)
+                parts += (one for after in rest for one in (*inserted.parts, after))
+            elif old in part.text:
+                text = part.text.replace(old, new)
+                parts.append(Value(text, text, fixed=part.fixed and fixed))
+            else:
+                parts.append(part)
+        return Pieces(parts)
+
     def _each(self, change: Callable[[str], str]) -> Pieces:
         return Pieces(
             replace(part, text=change(part.text), raw=None, encoded=None)
@@ -81,6 +117,11 @@ class Pieces(str):
             else change(part)
             for part in self.parts
         )
+
+    @property
+    def values(self) -> list[Value]:
+        """Return the values."""
+        return [part for part in self.parts if isinstance(part, Value)]
 
     @property
     def whole(self) -> Value | None:
@@ -95,7 +136,7 @@ class Pieces(str):
         if HOLE in self:
             raise FunctionError("A value cannot hold a NUL character")
         text = "".join(HOLE if isinstance(part, Value) else part for part in self.parts)
-        return text.strip(), (part for part in self.parts if isinstance(part, Value))
+        return text.strip(), iter(self.values)
 
 
 def own(text: str) -> Pieces:

@@ -45,6 +45,10 @@ class _Shaper:
                 return self.in_turn(node.body) | self.in_turn(node.else_)
             case nodes.Call(node=nodes.Name(name="raise")):
                 return set()
+            case nodes.Filter(
+                name="trim" | "replace" | "upper" | "lower", node=nodes.Expr() as of
+            ):
+                return self._of(of)
             case nodes.Name():
                 return self._names.get(node.name, {_ONE})
             case nodes.Assign() | nodes.AssignBlock():

@@ -4,18 +4,40 @@ A value never enters the command's text. The text refers to a variable that hold
 and a shell does not parse what a variable expands to.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 import re
+from typing import Literal
 
 from ..base import FunctionError
-from .pieces import HOLE, Pieces, Value, fill, is_number
+from .pieces import HOLE, Pieces, Value, is_number
+from .words import Step, Word
 
 _TOKEN = re.compile(
-    r"""\\.|\$\(\(|\$[({]|<<<|<<-?[ \t]*(?P<quote>['"\\]?)(?P<end>[\w.-]+)['"]?|.""",
+    r"""\\[^\0]|\$?\(\(|\$[({']|\$(?:\w+|[$?#@*!])|<<<|[<>]&|>\|"""
+    r"""|<<(?P<tabs>-?)[ \t]*(?P<end>'[^'\0]+'|"[^"\0]+"|\\?[^\s\0;&|<>()`]+)"""
+    r"|[\w./-]+|.",
     re.DOTALL,
 )
-_CLOSERS = {"$(": ")", "(": ")", "$((": ")", "${": "}", "`": "`", '"': '"', "'": "'"}
-_COMMAND_START = re.compile(r"(?:\A|[;&|(`\n]|\b(?:then|do|else|exec))\s*['\"]?\Z")
+_IN_TEXT = re.compile(r"\\[^\0]|\$\(\(|\$[({]|\$(?:\w+|[$?#@*!])|[\w ]+|.", re.DOTALL)
+_TOKENS_INSIDE = {
+    "'": re.compile(r"[^'\0]+|.", re.DOTALL),
+    "$'": re.compile(r"\\[^\0]|.", re.DOTALL),
+    '"': _IN_TEXT,
+    "<<": _IN_TEXT,
+}
+_COMMENT = re.compile(r"[^\n]*")
+_CLOSERS = {
+    **dict.fromkeys(("$(", "(", "$((", "(("), ")"),
+    "${": "}",
+    "`": "`",
+    '"': '"',
+    "'": "'",
+    "$'": "'",
+}
+_COMMANDS = ("", "$(", "(", "`")
+_ARITHMETIC = ("$((", "((")
+_MAX_DEPTH = 50
 
 
 @dataclass(slots=True)
@@ -24,106 +46,176 @@ class Command:
 
     text: str = ""
     variables: dict[str, str] = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list)
     runs_a_value: bool = False
-    """A value stands where the name of a program does."""
+    """A value names a program, or is part of what an interpreter runs."""
+
+
+@dataclass(slots=True)
+class _Level:
+    """The whole command, or a pair of quotes or brackets in it."""
+
+    opener: str
+    step: Step | None = None
+    word: Word | None = None
+    redirection: Literal["<", ">"] | None = None
 
 
 def to_shell(pieces: Pieces) -> Command:
     """Return the command."""
-    return _Writer(pieces).write()
+    skeleton, values = pieces.skeleton()
+    command = Command()
+    command.text = _Writer(command, values, skeleton, [_Level("")]).write()
+    has_choice = any(value.is_chosen for value in pieces.values)
+    command.runs_a_value = has_choice and any(
+        step.runs_its_input or any(word.chosen for word in (*step.call[:1], *step.code))
+        for step in command.steps
+    )
+    return command
 
 
 class _Writer:
     """Follows the quotes of a command, to refer to each value in the right way."""
 
-    def __init__(self, pieces: Pieces) -> None:
-        self._rest, self._values = pieces.skeleton()
-        self._command = Command()
-        self._open: list[str] = []
-        self._documents: list[tuple[str, bool]] = []
+    def __init__(
+        self, command: Command, values: Iterator[Value], text: str, levels: list[_Level]
+    ) -> None:
+        self._command = command
+        self._values = values
+        self._text = text
+        self._at = 0
+        self._levels = levels
+        self._documents: list[re.Match[str]] = []
 
-    def write(self) -> Command:
-        while match := _TOKEN.match(self._rest):
-            inside = self._open[-1] if self._open else ""
-            piece = match[0]
-            if inside == "'" or piece == f"\\{HOLE}":
-                piece = piece[0]
-            self._rest = self._rest[len(piece) :]
-            if piece == HOLE:
-                self._put(next(self._values), inside)
-                continue
-            # These would otherwise act on the reference that follows.
-            if piece in ("\\", "$") and inside != "'" and self._rest.startswith(HOLE):
-                piece = f"\\{piece}"
-            self._command.text += piece
-            self._follow(piece, inside, match)
-        return self._command
+    @property
+    def _inside(self) -> str:
+        return self._levels[-1].opener
 
-    def _follow(self, piece: str, inside: str, match: re.Match[str]) -> None:
-        if piece == _CLOSERS.get(inside):
-            self._open.pop()
-        elif inside == "'" or (inside in ('"', "<<") and piece[0] not in "$`"):
-            pass
-        elif piece in _CLOSERS:
-            self._open += [piece] * (2 if piece == "$((" else 1)
-        elif "$((" in self._open:
-            pass
-        elif match["end"]:
-            self._documents.append((match["end"], bool(match["quote"])))
-        elif piece == "#" and self._command.text[-2:-1] in " \t\n;" and inside != "${":
-            self._take_until(r"(?=\n)|\Z", as_is=False)
-        elif piece == "\n":
-            self._here_documents()
+    @property
+    def _in_arithmetic(self) -> bool:
+        for level in reversed(self._levels):
+            if level.opener in (*_ARITHMETIC, "$(", "`"):
+                return level.opener in _ARITHMETIC
+        return False
 
-    def _here_documents(self) -> None:
-        while self._documents:
-            end, quoted = self._documents.pop(0)
-            last_line = rf"(?m)^\t*{re.escape(end)}$\n?|\Z"
-            if quoted:  # Nothing is expanded here, so a value goes in as it is.
-                start = len(self._command.text)
-                self._take_until(last_line, as_is=True)
-                body = self._command.text[start:].rstrip("\n").split("\n")[:-1]
-                if end in (line.lstrip("\t") for line in body):
-                    raise FunctionError(f"A value cannot hold the line {end}")
-                continue
-            stop = re.search(last_line, self._rest)
-            assert stop is not None
-            self._rest, after = self._rest[: stop.end()], self._rest[stop.end() :]
-            outer, self._open = self._open, ["<<"]
-            pending, self._documents = self._documents, []
-            self.write()
-            self._rest, self._open, self._documents = after, outer, pending
-
-    def _take_until(self, pattern: str, *, as_is: bool) -> None:
-        stop = re.search(pattern, self._rest)
-        assert stop is not None
-        taken, self._rest = self._rest[: stop.end()], self._rest[stop.end() :]
-        self._command.text += fill(
-            taken, self._values, lambda value: value.text if as_is else ""
-        )
-
-    def _put(self, value: Value, inside: str) -> None:
-        command = self._command
-        if is_number(value):
-            command.text += value.text
-            return
-        # Arithmetic does evaluate what a variable holds.
-        if "$((" in self._open and not re.fullmatch(r"-?[0-9]+", value.text):
-            raise FunctionError("Only a whole number can go into shell arithmetic")
-        in_text = inside == "<<" or (
-            inside in ("'", '"') and command.text[-1] != inside
-        )
-        if (
-            not in_text
-            and "$((" not in self._open
-            and _COMMAND_START.search(command.text)
+    def write(self) -> str:
+        written = []
+        while match := _TOKENS_INSIDE.get(self._inside, _TOKEN).match(
+            self._text, self._at
         ):
-            command.runs_a_value = True
-        name = f"value_{len(command.variables) + 1}"
-        command.variables[name] = value.text
-        if inside == "'":
-            command.text += f"""'"${{{name}}}"'"""
-        elif inside in ('"', "<<") or "$((" in self._open:
-            command.text += f"${{{name}}}"
+            self._at = match.end()
+            written.append(self._follow(match))
+        return "".join(written)
+
+    def _word(self) -> Word:
+        """Return the word that is being read, beginning one if there is none."""
+        for level in reversed(self._levels):
+            if level.opener in _COMMANDS:
+                break
+            if level.opener in ("<<", *_ARITHMETIC):
+                return Word()  # No program gets this as an argument.
+        if level.step is None:
+            level.step = Step()
+            self._command.steps.append(level.step)
+        if level.word is None:
+            level.word, level.redirection = Word(redirection=level.redirection), None
+            level.step.words.append(level.word)
+        return level.word
+
+    def _follow(self, match: re.Match[str]) -> str:
+        """Take note of a piece. Return what to write for it."""
+        piece, inside = match[0], self._inside
+        if piece == HOLE:
+            return self._refer(next(self._values))
+        if piece == _CLOSERS.get(inside):
+            self._levels.pop()
+        elif inside == "'":
+            self._word().add(piece, quoted=True)
+        elif piece in ("\\", "$") and self._text.startswith(HOLE, self._at):
+            # These would otherwise act on the reference that follows.
+            self._word().add(piece, quoted=True)
+            return piece if inside == "$'" and piece == "$" else f"\\{piece}"
+        elif piece[0] == "\\":
+            if piece != "\\\n":
+                self._word().add(piece[1:], quoted=True)
+        elif inside == "$'" or (inside in ('"', "<<") and piece[0] not in "$`"):
+            self._word().add(piece, quoted=True)
+        elif piece in _CLOSERS:
+            self._open(piece)
+        elif piece[0] == "$" and piece != "$":
+            self._word().add(HOLE, quoted=True)
+        elif inside in _COMMANDS and not self._in_arithmetic:
+            return self._unquoted(match)
+        return piece
+
+    def _open(self, piece: str) -> None:
+        if len(self._levels) > _MAX_DEPTH:
+            raise FunctionError(f"The command nests more than {_MAX_DEPTH} deep")
+        if piece in ("(", "(("):
+            self._levels[-1].step = self._levels[-1].word = None
         else:
-            command.text += f'"${{{name}}}"'
+            self._word().add("" if piece[-1] in "'\"" else HOLE, quoted=True)
+        self._levels += [_Level(piece) for _ in range(1 + (piece in _ARITHMETIC))]
+
+    def _unquoted(self, match: re.Match[str]) -> str:
+        piece, level = match[0], self._levels[-1]
+        if piece == "#" and level.word is None:
+            comment = _COMMENT.match(self._text, self._at)
+            assert comment is not None
+            if level.opener != "`":
+                self._at = comment.end()
+                for _ in range(comment[0].count(HOLE)):
+                    next(self._values)
+                return ""
+        if piece[0] not in " \t\n;&|<>)":
+            self._word().add(piece, quoted=False)
+            return piece
+        level.word = None
+        if match["end"]:
+            self._documents.append(match)
+            return f"<<{match['tabs']}{self._delimiter(match)}"
+        if piece[0] in "<>":
+            level.redirection = "<" if piece[0] == "<" else ">"
+        elif piece not in " \t":
+            level.step = None
+        if piece != "\n":
+            return piece
+        documents, self._documents = self._documents, []
+        return piece + "".join(map(self._here_document, documents))
+
+    def _delimiter(self, start: re.Match[str]) -> str:
+        return f"END_OF_DOCUMENT_{len(self._levels)}_{start.start()}"
+
+    def _here_document(self, start: re.Match[str]) -> str:
+        """Write a here-document as the kind in which variables are expanded."""
+        end = re.sub(r"""['"\\]""", "", start["end"])
+        tabs = r"\t*" if start["tabs"] else ""
+        last_line = re.compile(rf"(?m)^{tabs}{re.escape(end)}$\n?|\Z")
+        stop = last_line.search(self._text, self._at)
+        assert stop is not None
+        body, self._at = self._text[self._at : stop.start()], stop.end()
+        if end != start["end"]:
+            body = re.sub(r"[\\$`]", r"\\\g<0>", body)
+        if body and not body.endswith("\n"):
+            body += "\n"
+        levels = [*self._levels, _Level("<<")]
+        body = _Writer(self._command, self._values, body, levels).write()
+        return f"{body}{self._delimiter(start)}\n"
+
+    def _refer(self, value: Value) -> str:
+        if is_number(value):
+            self._word().add(value.text, quoted=True)
+            return value.text
+        # Arithmetic does evaluate what a variable holds.
+        if self._in_arithmetic:
+            if not re.fullmatch(r"-?[0-9]+", value.text):
+                raise FunctionError("Only a whole number can go into shell arithmetic")
+            return value.text
+        self._word().add_value(value)
+        name = f"_value_{len(self._command.variables) + 1}"
+        self._command.variables[name] = value.text
+        if self._inside in ('"', "<<"):
+            return f"${{{name}}}"
+        if self._inside in ("'", "$'"):
+            return f"""'"${{{name}}}"{self._inside}"""
+        return f'"${{{name}}}"'

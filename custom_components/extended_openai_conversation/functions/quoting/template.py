@@ -6,12 +6,17 @@ from typing import Any, Literal, override
 
 import jinja2
 from jinja2 import nodes
+from jinja2.filters import make_attrgetter
+from jinja2.runtime import Context
 from jinja2.visitor import NodeTransformer
 
 from ..base import Call, Choices, Variables
 from ..templates import Template, Templates
 from .pieces import Pieces, Value, own
 from .shapes import may_be_whole
+
+# How authors escape by hand, for SQL, the shell and JSON
+_ESCAPES = {("'", "''"), ("'", r"'\''"), ("'", "'\"'\"'"), ('"', r"\"")}
 
 
 class _Marker(NodeTransformer):
@@ -27,25 +32,33 @@ class _Marker(NodeTransformer):
                 return _through("_own", nodes.Const(text))
             case nodes.Import() | nodes.FromImport() | nodes.Include():
                 return node
+            case nodes.CallBlock():  # Jinja needs its call to stay a call.
+                node.body = [self.visit(child) for child in node.body]
+                return node
+        names = set()
+        if isinstance(node, nodes.Name) and node.name == "config_dir":
+            names = {node.name}
+        elif isinstance(node, nodes.Call):
+            names = {name.name for name in node.find_all(nodes.Name)}
         node = super().generic_visit(node)
         if isinstance(node, nodes.Concat):
             return _through("_concat", nodes.List(node.nodes))
-        if isinstance(node, nodes.Call) and self._is_fixed(node):
-            return _through("_fixed", node)
+        if isinstance(node, nodes.Expr) and names and names <= self._functions:
+            return _through("_fixed", node, *map(nodes.Const, sorted(names)))
         return node
 
-    def _is_fixed(self, node: nodes.Expr) -> bool:
-        names = {name.name for name in node.find_all(nodes.Name)}
-        return names <= self._functions
+
+def _through(name: str, node: nodes.Expr, *args: nodes.Expr) -> nodes.Filter:
+    return nodes.Filter(node, name, [*args], [], None, None, lineno=node.lineno or 1)
 
 
-def _through(name: str, node: nodes.Expr) -> nodes.Filter:
-    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno or 1)
-
-
-def _fixed(value: Any) -> Any:
-    """Mark text that a call gave without being given any variable."""
-    return Pieces([Value(value, value, fixed=True)]) if type(value) is str else value
+@jinja2.pass_context
+def _fixed(context: Context, value: Any, *names: str) -> Any:
+    """Mark text that came from global names, unless an argument took one of them."""
+    known = context.environment.globals
+    if type(value) is str and all(context.get(name) is known[name] for name in names):
+        return Pieces([Value(value, value, fixed=True)])
+    return value
 
 
 def _encoding(filter_: Callable[..., str], kind: Literal["url", "json"]) -> Any:
@@ -59,19 +72,35 @@ def _encoding(filter_: Callable[..., str], kind: Literal["url", "json"]) -> Any:
     return encode
 
 
-def _join(items: Iterable[Any], d: str = "", attribute: str | None = None) -> Pieces:
+@jinja2.pass_environment
+def _join_filter(
+    environment: jinja2.Environment,
+    items: Iterable[Any],
+    d: str = "",
+    attribute: str | int | None = None,
+) -> Pieces:
+    return _join(map(make_attrgetter(environment, attribute), items), d)
+
+
+def _join(items: Iterable[Any], d: str) -> Pieces:
     """Join values, of which each stays one."""
     parts: list[Any] = []
     for item in items:
-        parts += (d, item if attribute is None else item[attribute])
+        parts += (d, item)
     return Pieces.concat(parts[1:] if d else parts[1::2])
 
 
 def _replace(text: Any, old: str, new: str, count: int = -1) -> str:
-    """Replace. Spaces that the author encodes for a URL are not encoded again."""
+    """Replace. What the author escapes by hand is not escaped twice."""
+    pieces, old = Pieces.of(text), str(old)
+    if (old, new) in _ESCAPES and pieces.whole:
+        return pieces
     if old == " " and new in ("+", "%20"):
         return _join(str(text).split(" ", count), own(new))
-    return str(text).replace(str(old), str(new), count)
+    replaced = pieces.replace(old, str(new), count)
+    if old and (swapped := pieces.swap(old, str(new))) == replaced:
+        return swapped
+    return replaced
 
 
 class QuotingTemplate(Template):
@@ -88,7 +117,7 @@ class QuotingTemplate(Template):
             "_own": own,
             "_concat": Pieces.concat,
             "_fixed": _fixed,
-            "join": _join,
+            "join": _join_filter,
             "replace": _replace,
             "urlencode": _encoding(filters["urlencode"], "url"),
             "to_json": _encoding(filters["to_json"], "json"),

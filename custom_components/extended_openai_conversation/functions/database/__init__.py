@@ -1,0 +1,1 @@
+"""Run the queries of the `sqlite` type."""

@@ -1,0 +1,1 @@
+"""Check and run the commands of the `bash` type."""
