@@ -54,8 +54,8 @@ def test_actions_and_their_fields(english):
     assert actions.keys() == english["services"].keys()
     for name, action in actions.items():
         texts = english["services"][name]
-        assert action["fields"].keys() == texts["fields"].keys()
-        for item in (texts, *texts["fields"].values()):
+        assert (action or {}).get("fields", {}).keys() == texts.get("fields", {}).keys()
+        for item in (texts, *texts.get("fields", {}).values()):
             assert item.keys() >= {"name", "description"}
 
 

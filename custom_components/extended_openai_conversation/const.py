@@ -12,6 +12,7 @@ SUBENTRY_AI_TASK: Final = "ai_task_data"
 SUBENTRY_CONVERSATION: Final = "conversation"
 EVENT_FILE_ACCESS: Final = f"{DOMAIN}_file_access"
 EVENT_FINISHED: Final = f"{DOMAIN}.conversation.finished"
+SKILLS_FOLDER: Final = "skills"
 
 # A connection
 CONF_API_PROVIDER: Final = "api_provider"

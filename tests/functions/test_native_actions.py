@@ -82,9 +82,10 @@ async def home(hass, core):
         er.async_get(hass).async_update_entity(
             entity_id, area_id=area.id, device_id=device.id, labels={label.label_id}
         )
-    for entity_id in ("light.couch", "light.both", "group.old", "script.cinema"):
+    for entity_id in ("light.couch", "group.old", "script.cinema"):
         async_expose_entity(hass, "conversation", entity_id, True)
-    async_expose_entity(hass, "conversation", "light.vault", False)
+    for entity_id in ("light.vault", "light.both"):
+        async_expose_entity(hass, "conversation", entity_id, False)
     return SimpleNamespace(
         device_id=device.id,
         lit=lambda: [one for one in both if hass.states.is_state(one, "on")],
@@ -110,7 +111,6 @@ async def execute(home, make_agent):
         {"entity_id": "Light.Couch, light.couch"},
         {"entity_id": ["light.couch"], "area_id": []},
         {"entity_id": "all"},
-        {"entity_id": "light.both"},
         {"entity_id": "group.old"},
         {"area_id": ["den"], "entity_id": ""},
         {"floor_id": "ground"},
@@ -122,6 +122,13 @@ async def execute(home, make_agent):
 async def test_only_exposed_entities_are_touched(execute, home, action, target):
     assert await execute(action, **target or {"device_id": home.device_id}) == DONE
     assert home.lit() == ["light.couch"]
+
+
+async def test_exposed_light_group_stands_for_its_members(hass, execute, home):
+    assert "error" in await execute("light.turn_on", entity_id="light.both")
+    async_expose_entity(hass, "conversation", "light.both", True)
+    assert await execute("light.turn_on", entity_id="light.both") == DONE
+    assert {"light.couch", "light.vault"} <= set(home.lit())
 
 
 async def test_hidden_entity_looks_like_a_missing_one(execute, home):
@@ -147,7 +154,7 @@ async def test_hidden_entity_looks_like_a_missing_one(execute, home):
         ("script.cinema", {"player_entity_id": "all"}, "No exposed entity"),
         ("script.reload", {"entity_id": "script.cinema"}, "Unknown action"),
         ("scene.apply", {"entities": {"light.vault": "on"}}, "No exposed entity"),
-        ("scene.apply", {"entities": {"light.both": "on"}}, "Not all members"),
+        ("scene.apply", {"entities": {"group.old": "on"}}, "Not all members"),
         ("homeassistant.restart", {"entity_id": "light.couch"}, "not allowed"),
         ("homeassistant.reload_config_entry", {"area_id": "den"}, "not allowed"),
         ("group.remove", {"entity_id": "group.old"}, "not allowed"),

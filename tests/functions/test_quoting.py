@@ -33,6 +33,10 @@ SHELL_CASES = [
     ("{% set c %} printf %s {{ v }} {% endset %}{{ c | trim }}", "@"),
     ('{{ "printf %s \'" ~ v ~ "\'" }}', "@"),
     ("{{ 'printf %s X' | replace('X', v) }}", "@"),
+    ("{{ 'printf %%s %s' % v }}", "@"),
+    ("{{ 'printf %%s %s.%d' | format(v, 3) }}", "@.3"),
+    ("{{ \"printf %s '{}'{x}\".format(v, x=v) }}", "@@"),
+    ("printf %s {{ '{0!s}'.format(v) }}{{ '%(x)s' % {'x': v} }}{{ 7 % 4 }}", "@@3"),
     ("printf '<%s>' {{ [v, v] | join(' ') }}", "<@><@>"),
     ("{% macro m(x) %}'{{ x }}'{% endmacro %}printf %s {{ m(v) }}", "@"),
 ]

@@ -117,5 +117,5 @@ async def test_parsers_are_installed_only_when_needed(hass):
         assert await problems(hass, ECHO) == []
         assert await problems(hass, asking("rest")) == []
         assert await problems(hass, asking("scrape", sensor={"select": "p"})) == [
-            f"type: Could not install {', '.join(pins)}"
+            f"type: Requirements for scrape not found: {pins}."
         ]

@@ -8,6 +8,7 @@ import os
 from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
 
+from ..const import SKILLS_FOLDER
 from ..documents.kinds import HEAD_BYTES, Kind, recognise
 from ..documents.text import encoding_of
 from .access import Access, Source
@@ -26,7 +27,6 @@ from .web.authorship import async_get_authorship, fold_text
 
 MAX_WRITE_BYTES = 5_000_000
 _MAX_DEPTH = 50
-_SKILLS_FOLDER = "skills"
 
 type Change = Callable[[Original], bytes]
 
@@ -73,7 +73,7 @@ def _resolve(guard: Guard, path: str) -> str:
         real = respell(guard, path) or real
     top = guard.shown(real).partition("/")[0]
     # A Windows share drops a last dot or space.
-    if fold(top).rstrip(". ") == _SKILLS_FOLDER or any(
+    if fold(top).rstrip(". ") == SKILLS_FOLDER or any(
         is_within(fold(real), fold(place)) for place in _skill_places(guard)
     ):
         raise FileError("skills_read_only", path)
@@ -86,7 +86,7 @@ def _resolve(guard: Guard, path: str) -> str:
 
 def _skill_places(guard: Guard) -> Iterator[str]:
     """Yield the skills folder, and wherever the links in it lead."""
-    waiting, seen = [os.path.join(guard.real_workspace, _SKILLS_FOLDER)], set()
+    waiting, seen = [os.path.join(guard.real_workspace, SKILLS_FOLDER)], set()
     while waiting:
         if (place := os.path.realpath(waiting.pop())) not in seen:
             seen.add(place)

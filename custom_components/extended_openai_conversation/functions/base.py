@@ -92,12 +92,12 @@ def given(variables: Variables) -> dict[str, Any]:
     }
 
 
-def weight(value: Any) -> int:
-    """Return roughly how many characters a value holds."""
-    if isinstance(value, str):
-        return len(value)
-    if isinstance(value, dict):
-        return sum(map(weight, value.values())) + len(value)
-    if isinstance(value, (list, tuple)):
-        return sum(map(weight, value)) + len(value)
-    return 1
+def weight(value: Any, most: int) -> int:
+    """Return roughly how many characters a value holds, stopping once past most."""
+    total, waiting = 0, [value]
+    while waiting and total <= most:
+        item = waiting.pop()
+        total += len(item) if isinstance(item, (str, dict, list, tuple)) else 1
+        if total <= most and isinstance(item, (dict, list, tuple)):
+            waiting += item.values() if isinstance(item, dict) else item
+    return total

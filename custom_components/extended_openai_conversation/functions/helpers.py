@@ -7,9 +7,9 @@ from typing import Any
 from homeassistant.core import HomeAssistant
 from homeassistant.util.async_ import run_callback_threadsafe
 
-from ..const import DOMAIN
+from ..const import DOMAIN, SKILLS_FOLDER
 from .exposure import async_exposed_entities
-from .skills import FILE, FOLDER
+from .skills import FILE
 
 
 class TemplateHelpers:
@@ -32,7 +32,7 @@ class TemplateHelpers:
 
     def skill_dir(self, name: str) -> str:
         """Return a skill's folder."""
-        folder = Path(self.working_directory(), FOLDER, name := str(name))
+        folder = Path(self.working_directory(), SKILLS_FOLDER, name := str(name))
         if "/" in name or name.startswith(".") or not (folder / FILE).is_file():
             raise ValueError(f"Skill not found: {name}")
         return str(folder)

@@ -7,7 +7,7 @@ import re
 
 import yaml
 
-from ..const import LOGGER
+from ..const import LOGGER, SKILLS_FOLDER
 from ..documents.text import encoding_of
 from ..files import FileError
 from ..files.folders import entries
@@ -15,7 +15,6 @@ from ..files.guard import Guard
 from ..files.local import open_local
 from .yaml_text import from_yaml
 
-FOLDER = "skills"
 FILE = "SKILL.md"
 _MAX_NAME_CHARS = 64
 _MAX_DESCRIPTION_CHARS = 1024
@@ -36,13 +35,15 @@ def find_skills(guard: Guard) -> list[Skill]:
     """Return the skills as they are on disk now. This runs in the executor."""
     try:
         folders = [
-            one.name for one in entries(guard, guard.resolve(FOLDER)) if one.is_folder
+            one.name
+            for one in entries(guard, guard.resolve(SKILLS_FOLDER))
+            if one.is_folder
         ]
     except FileError, OSError:
         return []
     skills = []
     for name in sorted(folders):
-        path = f"{FOLDER}/{name}/{FILE}"
+        path = f"{SKILLS_FOLDER}/{name}/{FILE}"
         if len(name) > _MAX_NAME_CHARS or not Path(guard.workspace, path).is_file():
             continue
         try:

@@ -128,7 +128,10 @@ class Template:
             _deadline.set(time.monotonic() + _MAX_SECONDS)
             return finish(self._render(variables))
 
-        if self._may_be_slow or weight(variables) > _MAX_INLINE_WEIGHT:
+        if (
+            self._may_be_slow
+            or weight(variables, _MAX_INLINE_WEIGHT) > _MAX_INLINE_WEIGHT
+        ):
             try:
                 return await self._hass.async_add_executor_job(render)
             except FunctionError as err:

@@ -6,13 +6,14 @@ from typing import Any
 
 import anyio
 
-from homeassistant import loader, requirements
 from homeassistant.const import CONF_API_VERSION
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.httpx_client import get_async_client
 from homeassistant.helpers.importlib import async_import_module
+from homeassistant.requirements import RequirementsNotFound
 
-from ..const import CONF_API_PROVIDER, CONF_BASE_URL, DOMAIN
+from ..const import CONF_API_PROVIDER, CONF_BASE_URL
+from ..core_pins import async_install_pins
 from .base import Provider
 from .errors import Failure, ProviderError
 
@@ -68,8 +69,11 @@ async def async_create_provider(
     """Import a connection's adapter and build its client, off the event loop."""
     name = connection[CONF_API_PROVIDER]
     info = PROVIDERS[name]
-    if info.sdk_from and not hass.config.skip_pip:
-        await _async_install_sdk(hass, info.sdk_from)
+    try:
+        if info.sdk_from:
+            await async_install_pins(hass, info.sdk_from)
+    except RequirementsNotFound as err:
+        raise ProviderError(Failure.NO_SDK, ", ".join(err.requirements)) from err
     # Azure's older API has a version, and no Responses for deployments.
     dated = name == "azure" and connection.get(CONF_API_VERSION)
     module, _, class_name = (_CHAT if dated else info.adapter).partition(".")
@@ -81,15 +85,3 @@ async def async_create_provider(
     return await hass.async_add_executor_job(
         adapter, {CONF_BASE_URL: info.base_url, **connection}, get_async_client(hass)
     )
-
-
-async def _async_install_sdk(hass: HomeAssistant, domain: str) -> None:
-    """Install core's own pin, as any other would clash with core's integration."""
-    pins = (await loader.async_get_integration(hass, domain)).requirements
-    try:
-        await requirements.async_process_requirements(
-            hass, DOMAIN, pins, is_built_in=False
-        )
-    except requirements.RequirementsNotFound as err:
-        requirements.async_clear_install_history(hass)  # Lets the next try install.
-        raise ProviderError(Failure.NO_SDK, ", ".join(pins)) from err

@@ -12,6 +12,7 @@ from yarl import URL
 from homeassistant.core import HomeAssistant
 
 from ..errors import FileError
+from .failures import failure_reason
 from .request import guarded_request
 from .urls import shown
 
@@ -46,7 +47,9 @@ async def async_download(hass: HomeAssistant, url: URL, descriptor: int) -> Down
     except TimeoutError:
         raise FileError("download_timeout", shown(url), limit=MAX_SECONDS) from None
     except aiohttp.ClientError as err:
-        raise FileError("download_failed", shown(url), reason=_reason(err)) from err
+        raise FileError(
+            "download_failed", shown(url), reason=failure_reason(err)
+        ) from err
     except OSError as err:
         raise FileError.from_os_error(err, shown(url)) from err
     return Download(
@@ -73,17 +76,3 @@ def _check_size(url: URL, size: int) -> None:
     if size > MAX_BYTES:
         limit = f"{MAX_BYTES // 1_000_000} MB"
         raise FileError("download_too_large", shown(url), limit=limit)
-
-
-def _reason(err: aiohttp.ClientError) -> str:
-    """Word a failure without the objects and URLs that aiohttp prints."""
-    match err:
-        case aiohttp.ClientConnectorCertificateError():
-            return str(err.certificate_error)
-        case aiohttp.ClientConnectorError():
-            return err.strerror or str(err.os_error)
-        case aiohttp.ClientResponseError():
-            return err.message
-        case aiohttp.ClientPayloadError():
-            return "the response was cut short or damaged"
-    return str(err)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
-from homeassistant.core import HomeAssistant, callback, valid_entity_id
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import group
 
 from ..base import FunctionError
@@ -45,20 +45,13 @@ def async_require_exposed(hass: HomeAssistant, entity_id: str) -> None:
 
 @callback
 def async_members(hass: HomeAssistant, entity_id: str) -> list[str]:
-    """Return the members of a group of any kind, or nothing for another entity."""
-    members = group.expand_entity_ids(hass, [entity_id])
-    if members != [entity_id]:
-        return members
-    # A group helper lists entities of its own domain. A scene lists others.
-    state = hass.states.get(entity_id)
-    listed = state.attributes.get("entity_id") if state else None
-    if state is None or not isinstance(listed, (list, tuple)):
-        return []
-    return [
-        member
-        for member in map(str, listed)
-        if valid_entity_id(member) and member.startswith(f"{state.domain}.")
-    ]
+    """Return the members of a `group.` entity, which stands for them in an action.
+
+    A light group and its like are devices of their own, as they are to Assist:
+    owners expose one in place of its members.
+    """
+    is_group = entity_id.startswith("group.")
+    return group.expand_entity_ids(hass, [entity_id]) if is_group else []
 
 
 @callback

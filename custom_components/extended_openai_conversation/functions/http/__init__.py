@@ -5,7 +5,6 @@ whole URLs, and takes the author's headers along when it is redirected.
 """
 
 from .fetch import Page
-from .libraries import async_install
 from .resource import XML_TYPES, Resource, async_render_value
 
-__all__ = ["XML_TYPES", "Page", "Resource", "async_install", "async_render_value"]
+__all__ = ["XML_TYPES", "Page", "Resource", "async_render_value"]

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-import os
 from typing import Any
 
 import aiohttp
@@ -19,6 +18,7 @@ from homeassistant.util import ssl as ssl_util
 from ...documents.text import encoding_of
 from ...files.errors import FileError
 from ...files.web import async_authorize, guarded_request
+from ...files.web.failures import failure_reason
 from ...files.web.request import MAX_REDIRECTS
 from ...files.web.urls import is_listed, same_origin
 from ..base import FunctionError
@@ -55,7 +55,9 @@ async def async_fetch(
         details = (err.translation_placeholders or {}) | {"path": str(host)}
         raise FileError(err.key, **details) from None
     except (aiohttp.ClientError, ValueError) as err:
-        raise FunctionError(f"Request to {host} failed: {_reason(err)}") from None
+        raise FunctionError(
+            f"Request to {host} failed: {failure_reason(err)}"
+        ) from None
     if response.ok and len(data) > _MAX_BYTES:
         raise FunctionError(
             f"Response from {host} too large (limit: {_MAX_BYTES} bytes). Ask for less"
@@ -190,19 +192,3 @@ def _decode(data: bytes, charset: str | None, encoding: str | None) -> str:
             return data.decode(charset).removeprefix("\ufeff")
     codec = encoding or encoding_of(data, html=True).codec
     return data.decode(codec, "replace").removeprefix("\ufeff")
-
-
-def _reason(err: Exception) -> str:
-    """Word a failure without the URL that aiohttp prints."""
-    match err:
-        case aiohttp.ClientConnectorCertificateError():
-            return str(err.certificate_error)
-        case aiohttp.ClientConnectorDNSError() | aiohttp.ClientSSLError():
-            return err.strerror or type(err).__name__
-        case OSError(errno=int(code)):
-            return os.strerror(code)
-        case aiohttp.TooManyRedirects():
-            return f"more than {MAX_REDIRECTS} redirects"
-        case aiohttp.ClientPayloadError() | aiohttp.ServerDisconnectedError():
-            return "the response was cut short or damaged"
-    return type(err).__name__

@@ -36,8 +36,8 @@ class Pieces(str):
     parts: tuple[str | Value, ...]
 
     def __new__(cls, parts: Iterable[str | Value]) -> Self:
-        """Join the parts."""
-        parts = tuple(parts)
+        """Join the parts. Jinja also passes the plain text that `format` made."""
+        parts = (Value(parts, parts),) if isinstance(parts, str) else tuple(parts)
         text = "".join(part.text if isinstance(part, Value) else part for part in parts)
         pieces = super().__new__(cls, text)
         pieces.parts = parts
@@ -105,7 +105,8 @@ class Pieces(str):
                 parts += (one for after in rest for one in (*inserted.parts, after))
             elif old in part.text:
                 text = part.text.replace(old, new)
-                parts.append(Value(text, text, fixed=part.fixed and fixed))
+                encoded = part.encoded if (old, new) == ("%20", "+") else None
+                parts.append(Value(text, text, encoded, part.fixed and fixed))
             else:
                 parts.append(part)
         return Pieces(parts)

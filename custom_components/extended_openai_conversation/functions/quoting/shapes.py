@@ -33,6 +33,12 @@ class _Shaper:
                 return {_MORE if str(text).strip() else _NOTHING}
             case nodes.Output(nodes=parts) | nodes.Concat(nodes=parts):
                 return self.in_turn(parts)
+            case (
+                nodes.Mod(left=form)
+                | nodes.Filter(name="format", node=nodes.Expr() as form)
+                | nodes.Call(node=nodes.Getattr(attr="format", node=form))
+            ) if isinstance(form, nodes.Const) and " " in str(form.value).strip():
+                return {_MORE}
             case nodes.Add():
                 return self.in_turn((node.left, node.right))
             case nodes.If():

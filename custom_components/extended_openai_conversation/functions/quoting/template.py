@@ -12,6 +12,7 @@ from jinja2.visitor import NodeTransformer
 
 from ..base import Call, Choices, Variables
 from ..templates import Template, Templates
+from .formatting import braces, percent
 from .pieces import Pieces, Value, own
 from .shapes import may_be_whole
 
@@ -41,6 +42,8 @@ class _Marker(NodeTransformer):
         elif isinstance(node, nodes.Call):
             names = {name.name for name in node.find_all(nodes.Name)}
         node = super().generic_visit(node)
+        if isinstance(node, nodes.Mod):
+            return _through("_percent", node.left, node.right)
         if isinstance(node, nodes.Concat):
             return _through("_concat", nodes.List(node.nodes))
         if isinstance(node, nodes.Expr) and names and names <= self._functions:
@@ -103,6 +106,14 @@ def _replace(text: Any, old: str, new: str, count: int = -1) -> str:
     return replaced
 
 
+def _wrap_format(sandboxed: Callable[[Any], Any], method: Any) -> Any:
+    """Wrap a `format` method as the sandbox does, and keep its values apart."""
+    wrapped = sandboxed(method)
+    if wrapped and method.__name__ == "format" and isinstance(method.__self__, Pieces):
+        return braces(method.__self__, wrapped)
+    return wrapped
+
+
 class QuotingTemplate(Template):
     """A template whose output is code, in which values have to stay data."""
 
@@ -112,11 +123,14 @@ class QuotingTemplate(Template):
             finalize=jinja2.pass_context(lambda _, value: Pieces.of(value))
         )
         environment.concat = Pieces.concat  # type: ignore[method-assign]
+        environment.wrap_str_format = partial(_wrap_format, environment.wrap_str_format)  # type: ignore[method-assign]
         filters = environment.filters
         environment.filters = filters | {
             "_own": own,
             "_concat": Pieces.concat,
             "_fixed": _fixed,
+            "_percent": percent,
+            "format": lambda form, *args, **names: percent(form, names or args),
             "join": _join_filter,
             "replace": _replace,
             "urlencode": _encoding(filters["urlencode"], "url"),

@@ -92,7 +92,7 @@ async def _async_repeat(step: Function, call: Call, variables: Variables) -> lis
     results, size = [], 0
     for item in items:
         results.append(await step.async_run(call, {**variables, "item": item}))
-        if (size := size + weight(results[-1])) > _MAX_RESULT_CHARS:
+        if (size := size + weight(results[-1], _MAX_RESULT_CHARS)) > _MAX_RESULT_CHARS:
             raise FunctionError(
                 f"The results exceed {_MAX_RESULT_CHARS} characters. Use fewer items"
             )

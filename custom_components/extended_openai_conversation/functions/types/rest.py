@@ -6,8 +6,9 @@ from xml.parsers.expat import ExpatError
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.json import json_dumps
 
+from ...core_pins import async_install_pins
 from ..base import FunctionError, Variables
-from ..http import XML_TYPES, Page, Resource, async_install
+from ..http import XML_TYPES, Page, Resource
 
 
 class Rest(Resource):
@@ -19,7 +20,7 @@ class Rest(Resource):
     ) -> Variables:
         value = page.text
         if page.content_type in XML_TYPES and value.strip():
-            await async_install(hass, "rest")
+            await async_install_pins(hass, "rest")
             value = await hass.async_add_executor_job(_xml_to_json, value)
         return {**variables, "value": value}
 

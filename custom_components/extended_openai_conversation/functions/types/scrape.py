@@ -8,10 +8,12 @@ import probatio
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.importlib import async_import_module
+from homeassistant.requirements import RequirementsNotFound
 
+from ...core_pins import async_install_pins
 from .. import http
 from ..base import FunctionError, Variables
-from ..http import Page, Resource, async_install, async_render_value
+from ..http import Page, Resource, async_render_value
 from ..templates import Templates
 
 # Core's sensors take these, but they only describe an entity.
@@ -53,9 +55,9 @@ class Scrape(Resource):
     @override
     async def async_prepare(self, hass: HomeAssistant) -> None:
         try:
-            await async_install(hass, "scrape")
+            await async_install_pins(hass, "scrape")
             self._soup = await async_import_module(hass, f"{http.__name__}.soup")
-        except (FunctionError, ImportError) as err:
+        except (RequirementsNotFound, ImportError) as err:
             raise probatio.Invalid(str(err), path=["type"]) from err
         await hass.async_add_executor_job(self._soup.check, self.config["sensor"])
 

@@ -58,7 +58,7 @@ class AddAutomation(Function):
         self.require_trust(call)
         require_integration(call.hass, AUTOMATION)
         config = variables.get("automation_config")
-        if weight(config) > _MAX_CHARS:
+        if weight(config, _MAX_CHARS) > _MAX_CHARS:
             raise FunctionError(f"An automation has at most {_MAX_CHARS} characters")
         try:
             if isinstance(config, str):
