@@ -17,6 +17,7 @@ from pytest_homeassistant_custom_component.common import async_fire_time_changed
 from custom_components.extended_openai_conversation.documents import worker
 from custom_components.extended_openai_conversation.documents.model import DocumentError
 from custom_components.extended_openai_conversation.documents.pool import WorkerPool
+from custom_components.extended_openai_conversation.knowledge import async_get_library
 from homeassistant.util import dt as dt_util
 
 from .jobs import read, refusal, run
@@ -37,8 +38,10 @@ TYPES = (
 
 
 @pytest.fixture(autouse=True)
-async def agent(make_agent):
-    return await make_agent()
+async def agent(hass, make_agent):
+    await make_agent()
+    # The indexer would start a worker of its own beside those that are counted here.
+    await async_get_library(hass).async_stop()
 
 
 def zipped(parts):

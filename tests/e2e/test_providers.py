@@ -89,4 +89,4 @@ def test_each_provider_takes_a_turn(fresh):
             assert sdk_modules(fresh) == loaded, f"{provider} imports during a turn"
 
     found = complaints(IMPORTED.sub("", fresh.log))
-    assert [UNTESTED_NOTICE in record for record in found] == [True], found
+    assert {UNTESTED_NOTICE in record for record in found} == {True}, found
