@@ -30,7 +30,13 @@ class Arguments:
 
     def __init__(self, parameters: JsonSchema) -> None:
         """Compile a tidy JSON Schema."""
-        self._parameters = {**parameters, "additionalProperties": False}
+        # To be listed as required is also to be declared.
+        listed = {name: {"default": None} for name in parameters.get("required", ())}
+        properties = parameters.get("properties", {})
+        self._parameters = parameters | {
+            "properties": properties | listed | properties,
+            "additionalProperties": False,
+        }
         self.schema = to_object_schema(self._parameters)
 
     def check(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -53,10 +59,19 @@ def _mend_object(value: dict[str, Any], schema: JsonSchema) -> dict[str, Any]:
         item = value.get(name)
         # Small models send "" for a number or a choice that they mean to leave out.
         if item is None or (item == "" and not _takes_empty_text(child)):
-            item = child.get("default")
+            item = _default(child, name)
         if item is not None:
             mended[name] = _mend(item, child, name)
     return mended
+
+
+def _default(schema: JsonSchema, name: str) -> Any:
+    """Return the default, unless it is a word such as `none` that does not fit."""
+    with suppress(FunctionError):
+        if (value := schema.get("default")) is not None:
+            value = _mend(value, schema, name)
+            return value if value in schema.get("enum", [value]) else None
+    return None
 
 
 def _takes_empty_text(schema: JsonSchema) -> bool:
@@ -73,6 +88,13 @@ def _mend(value: Any, schema: JsonSchema, name: str) -> Any:
     ]
     if not options:
         return value
+    # Home Assistant takes several ids as a list and as text, and so models mix them.
+    if (
+        name.endswith("_id")
+        and isinstance(value, list)
+        and types_of(schema) == ["string"]
+    ):
+        return ", ".join(map(str, value))
     options.sort(key=lambda option: not _is(value, option[0]))
     for kind, option in options:
         with suppress(ValueError, TypeError, OverflowError, probatio.Invalid):

@@ -12,6 +12,8 @@ import probatio
 
 from homeassistant.helpers import config_validation as cv
 
+from .mending import mend_schema
+
 type JsonSchema = dict[str, Any]
 
 _SCALARS: dict[str, Any] = {
@@ -48,6 +50,7 @@ def tidy(schema: Any) -> JsonSchema:
     """Check a JSON Schema and mend what YAML makes of it as people type it."""
     if schema is None:
         return {}
+    schema = mend_schema(schema)
     tidied: JsonSchema = _KEYWORDS(schema)
     if "const" in tidied:
         tidied["enum"] = [tidied.pop("const")]
@@ -55,7 +58,7 @@ def tidy(schema: Any) -> JsonSchema:
         del tidied["required"]
     # `required: true` on a property is an older way to say the same.
     for name, child in (schema.get("properties") or {}).items():
-        if child and child.get("required") is True:
+        if isinstance(child, dict) and child.get("required") is True:
             tidied["required"] = [*{*tidied.get("required", ()), str(name)}]
             tidied["required"].sort()
     if "enum" in tidied and types_of(tidied) == ["string"]:

@@ -13,8 +13,10 @@ import yaml
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_bytes
+from homeassistant.util import slugify
 
 from ..const import LOGGER
+from .mending import mend_item
 from .parameters import JsonSchema, tidy
 from .templates import TemplateInvalid, Templates, async_get_templates
 from .tool import FunctionTool
@@ -29,7 +31,9 @@ _NAME_LINE = re.compile(r"""\bspec:[\s\S]*?\bname:\s*["']?([\w-]+)""")
 _INDENT = re.compile(r"^[ \xa0-]*(?:\w+:\xa0+)?", re.MULTILINE)
 _FENCE = re.compile(r"^```\w*[ \r]*$", re.MULTILINE)
 _USES_DELAY = re.compile(r"\{[{%][^{}]*\bdelay\b")
+_YES_OR_NO = re.compile("yes|no|Yes|No|YES|NO")
 _BOOL = "tag:yaml.org,2002:bool"
+_NULL = "tag:yaml.org,2002:null"
 _DATE = "tag:yaml.org,2002:timestamp"
 
 
@@ -101,6 +105,8 @@ def _parse(templates: Templates, text: str) -> tuple[Specs, dict[str, yaml.Node]
         return specs, nodes
     schema = _item_schema(templates)
     for node in root.value if isinstance(root, yaml.SequenceNode) else [root]:
+        if node.tag == _NULL:  # A dash with nothing after it
+            continue
         try:
             tool = _build_tool(schema, node)
             if specs.tools.setdefault(tool.name, tool) is not tool:
@@ -119,12 +125,19 @@ def _without_extras(spec: Any) -> Any:
     """Drop keys such as `strict`, but keep a misspelled or misplaced one to refuse."""
     if not isinstance(spec, dict):
         return spec
-    meant = ("name", "description", "parameters", "function", "admin_only")
+    meant = ("spec", "name", "description", "parameters", "function", "admin_only")
     return {
         key: value
         for key, value in spec.items()
         if get_close_matches(str(key), meant, cutoff=0.8)
     }
+
+
+def _portable(name: str) -> str:
+    """Respell a name with dots or accents, which only some servers take."""
+    if not re.fullmatch(r"[\w.:/-]+", name):
+        return name
+    return re.sub(r"[.:/]", "_", name) if name.isascii() else slugify(name)
 
 
 def _parameters(value: Any) -> JsonSchema:
@@ -140,7 +153,7 @@ def _parameters(value: Any) -> JsonSchema:
 
 def _item_schema(templates: Templates) -> probatio.Schema:
     spec = {
-        probatio.Required("name"): probatio.All(cv.string, _NAME),
+        probatio.Required("name"): probatio.All(cv.string, _portable, _NAME),
         probatio.Optional("description", default=""): probatio.All(
             probatio.DefaultTo(""), cv.string
         ),
@@ -160,12 +173,28 @@ def _build_tool(schema: probatio.Schema, node: yaml.Node) -> FunctionTool:
     keys = [key.value for key, _ in node.value]
     if keys.count("spec") > 1 or keys.count("function") > 1:
         raise probatio.Invalid("two functions in one item. Start each with `- spec:`")
+    _restore_booleans(node)
     written = _SpecLoader("").build(node)
-    item = schema(written)
+    item = schema(_without_extras(mend_item(written)))
     tool = FunctionTool(**item["spec"], function=item["function"])
     # A function that does its own waiting would otherwise wait twice.
     tool.can_wait = not _USES_DELAY.search(str(written["function"]))
     return tool
+
+
+def _restore_booleans(node: yaml.Node, *, in_script: bool = False) -> None:
+    """Read yes and no in a script as Home Assistant does. As text, no is true."""
+    children = node.value
+    if isinstance(node, yaml.ScalarNode):
+        if in_script and not node.style and _YES_OR_NO.fullmatch(node.value):
+            node.tag = _BOOL
+        return
+    if isinstance(node, yaml.MappingNode):
+        pairs = [(key.value, child.value) for key, child in node.value]
+        in_script |= ("type", "script") in pairs
+        children = [child for _, child in node.value]
+    for child in children:
+        _restore_booleans(child, in_script=in_script)
 
 
 def _syntax_problem(text: str, err: Exception) -> SpecProblem:

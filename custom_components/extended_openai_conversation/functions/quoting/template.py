@@ -17,7 +17,16 @@ from .pieces import Pieces, Value, own
 from .shapes import may_be_whole
 
 # How authors escape by hand, for SQL, the shell and JSON
-_ESCAPES = {("'", "''"), ("'", r"'\''"), ("'", "'\"'\"'"), ('"', r"\"")}
+_ESCAPES = {
+    ("'", "''"),
+    ("'", r"'\''"),
+    ("'", "'\"'\"'"),
+    ('"', r"\""),
+    ("\\", r"\\"),
+    ("\n", r"\n"),
+    ("\r", r"\r"),
+    ("\t", r"\t"),
+}
 
 
 class _Marker(NodeTransformer):
@@ -31,6 +40,11 @@ class _Marker(NodeTransformer):
         match node:
             case nodes.TemplateData(data=text) | nodes.Const(value=str(text)):
                 return _through("_own", nodes.Const(text))
+            case nodes.Call(
+                node=nodes.Getattr(attr="replace", node=of),
+                args=[nodes.Const(value=old), nodes.Const(value=new)] as pair,
+            ) if (old, new) in _ESCAPES or old == " ":
+                return super().generic_visit(_through("replace", of, *pair))
             case nodes.Import() | nodes.FromImport() | nodes.Include():
                 return node
             case nodes.CallBlock():  # Jinja needs its call to stay a call.
