@@ -257,3 +257,21 @@ async def test_only_the_old_entry_is_touched(take_over, make_agent):
     before = dict(agent.entry.subentries)
     await take_over({"attach_username": True}, version=1)
     assert agent.entry.subentries == before
+
+
+async def test_chosen_urls_and_targets_raise_an_issue(hass, take_over):
+    def script(**step):
+        return {"type": "script", "sequence": [{"service": "light.turn_on", **step}]}
+
+    bodies = {
+        "whole": {"type": "rest", "resource_template": "{{ a }}"},
+        "part": {"type": "rest", "resource_template": "http://127.0.0.1/{{ a }}"},
+        "target": script(target={"entity_id": "{{ a }}"}),
+        "data": script(data_template={"entity_id": "{{ a }}"}),
+        "fixed": script(entity_id="light.hall", data={"effect": "{{ a }}"}),
+    }
+    specs = [function(name, body, {"a": STRING}) for name, body in bodies.items()]
+    await take_over({"functions": yaml.safe_dump(specs)})
+    [issue] = ir.async_get(hass).issues.values()
+    lines = issue.translation_placeholders["problems"].splitlines()
+    assert [line.split(":")[0].strip() for line in lines] == ["whole", "target", "data"]

@@ -1,6 +1,7 @@
 """The keys and the result of a function that asks a server."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, override
 
@@ -72,6 +73,16 @@ class Resource(Function):
             probatio.Optional("encoding"): _encoding,
             probatio.Optional("value_template"): templates.compile,
         }
+
+    @override
+    def caveats(self) -> Iterator[str]:
+        address = self.config.get("resource_template")
+        if address and address.variables and address.may_be_whole({}):
+            yield (
+                "a URL that the model chooses has to be public https, and come from "
+                "the user, the prompt or a result. List others in "
+                "allowlist_external_urls."
+            )
 
     @abstractmethod
     async def async_extract(

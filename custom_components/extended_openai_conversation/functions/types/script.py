@@ -20,6 +20,7 @@ from homeassistant.helpers.template import Template, is_complex
 
 from ...const import DOMAIN
 from ..actions import (
+    TARGET_KEYS,
     Action,
     async_check_action,
     async_check_permission,
@@ -46,12 +47,21 @@ class RunScript(Function):
     """Gives a `stop` step's response, `_function_result`, or "Success"."""
 
     _script: dict[str, Any]
+    _chooses_target = False
 
     @classmethod
     @override
     def schema(cls, templates: Templates) -> dict[Any, Any]:
         # Core's schema compiles templates, which it does only on the event loop.
         return {probatio.Required("sequence"): object, str: object}
+
+    @override
+    def caveats(self) -> Iterator[str]:
+        if self._chooses_target:
+            yield (
+                "an action or target from a template reaches only what is exposed to "
+                "Assist. Expose it, or write it out."
+            )
 
     @override
     async def async_prepare(self, hass: HomeAssistant) -> None:
@@ -63,6 +73,7 @@ class RunScript(Function):
         except (probatio.Invalid, HomeAssistantError) as err:
             raise probatio.Invalid(str(err), path=["sequence"]) from err
         for step in _calls(steps):
+            self._chooses_target |= _has_templated_target(step)
             _CheckedCall(hass, step).take_over(step)
         self._script = script | {"sequence": steps}
 
@@ -175,6 +186,13 @@ class _CheckedCall:
         )
         self._data = async_check_action(self._hass, action).data
         return f"{action.domain}.{action.name}"
+
+
+def _has_templated_target(step: Step) -> bool:
+    chosen = [step.get(key) for key in _CALL_KEYS if not key.startswith("data")]
+    for data in (step.get("data", {}), step.get("data_template", {})):
+        chosen += map(data.get, TARGET_KEYS) if isinstance(data, dict) else [data]
+    return is_complex(chosen)
 
 
 def _calls(steps: list[Step]) -> Iterator[Step]:
