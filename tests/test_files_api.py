@@ -248,3 +248,11 @@ async def test_attachment_names_a_tool_that_can_read_it(
     [message] = messages(agent.server.requests[-1], "user")
     assert "attachment:camera.door" in message["content"]
     assert " read_file" not in message["content"]
+
+
+async def test_logbook_keeps_private_names(hass, make_agent, events):
+    agent = await make_agent(reader())
+    await agent.read("Private/divorce.txt")
+    await hass.async_block_till_done()
+    assert events[0].data["path"] == "Private/divorce.txt"
+    assert "read Private/… (" in logbook_line(hass, events[0])

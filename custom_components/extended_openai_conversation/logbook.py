@@ -1,6 +1,7 @@
 """Describe the use of files in the logbook."""
 
 from collections.abc import Callable
+import re
 from typing import Any
 
 from homeassistant.components.logbook import (
@@ -12,9 +13,11 @@ from homeassistant.components.logbook import (
 from homeassistant.core import HomeAssistant, callback, valid_entity_id
 
 from .const import DOMAIN, EVENT_FILE_ACCESS
+from .files.guard import PRIVATE_FOLDER
 
 type _Describe = Callable[[LazyEventPartialState], dict[str, Any]]
 
+_PRIVATE_NAME = re.compile(rf"(?<=\b{PRIVATE_FOLDER}/).+", re.IGNORECASE | re.DOTALL)
 _DONE = {
     "list": "listed",
     "search": "searched",
@@ -34,10 +37,12 @@ def async_describe_events(
     def describe(event: LazyEventPartialState) -> dict[str, Any]:
         data = event.data
         action, agent_id = data["action"], data["agent_id"] or "An action"
-        message = f"{_DONE.get(action, action)} {data['path']}"
+        # Every user can see the logbook, and a name can tell as much as the file.
+        path = _PRIVATE_NAME.sub("…", data["path"])
+        message = f"{_DONE.get(action, action)} {path}"
         if data["refused"]:
             reason = data["refused"].replace("_", " ")
-            message = f"could not {action} {data['path']} ({reason})"
+            message = f"could not {action} {path} ({reason})"
         if data["user_name"]:
             message += f" for {data['user_name']}"
         state = hass.states.get(agent_id)

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+import yaml
 
 from homeassistant.exceptions import TemplateError
 from homeassistant.helpers.template import Template, async_load_custom_templates
@@ -170,3 +171,14 @@ async def test_whole_file_passes_through(make_agent, workspace):
     )
     agent = await make_agent(function("whole", composite(*steps)))
     assert await agent.run("whole") == {"result": content}
+
+
+async def test_from_yaml_with_anchors_and_merges(make_agent):
+    text = "a: &a {x: [1, {y: 2}]}\nb: &b {z: 3}\n"
+    text += "c: {<<: [*a, *b], w: *b}\nd: {<<: {v: 4}}"
+    spec = function(
+        "f", template("{{ text | from_yaml }}", parse_result=True), {"text": STRING}
+    )
+    assert await (await make_agent(spec)).run("f", {"text": text}) == yaml.safe_load(
+        text
+    )

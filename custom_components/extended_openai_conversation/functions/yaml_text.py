@@ -1,12 +1,14 @@
 """Parse YAML that came from a user or a file, without trusting it."""
 
-from typing import Any
+from typing import Any, override
 
 import yaml
 from yaml.composer import Composer
 
 # Aliases can make a small file stand for gigabytes.
 _MAX_CHARS = 8_000_000
+_BUILT = "built"
+_MERGE = "tag:yaml.org,2002:merge"
 
 
 class BoundedLoader(yaml.CSafeLoader, Composer):
@@ -25,10 +27,8 @@ class BoundedLoader(yaml.CSafeLoader, Composer):
         """Return the tree of the only document."""
         try:
             node = Composer.get_single_node(self)
-            if node is not None and _count(node, {}) > _MAX_CHARS:
-                raise yaml.YAMLError(
-                    f"the YAML stands for more than {_MAX_CHARS} characters"
-                )
+            if node is not None:
+                _checked_size(node)
         except RecursionError as err:
             raise yaml.YAMLError("the YAML is nested too deeply") from err
         return node
@@ -38,7 +38,23 @@ class BoundedLoader(yaml.CSafeLoader, Composer):
         return None if node is None else self.construct_document(node)
 
 
+class _Built(yaml.ScalarNode):
+    """Stands in the tree for a part whose value has been built already."""
+
+    def __init__(self, value: Any, size: int) -> None:
+        super().__init__(_BUILT, value)
+        self.size = size
+
+
+def _checked_size(node: yaml.Node) -> int:
+    if (size := _count(node, {})) > _MAX_CHARS:
+        raise yaml.YAMLError(f"the YAML stands for more than {_MAX_CHARS} characters")
+    return size
+
+
 def _count(node: yaml.Node, counted: dict[int, int]) -> int:
+    if isinstance(node, _Built):
+        return node.size
     if isinstance(node, yaml.ScalarNode):
         return 1 + len(node.value)
     if id(node) not in counted:
@@ -52,6 +68,21 @@ def _count(node: yaml.Node, counted: dict[int, int]) -> int:
 class _FileLoader(BoundedLoader):
     """Leaves tags such as !secret and !include as text."""
 
+    @override
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        """Build each part at once.
+
+        A whole file's tree takes many times the memory of its values, and collecting
+        it as garbage would stop the event loop.
+        """
+        is_alias = self.check_event(yaml.AliasEvent)
+        node = super().compose_node(parent, index)
+        is_key_or_merge = index is None or getattr(index, "tag", None) == _MERGE
+        if is_alias or is_key_or_merge or isinstance(node, yaml.ScalarNode):
+            return node
+        size = _checked_size(node)
+        return _Built(self.build(node), size)
+
 
 def _tag_as_text(loader: BoundedLoader, _suffix: str, node: yaml.Node) -> Any:
     if isinstance(node, yaml.MappingNode):
@@ -62,6 +93,7 @@ def _tag_as_text(loader: BoundedLoader, _suffix: str, node: yaml.Node) -> Any:
 
 
 _FileLoader.add_multi_constructor("!", _tag_as_text)
+_FileLoader.add_constructor(_BUILT, lambda _, node: node.value)
 # A lone = is a value of its own type, which PyYAML cannot build.
 _FileLoader.add_constructor("tag:yaml.org,2002:value", lambda _, node: node.value)
 
