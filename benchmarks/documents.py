@@ -4,7 +4,8 @@ Ours go through the action of a Home Assistant that has just started, so they in
 the start of the worker and its imports. The peers are called in their own process,
 and their imports are not counted. Each figure is the median of three rounds, except
 markitdown's, which is slow enough for one. CORPUS names a folder with one folder of
-documents for each format.
+documents for each format. They are copied to a hidden folder, which the background
+indexer leaves alone, so it neither competes with a read nor extracts a file first.
 """
 
 import asyncio
@@ -67,11 +68,11 @@ def run() -> None:
     with ModelServer().in_thread() as server, home() as ha:
         entry_id = household.add_connection(ha, MODEL, base_url=server.base_url)
         for number in range(ROUNDS):
-            shutil.copytree(CORPUS, ha.config_dir / DOMAIN / str(number))
+            shutil.copytree(CORPUS, ha.config_dir / DOMAIN / f".{number}")
             ha.restart()
             household.wait_until_loaded(ha, entry_id)
             xberg.append(peer_times("xberg", files))
-            paths = [f"{number}/{file.relative_to(CORPUS)}" for file in files]
+            paths = [f".{number}/{file.relative_to(CORPUS)}" for file in files]
             ours.append(asyncio.run(read_all(ha, paths)))
     markitdown = [peer_times("markitdown", files)]
 

@@ -35,7 +35,7 @@ from .harness import (
 )
 
 XQUAD = Path(os.environ.get("XQUAD", HERE.parent.parent / "shared/xquad"))
-SIZES = (10_000, 100_000)
+PAGES = 10_000
 PAGE_CHARS = 2000
 PAGES_IN_FILE = 100
 TIMED_QUESTIONS = 100
@@ -138,7 +138,7 @@ async def speed(ha: RealHA, pages: int, peer: sqlite3.Connection) -> None:
         peer_size = (ha.config_dir / "peer.db").stat().st_size
         compare("  On disk", size / 1e6, "trigrams", peer_size / 1e6, "MB")
         jobs = {"ours": lambda: search(send, next(ours)[0]), "trigrams": trigrams}
-        times = await medians(jobs, TIMED_QUESTIONS * SIZES[0] // pages + 10)
+        times = await medians(jobs, TIMED_QUESTIONS * PAGES // pages + 10)
         compare("  Search", times["ours"], "trigrams", times["trigrams"])
         print(f"  Right paragraph: {await accuracy(send, questions)}")
         print(f"  Memory after all this: +{memory_mb(ha) - before:.1f} MB")
@@ -170,11 +170,15 @@ def run_quality() -> None:
             asyncio.run(quality(ha, source))
 
 
+def has_xquad() -> bool:
+    """Return whether the questions are there, and say so if not."""
+    if not (found := (XQUAD / "xquad.en.json").exists()):
+        print("Skipped: set XQUAD to a folder with xquad.en.json.")
+    return found
+
+
 def run() -> None:
     """Print the figures."""
-    if not (XQUAD / "xquad.en.json").exists():
-        print("Skipped: set XQUAD to a folder with xquad.en.json.")
-        return
-    run_quality()
-    for pages in SIZES:
-        run_speed(pages)
+    if has_xquad():
+        run_quality()
+        run_speed(PAGES)

@@ -56,14 +56,19 @@ FUNCTIONS = [
 ANSWER = Reply([sse(event) for event in text(*WORDS, prompt_tokens=9000).events])
 
 
+def greet(request: Request) -> Reply:
+    """Answer core's flow, which tries the model."""
+    if request.body.get("stream"):
+        return text("Hello")
+    message = {"role": "assistant", "content": "Hello"}
+    return Reply(body=chunk() | {"choices": [{"index": 0, "message": message}]})
+
+
 def respond(request: Request) -> Reply:
     """Call a tool, and answer once its result holds the note."""
     body = request.body
-    if len(body.get("tools", ())) < TOOL_COUNT:  # Core's flow tries the model.
-        if body.get("stream"):
-            return text("Hello")
-        message = {"role": "assistant", "content": "Hello"}
-        return Reply(body=chunk() | {"choices": [{"index": 0, "message": message}]})
+    if len(body.get("tools", ())) < TOOL_COUNT:
+        return greet(request)
     last = body["messages"][-1]
     if last["role"] == "tool":
         return ANSWER if NOTE in last["content"] else text("The tool failed")
