@@ -266,4 +266,5 @@ def _flatten(user_input: dict[str, Any]) -> dict[str, Any]:
     """Return the settings as they are stored: in one mapping, without empty ones."""
     settings = {**user_input, **user_input.get(SECTION_ADVANCED, {})}
     settings.pop(SECTION_ADVANCED, None)
+    settings[CONF_CHAT_MODEL] = settings[CONF_CHAT_MODEL].strip()
     return {key: value for key, value in settings.items() if value not in (None, "")}

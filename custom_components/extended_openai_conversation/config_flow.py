@@ -124,7 +124,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
     ) -> ConfigFlowResult:
         """Choose the model of the first agent."""
         info = PROVIDERS[self._data[CONF_API_PROVIDER]]
-        if user_input is None:
+        if not (model := (user_input or {}).get(CONF_CHAT_MODEL, "").strip()):
             schema = {probatio.Required(CONF_CHAT_MODEL): model_selector(self._models)}
             usual = {CONF_CHAT_MODEL: info.default_model} if info.default_model else {}
             return self.async_show_form(
@@ -132,6 +132,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
                 data_schema=self.add_suggested_values_to_schema(
                     probatio.Schema(schema), usual
                 ),
+                errors={CONF_CHAT_MODEL: "model_required"} if user_input else {},
             )
         server = URL(self._data.get(CONF_BASE_URL, "")).host_port_subcomponent
         return self.async_create_entry(
@@ -141,7 +142,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
                 {
                     "subentry_type": SUBENTRY_CONVERSATION,
                     "title": DEFAULT_AGENT_NAME,
-                    "data": NEW_AGENT | user_input,
+                    "data": NEW_AGENT | {CONF_CHAT_MODEL: model},
                     "unique_id": None,
                 }
             ],
@@ -161,8 +162,6 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
             self._data = _tidy(user_input)
             errors = _field_errors(self._data)
         if user_input is not None and not errors:
-            if self._is_duplicate():
-                return self.async_abort(reason="already_configured")
             try:
                 await self._async_test()
             except ProviderError as err:
@@ -212,6 +211,9 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         )
 
     async def _async_connected(self) -> ConfigFlowResult:
+        # Only now is the address final: the test may have added /v1.
+        if self._is_duplicate():
+            return self.async_abort(reason="already_configured")
         has_model = self._data[CONF_API_PROVIDER] != PROVIDER_NONE
         if self.source == SOURCE_USER:
             if not has_model:
