@@ -1,5 +1,6 @@
 """List a folder, in pages."""
 
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 import os
 from typing import Any
@@ -15,6 +16,10 @@ from .paging import Paging
 PAGE_ENTRIES = 100
 _MAX_PATTERN_CHARS = 200
 
+# Sorts folders first, then by name. The garbage collector ignores a plain tuple, while
+# thousands of kept entries set off a full collection, which stalls the event loop.
+type _Row = tuple[bool, str, str, int, float]
+
 
 def resolve_folder(guard: Guard, path: str) -> str:
     """Return the real path of what a caller means by a folder's name."""
@@ -28,23 +33,29 @@ def list_folder(guard: Guard, path: str, pattern: str, offset: int) -> dict[str,
     real = resolve_folder(guard, path)
     if os.path.isfile(real):
         raise FileError("not_a_folder", guard.shown(real))
+    pattern = fold(pattern[:_MAX_PATTERN_CHARS]).removeprefix("**/")
     try:
-        found = [one for one in entries(guard, real) if not one.name.startswith(".")]
+        found = sorted(map(_row, _find(guard, real, pattern)))
     except OSError as err:
         raise FileError.from_os_error(err, guard.shown(path)) from err
-    if pattern := fold(pattern[:_MAX_PATTERN_CHARS]).removeprefix("**/"):
-        found = [
-            one
-            for one in walk(guard, real)
-            if _matches(fold(one.path[len(real) :].lstrip("/")), pattern)
-        ]
-    found.sort(key=lambda one: (not one.is_folder, fold(one.path), one.path))
     first = Paging(offset=offset).first(len(found))
     page = found[first - 1 : first - 1 + PAGE_ENTRIES]
-    result = {"entries": [describe(guard, one) for one in page], "total": len(found)}
+    result = {"entries": [_describe(guard, row) for row in page], "total": len(found)}
     if first + PAGE_ENTRIES <= len(found):
         result["next_offset"] = first + PAGE_ENTRIES
     return result
+
+
+def _find(guard: Guard, real: str, pattern: str) -> Iterator[Entry]:
+    found = entries(guard, real)
+    if not pattern:
+        return (one for one in found if not one.name.startswith("."))
+    next(found, None)  # Names a folder that cannot be read, which a walk passes over.
+    return (
+        one
+        for one in walk(guard, real)
+        if _matches(fold(one.path[len(real) :].lstrip("/")), pattern)
+    )
 
 
 def _matches(path: str, pattern: str) -> bool:
@@ -52,14 +63,19 @@ def _matches(path: str, pattern: str) -> bool:
     return pattern in subject or fnmatchcase(subject, pattern.replace("/**/", "/*"))
 
 
-def describe(guard: Guard, entry: Entry) -> dict[str, Any]:
+def _row(entry: Entry) -> _Row:
+    path, stat = entry.path, entry.stat
+    return not entry.is_folder, fold(path), path, stat.st_size, stat.st_mtime
+
+
+def _describe(guard: Guard, row: _Row) -> dict[str, Any]:
     """Return an entry as results give it. A folder's path ends in a slash."""
-    path = guard.shown(entry.path)
-    if entry.is_folder:
-        return {"path": f"{path}/"}
-    modified = dt_util.as_local(dt_util.utc_from_timestamp(entry.stat.st_mtime))
+    is_file, _, path, size, mtime = row
+    if not is_file:
+        return {"path": f"{guard.shown(path)}/"}
+    modified = dt_util.as_local(dt_util.utc_from_timestamp(mtime))
     return {
-        "path": path,
-        "size": entry.stat.st_size,
+        "path": guard.shown(path),
+        "size": size,
         "modified": modified.isoformat(timespec="seconds"),
     }
