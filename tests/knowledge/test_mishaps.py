@@ -2,17 +2,21 @@
 
 import asyncio
 import errno
+from io import FileIO
 import os
 import shutil
 import sqlite3
 import subprocess
+import tempfile
 import threading
 
 import pytest
 
+from custom_components.extended_openai_conversation.documents import pool
 from custom_components.extended_openai_conversation.knowledge import (
     ids as ids_module,
     index,
+    indexer,
 )
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.storage import Store
@@ -73,6 +77,41 @@ async def test_killed_worker_does_not_condemn_a_file(agent, workspace, monkeypat
 
     monkeypatch.setattr(subprocess.Popen, "__init__", killed)
     write(workspace / "manual.pdf", MANUAL)
+    assert await paths(agent, "drain") == ["manual.pdf"]
+
+
+@pytest.mark.parametrize("trouble", ["killed", "starved"])
+async def test_file_that_failed_on_a_busy_machine_is_tried_at_the_next_start(
+    agent, workspace, monkeypatch, trouble
+):
+    start = subprocess.Popen.__init__
+
+    def troubled(process, _, **kwargs):
+        start(process, ["true"] if trouble == "killed" else ["sleep", "60"], **kwargs)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess.Popen, "__init__", troubled)
+        if trouble == "starved":
+            patch.setattr(pool, "MAX_SECONDS", 0)
+        write(workspace / "manual.pdf", MANUAL)
+        assert await paths(agent, "drain") == []
+        assert "not_indexed" in (await listing(agent))["manual.pdf"]
+    await reload(agent)
+    assert await paths(agent, "drain") == ["manual.pdf"]
+
+
+async def test_full_disk_does_not_condemn_a_document(
+    agent, workspace, monkeypatch, caplog
+):
+    monkeypatch.setattr(indexer, "_AFTER_DISK_ERROR_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "TemporaryFile", lambda **_: FileIO("/dev/full", "r+"))
+        write(workspace / "manual.pdf", MANUAL)
+        with pytest.raises(ServiceValidationError, match="The disk is full"):
+            await agent.action("read_file", path="manual.pdf")
+        async with asyncio.timeout(60):
+            while caplog.text.count("Indexing has to wait") < 2:
+                assert (await agent.action("search_files", query="drain"))["indexing"]
     assert await paths(agent, "drain") == ["manual.pdf"]
 
 

@@ -22,7 +22,6 @@ _MAX_REASON = 200
 _MAX_DESCRIPTORS = 3
 # A worker that holds on to more would leave the next job too little.
 _MAX_KEPT_BYTES = MAX_MEMORY_BYTES // 4
-_STORAGE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
 
 type _Reply = tuple[dict[str, Any], list[bytes]]
 
@@ -74,8 +73,10 @@ def _explain(err: BaseException) -> DocumentError:
             return DocumentError("extraction_memory", MAX_MEMORY)
         case RecursionError():
             return DocumentError("too_complex", "its parts are nested too deeply")
-        case OSError(errno=code) if code in _STORAGE_ERRORS:
-            return DocumentError("file_system_error", os.strerror(code))
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return DocumentError("disk_full")
+        case OSError(errno=errno.EIO):
+            return DocumentError("file_system_error", os.strerror(errno.EIO))
         case ImportError():
             return DocumentError("unsupported_format", f"a library is missing: {err}")
     return DocumentError("damaged_file", str(err) or type(err).__name__)

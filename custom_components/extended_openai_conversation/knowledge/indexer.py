@@ -37,6 +37,8 @@ _SLOW_SECONDS = 1
 _MAX_GIVING_WAY = 3
 # These may not be the file's fault, so it gets a second try.
 _MISHAPS = ("file_not_found", "file_system_error", "worker_died")
+# A busy machine can also make a file late. All these are tried at the next start.
+_UNSETTLED = (*_MISHAPS, "extraction_timeout")
 _AFTER_MISHAP_SECONDS = 1
 _AFTER_DISK_ERROR_SECONDS = 30
 _DISK_ERRORS = (
@@ -244,9 +246,11 @@ class Indexer:
             pages=text.extraction.total_pages if text else None,
             problem=str(problem) if problem else None,
         )
+        unsettled = problem and problem.key in _UNSETTLED
+        stored = replace(record, version="") if unsettled else record
         await self._async_write(
             lambda: index.put(
-                record, text, lambda: index is not self._index or job is not self._job
+                stored, text, lambda: index is not self._index or job is not self._job
             )
         )
         if old and text:
