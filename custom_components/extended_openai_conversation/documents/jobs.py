@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 import errno
+import gc
 from io import BufferedReader, BufferedWriter
 from itertools import batched, zip_longest
 import json
@@ -54,6 +55,7 @@ def _answer(request: dict[str, Any], fds: list[int]) -> _Reply:
         sound = isinstance(err, Exception) and error.key != "extraction_memory"
     for fd in fds:
         os.close(fd)
+    gc.collect(1)  # The worker seldom collects by itself.
     return head | {"reusable": sound and _address_space() < _MAX_KEPT_BYTES}, frames
 
 

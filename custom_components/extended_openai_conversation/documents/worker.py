@@ -7,6 +7,7 @@ they are no security sandbox.
 
 from contextlib import suppress
 import fcntl
+import gc
 from importlib import import_module
 import os
 import resource
@@ -14,6 +15,9 @@ import sys
 from types import ModuleType
 
 _PACKAGE = "documents"
+# A parsed document is a great many objects and little garbage. Collecting at the usual
+# pace takes a quarter of a Word file's time.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def _limit(memory: int, niceness: int) -> None:
@@ -37,6 +41,7 @@ def main() -> None:
     package = sys.modules[_PACKAGE] = ModuleType(_PACKAGE)
     package.__path__ = [os.path.dirname(__file__)]  # noqa: PTH120
     _limit(import_module(f"{_PACKAGE}.protocol").MAX_MEMORY_BYTES, int(niceness))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     import_module(f"{_PACKAGE}.jobs").serve(int(channel))
 
 
