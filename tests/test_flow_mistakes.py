@@ -34,7 +34,8 @@ async def test_another_key_is_another_connection(hass, add_entry, server):
 
 
 async def test_files_only_twice(hass):
-    assert (await connect(hass, api_provider="none"))["title"] == "Files"
+    entry = (await connect(hass, api_provider="none"))["result"]
+    assert entry.supported_subentry_types == {}
     assert (await connect(hass, api_provider="none"))["reason"] == "already_configured"
 
 
@@ -71,3 +72,25 @@ async def test_later_model_as_people_type_it(hass, make_agent, kind):
     result = await flows.async_configure(form["flow_id"], values)
     await hass.async_block_till_done()
     assert result["data"]["chat_model"] == MODEL
+
+
+async def test_agents_need_a_loaded_connection(hass, add_entry):
+    result = await hass.config_entries.subentries.async_init(
+        (add_entry().entry_id, "conversation"), context={"source": SOURCE_USER}
+    )
+    assert result["reason"] == "entry_not_loaded"
+
+
+async def test_broken_instructions_then_recovery(hass, make_agent):
+    agent, flows = await make_agent(), hass.config_entries.subentries
+    form = await agent.entry.start_subentry_reconfigure_flow(
+        hass, agent.subentry.subentry_id
+    )
+    values = {"chat_model": MODEL, "prompt": "It is {{ now( }}"}
+    form = await flows.async_configure(form["flow_id"], values)
+    assert form["errors"] == {"prompt": "invalid_prompt"}
+    assert "template" in form["description_placeholders"]["problem"]
+
+    values["prompt"] = "It is {{ now() }}"
+    result = await flows.async_configure(form["flow_id"], values)
+    assert result["reason"] == "reconfigure_successful"
