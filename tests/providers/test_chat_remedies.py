@@ -4,6 +4,7 @@ import asyncio
 import re
 
 from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
+import probatio
 import pytest
 
 from scripts.devtools.model_server import (
@@ -18,12 +19,12 @@ from scripts.devtools.model_server import (
 from tests.common import (
     DOMAIN,
     ECHO,
+    OtherTool,
     assert_calls_answered,
     failed,
-    function,
     messages,
+    register_api,
     speech,
-    template,
     tools,
     write,
 )
@@ -139,11 +140,14 @@ async def test_server_that_refuses_its_own_reasoning(make_agent, server):
     check_type((await agent.request()).body, CompletionCreateParamsStreaming)
 
 
-async def test_array_that_does_not_say_what_it_holds(make_agent, server):
-    agent = await make_agent(function("f", template("x"), {"all": {"type": "array"}}))
+async def test_array_that_does_not_say_what_it_holds(hass, make_agent, server):
+    tool = OtherTool("f", None)
+    tool.parameters = probatio.Schema({"all": []})
+    register_api(hass, tool)
+    agent = await make_agent(llm_hass_api=["other"])
     server.queue(http_error(400, "Invalid schema: array schema missing items"))
     parameters = tools(await agent.request())["f"]["parameters"]
-    assert parameters["properties"]["all"] == {"type": "array", "items": {}}
+    assert parameters["properties"]["all"]["items"] == {}
 
 
 async def test_content_filter_runs_nothing(make_agent, server):

@@ -43,6 +43,7 @@ async def test_settings_are_sent(make_agent):
 async def test_credentials_in_the_environment_are_not_sent(make_agent, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, "from-the-environment")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Key: from-the-environment")
     agent = await make_agent(connection={"api_key": None})
     assert "from-the-environment" not in str(dict((await agent.request()).headers))
 

@@ -50,14 +50,10 @@ class Picture(NamedTuple):
     data: bytes
 
     @property
-    def base64(self) -> str:
-        """Return the bytes as JSON can carry them."""
-        return b2a_base64(self.data, newline=False).decode()
-
-    @property
     def data_url(self) -> str:
         """Return the picture as a URL."""
-        return f"data:{self.mime_type};base64,{self.base64}"
+        text = b2a_base64(self.data, newline=False).decode()
+        return f"data:{self.mime_type};base64,{text}"
 
     def __repr__(self) -> str:  # type: ignore[explicit-override]
         """Keep the bytes out of logs."""

@@ -20,6 +20,7 @@ from .base import (
 )
 from .chat_remedies import REMEDIES
 from .chat_stream import ChatStream, Echo
+from .encoding import data_url
 from .openai_client import OpenAIClient
 from .openai_schemas import function, output_format
 from .remedies import Body
@@ -95,7 +96,7 @@ def _messages(messages: Sequence[Message]) -> Iterator[Body]:
 def _parts(text: str, pictures: Sequence[Picture]) -> list[Body]:
     return [
         {"type": "text", "text": text},
-        *({"type": "image_url", "image_url": {"url": p.data_url}} for p in pictures),
+        *({"type": "image_url", "image_url": {"url": data_url(p)}} for p in pictures),
     ]
 
 

@@ -123,7 +123,7 @@ class ChatStream:
     def finish(self) -> Iterator[Event]:
         """Yield what was held back, then the reply."""
         if failure := _FAILURES.get(self._finish_reason or ""):
-            raise ProviderError(failure)
+            raise ProviderError(failure, usage=self._usage)
         calls = [call for call in self._calls if call.name]
         # Some servers just hang up after a call. One with whole arguments is safe.
         if self._finish_reason is None and not (
@@ -132,7 +132,7 @@ class ChatStream:
             raise ProviderError(Failure.STREAM_BROKEN)
         yield from self._markup.finish()
         if self._markup.holds_call and not calls:
-            raise ProviderError(Failure.UNPARSED_CALL)
+            raise ProviderError(Failure.UNPARSED_CALL, usage=self._usage)
         self._echo.calls = {
             position: {"extra_content": call.extra_content}
             for position, call in enumerate(calls)

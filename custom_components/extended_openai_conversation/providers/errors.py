@@ -11,6 +11,7 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.json import json_loads
 
 from ..const import DOMAIN
+from .base import Usage
 
 _MAX_DETAIL_CHARS = 300  # It is spoken.
 _CONTEXT_FULL = re.compile(
@@ -59,7 +60,13 @@ class ProviderError(HomeAssistantError):
     """A request that gave no usable reply."""
 
     def __init__(
-        self, failure: Failure, detail: str = "", *, status: int = 0, param: str = ""
+        self,
+        failure: Failure,
+        detail: str = "",
+        *,
+        status: int = 0,
+        param: str = "",
+        usage: Usage | None = None,
     ) -> None:
         """Keep the server's own words, and the parameter that it objects to."""
         super().__init__(
@@ -73,6 +80,8 @@ class ProviderError(HomeAssistantError):
         self.detail = detail
         self.status = status
         self.param = param
+        self.usage = usage
+        """What a reply cost that came to its end, and is of no use."""
         self.retry_after: float | None = None
 
 

@@ -54,5 +54,6 @@ class GeminiProvider(Provider):
                 break
             spent = reply.usage
         raise ProviderError(
-            Failure.ROUND_LIMIT if request.must_answer else Failure.STREAM_BROKEN
+            Failure.ROUND_LIMIT if request.must_answer else Failure.STREAM_BROKEN,
+            usage=reply.usage,
         )

@@ -14,6 +14,7 @@ import httpx
 from homeassistant.const import CONF_API_KEY
 
 from ..const import CONF_BASE_URL
+from .encoding import Payload
 from .errors import Failure, ProviderError, error_from_body
 
 # The SDK adds the version itself.
@@ -26,6 +27,7 @@ _LIST: types.ListModelsConfigDict = {
     "page_size": 1000,
 }
 
+_payload: ContextVar[Payload] = ContextVar("payload")
 _opened: ContextVar[list[httpx.Response]] = ContextVar("opened")
 
 
@@ -33,7 +35,8 @@ class _Relay(httpx.AsyncClient):
     """Sends the SDK's requests with Home Assistant's client, and keeps the streams.
 
     The SDK has no raw response for a stream. It builds a tree of models for each
-    event, and leaves the connection open if its reader stops early.
+    event, and leaves the connection open if its reader stops early. It takes no
+    ready-made body either.
     """
 
     def __init__(self, client: httpx.AsyncClient) -> None:
@@ -44,6 +47,15 @@ class _Relay(httpx.AsyncClient):
     async def send(
         self, request: httpx.Request, *, stream: bool = False, **_: Any
     ) -> httpx.Response:
+        if stream:
+            payload = _payload.get()
+            request.headers.update(payload.headers)
+            request = httpx.Request(
+                request.method,
+                request.url,
+                headers=request.headers,
+                content=payload.content,
+            )
         request.extensions["timeout"] = _STREAM_TIMEOUT if stream else _LIST_TIMEOUT
         response = await self._client.send(request, stream=stream)
         if stream and response.status_code == HTTPStatus.OK:
@@ -71,15 +83,12 @@ def _translate_errors() -> Iterator[None]:
         raise ProviderError(Failure.CANNOT_CONNECT) from err
 
 
-def _arguments(model: str, body: dict[str, Any]) -> dict[str, Any]:
-    """Return a call whose body goes around the SDK's conversions."""
+def _arguments(model: str) -> dict[str, Any]:
+    """Return a call, whose body the relay replaces."""
     return {
         "model": model,
-        "contents": "Replaced by those of the body",
-        "config": {
-            "automatic_function_calling": {"disable": True},
-            "http_options": {"extra_body": body},
-        },
+        "contents": "Replaced",
+        "config": {"automatic_function_calling": {"disable": True}},
     }
 
 
@@ -108,7 +117,7 @@ class GeminiClient:
         # the executor, and reach only the stand-in.
         with _translate_errors():
             self._sdk.models.list(config=_LIST)
-            list(self._sdk.models.generate_content_stream(**_arguments("model", {})))
+            list(self._sdk.models.generate_content_stream(**_arguments("model")))
 
     async def async_list_models(self) -> list[str]:
         """Return the names of the models that generate content."""
@@ -129,9 +138,9 @@ class GeminiClient:
         """Return the HTTP response to a request, with its body still to be read."""
         opened: list[httpx.Response] = []
         try:
-            with _opened.set(opened), _translate_errors():
+            with _payload.set(Payload(body)), _opened.set(opened), _translate_errors():
                 async for _ in await self._sdk.aio.models.generate_content_stream(
-                    **_arguments(model, body)
+                    **_arguments(model)
                 ):
                     pass
         except ValueError as err:  # The SDK checks the name of the model.

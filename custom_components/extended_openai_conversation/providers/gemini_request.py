@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from homeassistant.helpers.json import json_bytes, json_dumps
+from homeassistant.helpers.json import json_dumps
 from homeassistant.util.json import json_loads
 
 from ..documents.model import Picture
 from .base import AssistantMessage, Message, Request, ToolMessage, UserMessage
+from .encoding import Base64
 from .gemini_stream import Echo
 from .remedies import Body
 
@@ -31,7 +32,7 @@ def build_body(request: Request) -> Body:
     if request.output_schema:
         config["responseMimeType"] = "application/json"
         config["responseJsonSchema"] = request.output_schema
-    body: Body = {}
+    body: Body = {"contents": _contents(request.messages)}
     if request.system:
         body["systemInstruction"] = {"parts": [{"text": request.system}]}
     if request.tools:
@@ -47,13 +48,11 @@ def build_body(request: Request) -> Body:
         if request.must_answer:
             body["toolConfig"] = {"functionCallingConfig": {"mode": "NONE"}}
     extra = dict(options.extra_body)
-    config.update(extra.pop("generationConfig", None) or {})
+    for key in ("generationConfig", "generation_config"):
+        config.update(extra.pop(key, None) or {})
     if more_tools := extra.pop("tools", None):  # Such as Google Search.
         body["tools"] = [*body.get("tools", ()), *more_tools]
-    body = _given(body | extra | {"generationConfig": _given(config)})
-    # The SDK's encoder takes plain JSON only, and YAML can also hold a date.
-    plain: Any = json_loads(json_bytes(body))
-    return {"contents": _contents(request.messages), **plain}
+    return _given(body | extra | {"generationConfig": _given(config)})
 
 
 def _given(fields: Body) -> Body:
@@ -94,7 +93,7 @@ def _contents(messages: Sequence[Message]) -> list[Body]:
 
 def _pictures(pictures: Iterable[Picture]) -> list[Part]:
     return [
-        {"inlineData": {"mimeType": picture.mime_type, "data": picture.base64}}
+        {"inlineData": {"mimeType": picture.mime_type, "data": Base64(picture.data)}}
         for picture in pictures
     ]
 

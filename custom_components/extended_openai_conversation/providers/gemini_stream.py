@@ -46,18 +46,16 @@ class GeminiStream:
         """Take the chunks that arrived together, and yield their text as one."""
         text: list[str] = []
         thinking: list[str] = []
-        counts = None
         for chunk in chunks:
-            counts = chunk.get("usageMetadata") or counts
+            if counts := chunk.get("usageMetadata"):
+                self._count(counts)
             if candidates := chunk.get("candidates"):
                 first = candidates[0]
                 self._finish_reason = first.get("finishReason") or self._finish_reason
                 for part in (first.get("content") or {}).get("parts") or ():
                     self._take(part, thinking if part.get("thought") else text)
             elif (chunk.get("promptFeedback") or {}).get("blockReason"):
-                raise ProviderError(Failure.BLOCKED)
-        if counts:
-            self._count(counts)
+                raise ProviderError(Failure.BLOCKED, usage=self.usage)
         if thinking:
             yield Thinking("".join(thinking))
         if words := "".join(text):
@@ -87,11 +85,11 @@ class GeminiStream:
     def finish(self) -> Iterator[Text | Thinking | Reply]:
         """Yield the rest and the Reply, or raise why there is none."""
         if self._finish_reason.endswith(_BLOCKED):
-            raise ProviderError(Failure.BLOCKED)
+            raise ProviderError(Failure.BLOCKED, usage=self.usage)
         if self._markup:
             yield from self._markup.finish()
         if self._finish_reason not in ("STOP", "MAX_TOKENS"):
-            raise ProviderError(Failure.STREAM_BROKEN)
+            raise ProviderError(Failure.STREAM_BROKEN, usage=self.usage)
         calls = [part["functionCall"] for part in self._echo.calls]
         yield Reply(
             calls=[

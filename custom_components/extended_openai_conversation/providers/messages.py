@@ -8,11 +8,11 @@ import anthropic
 import httpx
 
 from homeassistant.const import CONF_API_KEY
-from homeassistant.helpers.json import json_bytes
 
 from ..const import CONF_BASE_URL
 from . import PROVIDERS
 from .base import Event, Provider, Request
+from .encoding import Payload
 from .errors import Failure, ProviderError, error_from_response
 from .messages_body import REMEDIES, build_body
 from .messages_stream import MessagesStream
@@ -94,11 +94,13 @@ class MessagesProvider(Provider):
 
     async def _async_post(self, body: Body) -> Any:
         """Return the HTTP response to a request, with its body still to be read."""
+        payload = Payload(body)
         with _translate_errors():
             stream = await self._sdk.post(
                 "/v1/messages",
                 cast_to=object,
-                content=json_bytes(body),
+                content=payload.content,
+                options={"headers": payload.headers},
                 stream=True,
                 stream_cls=anthropic.AsyncStream[object],
             )

@@ -10,6 +10,7 @@ from homeassistant.util.json import json_loads
 
 from ..documents.model import Picture
 from .base import AssistantMessage, Message, ToolMessage, UserMessage
+from .encoding import Base64
 
 type Block = dict[str, Any]
 
@@ -86,7 +87,8 @@ def _user_blocks(message: UserMessage | ToolMessage) -> list[Block]:
 
 
 def _picture_block(picture: Picture) -> Block:
-    source = {"type": "base64", "media_type": picture.mime_type, "data": picture.base64}
+    data = Base64(picture.data)
+    source = {"type": "base64", "media_type": picture.mime_type, "data": data}
     return {"type": "image", "source": source}
 
 

@@ -88,8 +88,13 @@ class MessagesStream:
 
     def finish(self) -> Iterator[Event]:
         """Yield what was held back, then the reply."""
+        fresh, written, cached, output = (
+            self._usage.get(f"{kind}_tokens", 0)
+            for kind in ("input", "cache_creation_input", "cache_read_input", "output")
+        )
+        usage = Usage(fresh + written + cached, cached, output)
         if failure := _FAILURES.get(self._stop_reason):
-            raise ProviderError(failure)
+            raise ProviderError(failure, usage=usage)
         yield from self._markup.finish()
         blocks: list[Block] = []
         calls: list[ToolCall] = []
@@ -109,15 +114,11 @@ class MessagesStream:
                         ToolCall(start.get("id") or "", start["name"], arguments)
                     )
         if self._markup.holds_call and not calls:
-            raise ProviderError(Failure.UNPARSED_CALL)
-        fresh, written, cached, output = (
-            self._usage.get(f"{kind}_tokens", 0)
-            for kind in ("input", "cache_creation_input", "cache_read_input", "output")
-        )
+            raise ProviderError(Failure.UNPARSED_CALL, usage=usage)
         thought = any(block["type"] in THINKING_TYPES for block in blocks)
         yield Reply(
             calls=calls,
-            usage=Usage(fresh + written + cached, cached, output),
+            usage=usage,
             native=Replay(blocks, self._pictures) if thought and calls else None,
             cut_off=self._stop_reason == "max_tokens",
         )

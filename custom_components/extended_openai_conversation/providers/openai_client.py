@@ -9,11 +9,11 @@ import httpx
 import openai
 
 from homeassistant.const import CONF_API_KEY, CONF_API_VERSION
-from homeassistant.helpers.json import json_bytes
 
 from ..const import CONF_API_PROVIDER, CONF_BASE_URL, CONF_ORGANIZATION
 from . import azure
 from .base import Event, ModelOptions
+from .encoding import Payload
 from .errors import Failure, ProviderError, error_from_response
 from .remedies import Body, Remedies, Remedy
 from .sse import ReplyReader, read_reply
@@ -61,6 +61,7 @@ class OpenAIClient:
         # Left to the SDK, these would come from the environment too.
         self._sdk.organization = connection.get(CONF_ORGANIZATION)
         self._sdk.project = None
+        self._sdk._custom_headers = {}  # noqa: SLF001
         self._sdk.platform_headers()  # Reads files the first time.
 
     async def async_list_models(self) -> list[str]:
@@ -88,11 +89,11 @@ class OpenAIClient:
         """Send a request, in a form that the server takes, and yield its reply."""
         effort = options.reasoning_effort
         quick = self._hosted and effort not in _SLOW_EFFORTS
-        http = self._options(_HOSTED_SECONDS if quick else _SLOW_SECONDS, headers or {})
+        seconds = _HOSTED_SECONDS if quick else _SLOW_SECONDS
         response = await self._remedies.async_send(
             f"{options.model} {effort}",  # What a model refuses depends on the effort.
             _with_extras(body, options.extra_body),
-            partial(self._async_post, path, http),
+            partial(self._async_post, path, seconds, headers or {}),
         )
         async with aclosing(read_reply(response, reader)) as events:
             async for event in events:
@@ -107,15 +108,16 @@ class OpenAIClient:
         }
 
     async def _async_post(
-        self, path: str, http: openai.RequestOptions, body: Body
+        self, path: str, seconds: float, headers: Mapping[str, str], body: Body
     ) -> Any:
         """Return the HTTP response to a request, with its body still to be read."""
+        payload = Payload(body)
         with _translate_errors():
             stream = await self._sdk.post(
                 path,
                 cast_to=object,
-                content=json_bytes(body),
-                options=http,
+                content=payload.content,
+                options=self._options(seconds, {**headers, **payload.headers}),
                 stream=True,
                 stream_cls=openai.AsyncStream[object],
             )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .errors import ProviderError
+from .errors import Failure, ProviderError
 from .openai_schemas import with_items
 from .remedies import Body, Remedy, objects_to, says, without
 
@@ -30,6 +30,14 @@ COMMON = (
     Remedy(objects_to("top_p", "topP"), without("top_p")),
     Remedy(objects_to("temperature"), without("temperature")),
     Remedy(objects_to("tool_choice"), without("tool_choice")),
+    # A tier that this model or account lacks, and a flex tier that is busy.
+    Remedy(says(r"service[_ ]tier|\bflex\b"), without("service_tier")),
+    Remedy(
+        says(r"resource.unavailable|\bflex\b"),
+        without("service_tier"),
+        lasting=False,
+        failure=Failure.RATE_LIMITED,
+    ),
     Remedy(says("array schema missing items"), for_each("tools", with_items)),
     Remedy(
         says(r"^stream |verified to stream|support streaming|streaming is not supp"),

@@ -24,6 +24,7 @@ class Remedy:
     """Returns a new body, equal to the old one where there is nothing to change."""
     lasting: bool = True
     """The refusal is about the model, not about this one request."""
+    failure: Failure = Failure.REFUSED
 
 
 def objects_to(*names: str) -> Callable[[ProviderError], bool]:
@@ -74,12 +75,12 @@ class Remedies:
     def _cure(
         self, err: ProviderError, body: Body, tried: list[Remedy]
     ) -> Remedy | None:
-        if err.failure is Failure.REFUSED:
-            for remedy in self._remedies:
-                if (
-                    remedy not in tried
-                    and remedy.cures(err)
-                    and remedy.change(body) != body
-                ):
-                    return remedy
+        for remedy in self._remedies:
+            if (
+                err.failure is remedy.failure
+                and remedy not in tried
+                and remedy.cures(err)
+                and remedy.change(body) != body
+            ):
+                return remedy
         return None

@@ -16,6 +16,7 @@ from .base import (
     ToolMessage,
     UserMessage,
 )
+from .encoding import data_url
 from .openai_client import OpenAIClient
 from .openai_remedies import COMMON, for_each, format_remedies
 from .openai_schemas import function, output_format
@@ -93,7 +94,7 @@ def _content(text: str, pictures: Sequence[Picture]) -> str | list[Body]:
     return [
         {"type": "input_text", "text": text},
         *(
-            {"type": "input_image", "image_url": picture.data_url, "detail": "auto"}
+            {"type": "input_image", "image_url": data_url(picture), "detail": "auto"}
             for picture in pictures
         ),
     ]

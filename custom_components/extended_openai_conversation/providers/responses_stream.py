@@ -71,9 +71,15 @@ class ResponsesStream:
             raise ProviderError(Failure.STREAM_BROKEN)
         if response.get("status") == "failed":
             raise error_from_body(HTTPStatus.OK, response)
+        counts = response.get("usage") or {}
+        usage = Usage(
+            counts.get("input_tokens") or 0,
+            (counts.get("input_tokens_details") or {}).get("cached_tokens") or 0,
+            counts.get("output_tokens") or 0,
+        )
         reason = (response.get("incomplete_details") or {}).get("reason")
         if reason == "content_filter":
-            raise ProviderError(Failure.BLOCKED)
+            raise ProviderError(Failure.BLOCKED, usage=usage)
         cut_off = response.get("status") == "incomplete"
         # Some servers send the items only at the end, and some only on the way.
         items = max(self._items, response.get("output") or [], key=len)
@@ -85,21 +91,18 @@ class ResponsesStream:
             if item["type"] == CALL
         ]
         if len(calls) < self._calls_begun:
-            raise ProviderError(Failure.CUT_OFF if cut_off else Failure.STREAM_BROKEN)
+            raise ProviderError(
+                Failure.CUT_OFF if cut_off else Failure.STREAM_BROKEN, usage=usage
+            )
         if not self._has_text:
             said = (_text(item) for item in items if not self._spoils_json(item))
             yield from self._markup.feed("\n\n".join(filter(None, said)))
         yield from self._markup.finish()
         if self._markup.holds_call and not calls:
-            raise ProviderError(Failure.UNPARSED_CALL)
-        usage = response.get("usage") or {}
+            raise ProviderError(Failure.UNPARSED_CALL, usage=usage)
         yield Reply(
             calls=calls,
-            usage=Usage(
-                usage.get("input_tokens") or 0,
-                (usage.get("input_tokens_details") or {}).get("cached_tokens") or 0,
-                usage.get("output_tokens") or 0,
-            ),
+            usage=usage,
             native=None if cut_off else _to_send_back(items),
             cut_off=cut_off,
         )

@@ -9,7 +9,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from time import monotonic
 
-from .base import Event, Provider, Request
+from .base import Event, Provider, Reply, Request
 from .errors import Failure, ProviderError
 
 # No retry starts later than this after the first try.
@@ -21,7 +21,10 @@ _PASSING = (Failure.CANNOT_CONNECT, Failure.OUTAGE)
 async def stream_with_retries(
     provider: Provider, request: Request
 ) -> AsyncGenerator[Event]:
-    """Yield a reply. Once any of it has been passed on, a failure is final."""
+    """Yield a reply. Once any of it has been passed on, a failure is final.
+
+    A failure that cost tokens comes after a Reply that holds nothing but them.
+    """
     deadline = monotonic() + _WITHIN_SECONDS
     pauses = list(_PAUSES)
     while True:
@@ -31,6 +34,9 @@ async def stream_with_retries(
                     pauses.clear()
                     yield event
         except ProviderError as err:
+            if err.usage:
+                yield Reply(usage=err.usage)
+                raise
             # A rate limit is worth a wait only if the server says that it is short.
             brief = err.failure is Failure.RATE_LIMITED and err.retry_after is not None
             if not (pauses and (brief or err.failure in _PASSING)):
