@@ -33,7 +33,12 @@ def message(values, recipients=(), attachments=(), header=32, codec=None):
 
 
 def msg(*args, **options):
-    """Return a message as a file. Each stream must be under 4,096 bytes."""
+    """Return a message as a file."""
+    return compound(message(*args, **options))
+
+
+def compound(tree):
+    """Return a compound file. Each stream must be under 4,096 bytes."""
     entries, small, small_chain = [], bytearray(), []
 
     def add(name, content, sibling):
@@ -52,7 +57,7 @@ def msg(*args, **options):
         entries[index] = [label, len(label), kind, 1, FREE, sibling, child, start, size]
         return index
 
-    add("Root Entry", message(*args, **options), FREE)
+    add("Root Entry", tree, FREE)
     chain, sectors = [FAT], bytearray()
 
     def store(data):

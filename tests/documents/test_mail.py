@@ -1,7 +1,8 @@
 """Mail reads the same from EML and MSG files."""
 
-from base64 import b64encode
+from base64 import b64encode, encodebytes
 from email.message import EmailMessage
+from quopri import encodestring
 
 from compressed_rtf import compress
 from cryptography import x509
@@ -189,3 +190,21 @@ async def test_outlook_code_pages(lines_of, values, codec, text):
 )
 async def test_outlook_bodies_without_plain_text(lines_of, values, line):
     assert await lines_of("a.msg", msg(values)) == [line]
+
+
+@pytest.mark.parametrize(
+    ("name", "encode"), [("base64", encodebytes), ("quoted-printable", encodestring)]
+)
+async def test_forwarded_mail_in_a_transfer_encoding(socket_enabled, name, encode):
+    inner = "Subject: Meter\n\nZähler = 4711\n".encode()
+    head = (
+        "From: a@example.com\nContent-Type: message/rfc822; name=a.eml\n"
+        f"Content-Transfer-Encoding: {name}\n\n"
+    )
+    _, files = await extract(head.encode() + encode(inner), "b.eml")
+    assert files == {"a.eml": inner}
+
+
+async def test_rtf_file_with_a_character_beyond_16_bits(lines_of):
+    data = rb"{\rtf1\ansi Warm \u-10179?\u-8704?\par}"
+    assert await lines_of("a.rtf", data) == ["Warm 😀"]

@@ -36,7 +36,7 @@ async def shown(pool, data):
     return image
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF"])
 async def test_large_picture_is_scaled_down(pool, kind):
     image = await shown(pool, saved(Image.new("RGB", (6400, 400), "red"), kind))
     assert image.size == (1568, 98)
@@ -106,3 +106,20 @@ async def test_picture_just_under_the_limit(pool):
 async def test_cause_is_named(pool, data, key):
     with pytest.raises(DocumentError, match=key):
         await run(pool.picture, data)
+
+
+async def test_tiff_with_pages_is_not_taken_for_its_first(pool):
+    pages = [Image.new("1", (64, 64), shade) for shade in (0, 1)]
+    data = saved(pages[0], "TIFF", save_all=True, append_images=pages[1:])
+    with pytest.raises(DocumentError, match="several pages"):
+        await shown(pool, data)
+
+
+async def test_tiff_with_a_preview_is_one_picture(pool):
+    preview = Image.new("RGB", (8, 8))
+    preview.encoderinfo = {"tiffinfo": {ExifTags.Base.NewSubfileType: 1}}
+    source = Image.new("RGB", (64, 64), "red")
+    image = await shown(
+        pool, saved(source, "TIFF", save_all=True, append_images=[preview])
+    )
+    assert image.getpixel((63, 63)) == pytest.approx((255, 0, 0), abs=4)

@@ -39,9 +39,23 @@ class _Policy(EmailPolicy):
         value = _WORD_CHARSET.sub(lambda word: codec_of(word[0]) or word[0], value)
         value = value.replace("\r", "").replace("\n", "")
         if name.lower() in ("content-type", "content-disposition"):
-            return self.header_factory(name, value)
+            # The parser fails on a last parameter such as `name*`, with no value.
+            return self.header_factory(name, value.rstrip("*"))
         # The parsers for addresses and dates drop what they find malformed.
         return _AS_TEXT(name, value)
+
+
+class _Message(EmailMessage):
+    """Keeps a forwarded mail whole if it is encoded, which the standards forbid."""
+
+    @override
+    def get_content_maintype(self) -> str:
+        kind = super().get_content_maintype()
+        if kind == "message":
+            encoding = self.get("Content-Transfer-Encoding", "").strip().lower()
+            if encoding in ("base64", "quoted-printable"):
+                return "application"
+        return kind
 
 
 def extract(file: BinaryIO, out: Output) -> None:
@@ -53,7 +67,7 @@ def read_mime(data: bytes) -> Mail:
     """Return the mail in a MIME message."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = encoding_of(data).decode(data).encode()
-    parser = BytesParser(EmailMessage, policy=_Policy(refold_source="none"))
+    parser = BytesParser(_Message, policy=_Policy(refold_source="none"))
     try:
         message = parser.parsebytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
         mail = Mail({name: ", ".join(message.get_all(name, [])) for name in HEADERS})

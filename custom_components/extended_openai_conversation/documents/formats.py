@@ -1,6 +1,7 @@
 """Tell the formats of documents apart, and hand each to its module."""
 
 from importlib import import_module
+import struct
 from types import ModuleType
 from typing import BinaryIO
 
@@ -10,6 +11,7 @@ from .output import Output
 
 MAX_UNZIPPED_BYTES = 1_000_000_000
 MAX_ZIP_MEMBERS = 50_000
+CUT_SHORT = "it is cut short or corrupt"
 
 # The module for a container, by a part that only this format has.
 _ZIP_PARTS = {
@@ -73,7 +75,7 @@ def _module_for_zip(file: BinaryIO) -> str:
     try:
         archive = ZipFile(file)
     except BadZipFile as err:
-        raise DocumentError("damaged_file", "it is cut short or corrupt") from err
+        raise DocumentError("damaged_file", CUT_SHORT) from err
     with archive:
         members = archive.infolist()
         if any(member.flag_bits & 1 for member in members):
@@ -97,10 +99,18 @@ def _module_for_zip(file: BinaryIO) -> str:
 
 
 def _module_for_ole(file: BinaryIO) -> str:
-    from olefile import OleFileIO  # type: ignore[import-untyped]  # noqa: PLC0415
+    import olefile  # type: ignore[import-untyped]  # noqa: PLC0415
 
-    with OleFileIO(file) as container:
-        streams = {entry.name.lower() for entry in container.root.kids}
+    try:
+        with olefile.OleFileIO(file) as ole:
+            streams = {entry.name.lower() for entry in ole.root.kids}
+            # The library reads a file that is cut short, and leaves out what is gone.
+            if any(
+                ole.nb_sect <= sector < olefile.MAXREGSECT for sector in ole.fat
+            ) or any("DirEntry index" in issue for _, issue in ole.parsing_issues):
+                raise DocumentError("damaged_file", CUT_SHORT)
+    except (OSError, ValueError, struct.error) as err:
+        raise DocumentError("damaged_file", CUT_SHORT) from err
     if streams & {"encryptedpackage", "encryptedsummary"}:
         raise DocumentError("password_protected")
     if not (module := _marked(_OLE_STREAMS, streams)):

@@ -8,7 +8,7 @@ import struct
 from typing import BinaryIO
 
 from compressed_rtf import decompress  # type: ignore[import-untyped]
-from olefile import MAXREGSECT, OleFileIO  # type: ignore[import-untyped]
+from olefile import OleFileIO  # type: ignore[import-untyped]
 
 from .blocks import Block
 from .mail import Attachment, Mail, body_blocks, codec_of, decode, encrypted, write_mail
@@ -156,10 +156,7 @@ def extract(file: BinaryIO, out: Output) -> None:
     """Write a mail and keep its attachments."""
     try:
         with OleFileIO(file) as ole:
-            # The library reads a file that is cut short without complaint.
-            if not ole.exists(_PROPERTIES) or any(
-                ole.nb_sect <= sector < MAXREGSECT for sector in ole.fat
-            ):
+            if not ole.exists(_PROPERTIES):
                 raise DocumentError("damaged_file", _INCOMPLETE)
             mail = _read(_Storage(ole, [], 32))
     except (OSError, ValueError, struct.error) as err:

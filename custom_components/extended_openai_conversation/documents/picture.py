@@ -4,6 +4,7 @@ from io import BytesIO
 from typing import BinaryIO
 
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from .kinds import HEAD_BYTES, HEIF
 from .model import DocumentError, Picture
@@ -18,6 +19,7 @@ _JPEG_QUALITY = 85
 # What a photo takes as a PNG is better spent on a JPEG.
 _MAX_PNG_BYTES = 1_000_000
 _STRIP_PIXELS = 4_000_000
+_PREVIEW_OR_MASK = 0b101
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -38,6 +40,10 @@ def convert(file: BinaryIO) -> Picture:
         # A phone's "200 megapixels" are 16320 by 12240, which is just under.
         if source.width * source.height > MAX_MEGAPIXELS * 10**6:
             raise DocumentError("picture_too_large", f"{MAX_MEGAPIXELS} megapixels")
+        if isinstance(source, TiffImageFile) and _has_more_pages(source):
+            raise DocumentError(
+                "unsupported_format", "a TIFF of several pages. Save it as PDF"
+            )
         scale = min(MAX_SIDE / max(source.size), 1)
         width, height = (max(round(side * scale), 1) for side in source.size)
         source.draft(None, (width, height))
@@ -72,6 +78,16 @@ def _open(file: BinaryIO) -> Image.Image:
                 "unsupported_format", "a HEIC picture. Save it as JPEG"
             ) from err
         raise DocumentError("damaged_file", "its content is not a picture") from err
+
+
+def _has_more_pages(source: TiffImageFile) -> bool:
+    """Return whether a TIFF goes on with more than previews and masks."""
+    for frame in range(1, source.n_frames):
+        source.seek(frame)
+        if not source.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _PREVIEW_OR_MASK:
+            return True
+    source.seek(0)
+    return False
 
 
 def _reduced(source: Image.Image) -> Image.Image:

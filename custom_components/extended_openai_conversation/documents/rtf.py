@@ -2,13 +2,11 @@
 
 from typing import BinaryIO
 
-from striprtf.striprtf import rtf_to_text
-
+from .blocks import write_blocks
+from .mail_rtf import rtf_blocks
 from .output import Output
 
 
 def extract(file: BinaryIO, out: Output) -> None:
     """Write out the text."""
-    source = file.read().decode("cp1252", "replace")
-    text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
-    out.write(text.strip())
+    write_blocks(out, rtf_blocks(file.read().decode("cp1252", "replace")))

@@ -29,9 +29,14 @@ def _sheets(file: BinaryIO) -> Iterator[Sheet]:
     zipped = file.read(2) == b"PK"
     file.seek(0)
     if zipped:
-        with ZipFile(file) as archive:
-            module = ods if "content.xml" in archive.namelist() else xlsx
-            yield from module.read(archive)
+        try:
+            with ZipFile(file) as archive:
+                module = ods if "content.xml" in archive.namelist() else xlsx
+                yield from module.read(archive)
+        except (LookupError, ValueError) as err:
+            raise DocumentError(
+                "damaged_file", "a part of it is missing or malformed"
+            ) from err
     else:
         from .workbook import xls  # noqa: PLC0415
 
