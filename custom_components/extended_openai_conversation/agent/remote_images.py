@@ -11,7 +11,7 @@ _TAGS = (
     *("iframe", "embed", "object", "link", "style", "ha-qr-code"),
 )
 _TAG = rf"<(?:{'|'.join(_TAGS)})(?![a-z0-9-])"
-_OPENER = re.compile(rf"!\[|{_TAG}", re.IGNORECASE)
+_OPENER = re.compile(rf"!\[|{_TAG}", re.IGNORECASE | re.ASCII)
 _STARTS = {"!"} | {f"<{tag}"[:end] for tag in _TAGS for end in range(1, len(tag) + 2)}
 _LONGEST = max(map(len, _STARTS))
 

@@ -19,9 +19,11 @@ class Encoding:
     guess: str | None
     """The name of a legacy encoding, when it is not certain."""
 
-    def decode(self, data: bytes) -> str:
+    def decode(self, data: bytes, *, at_start: bool = True) -> str:
         """Return the text, without a byte order mark and with LF line ends."""
-        text = data.decode(self.codec, "replace").removeprefix("\ufeff")
+        text = data.decode(self.codec.removesuffix("-sig"), "replace")
+        if at_start:
+            text = text.removeprefix("\ufeff")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

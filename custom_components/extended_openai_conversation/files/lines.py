@@ -108,7 +108,7 @@ class Lines:
             passed, position = 0, self._start_of(line)
         skip = column - 1 - passed
         while data := _whole_characters(self.file, position, BLOCK_BYTES):
-            text = self.index.encoding.decode(data)
+            text = self.index.encoding.decode(data, at_start=not position)
             position += len(data)
             if skip:
                 # A column past the end of its line is the end of that line.

@@ -24,6 +24,8 @@ _OWN_DOMAIN = re.compile(
 _OWN_NETWORK = re.compile(rf"(?:\d+\.){{2}}.*|[^{HOLE}]+:{HOLE}")
 _QUOTED = re.compile(r'("(?:[^"\\]|\\.)*")', re.DOTALL)
 _CDATA = re.compile(r"(<!\[CDATA\[.*?]]>)", re.DOTALL)
+# A parser would make spaces of these in an attribute, and drop a CR anywhere.
+_XML_SPACE = {code: f"&#{code};" for code in b"\t\n\r"}
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _JSON_SHAPE = re.compile(rf'\{{\s*["{HOLE}].*}}|\[\s*[\[{{"{HOLE}].*]', re.DOTALL)
 _NO_JSON_VALUE = re.compile(r":(?=\s*[,}])")
@@ -171,7 +173,7 @@ def _fill_around(
 def _xml(value: Value) -> str:
     # The `escape` filter marks what it has escaped already.
     is_escaped = hasattr(value.raw, "__html__") and not value.encoded
-    return value.text if is_escaped else escape(value.text)
+    return value.text if is_escaped else escape(value.text).translate(_XML_SPACE)
 
 
 def _in_cdata(value: Value) -> str:

@@ -27,6 +27,8 @@ _TOKENS_INSIDE = {
     "<<": _IN_TEXT,
 }
 _COMMENT = re.compile(r"[^\n]*")
+_CASE = re.compile(r"case\s[^;\n]+?\sin\s")
+_DEFAULT = re.compile(r"\w+:?[-=+?]")
 _CLOSERS = {
     **dict.fromkeys(("$(", "(", "$((", "(("), ")"),
     "${": "}",
@@ -59,6 +61,10 @@ class _Level:
     step: Step | None = None
     word: Word | None = None
     redirection: Literal["<", ">"] | None = None
+    in_text: bool = False
+    """It is the default in "${name:-default}", where an apostrophe quotes nothing."""
+    cases: int = 0
+    """How many `case` commands are open, whose patterns end in a lone bracket."""
 
 
 def to_shell(pieces: Pieces) -> Command:
@@ -124,12 +130,12 @@ class _Writer:
 
     def _follow(self, match: re.Match[str]) -> str:
         """Take note of a piece. Return what to write for it."""
-        piece, inside = match[0], self._inside
+        piece, inside, level = match[0], self._inside, self._levels[-1]
         if piece == HOLE:
             return self._refer(next(self._values))
-        if piece == _CLOSERS.get(inside):
+        if piece == _CLOSERS.get(inside) and not level.cases:
             self._levels.pop()
-        elif inside == "'":
+        elif inside == "'" or (level.in_text and piece in ("'", "$'")):
             self._word().add(piece, quoted=True)
         elif piece in ("\\", "$") and self._text.startswith(HOLE, self._at):
             # These would otherwise act on the reference that follows.
@@ -155,7 +161,14 @@ class _Writer:
             self._levels[-1].step = self._levels[-1].word = None
         else:
             self._word().add("" if piece[-1] in "'\"" else HOLE, quoted=True)
-        self._levels += [_Level(piece) for _ in range(1 + (piece in _ARITHMETIC))]
+        in_text = (
+            piece == "${"
+            and (self._inside in ('"', "<<") or self._levels[-1].in_text)
+            and _DEFAULT.match(self._text, self._at) is not None
+        )
+        self._levels += [
+            _Level(piece, in_text=in_text) for _ in range(1 + (piece in _ARITHMETIC))
+        ]
 
     def _unquoted(self, match: re.Match[str]) -> str:
         piece, level = match[0], self._levels[-1]
@@ -167,6 +180,11 @@ class _Writer:
                 for _ in range(comment[0].count(HOLE)):
                     next(self._values)
                 return ""
+        if level.word is None and level.opener in ("$(", "("):
+            if _CASE.match(self._text, match.start()):
+                level.cases += 1
+            elif piece == "esac" and level.cases:
+                level.cases -= 1
         if piece[0] not in " \t\n;&|<>)":
             self._word().add(piece, quoted=False)
             return piece
