@@ -18,3 +18,14 @@ jobs:
         with:
           persist-credentials: false
       - run: .ci/run
+
+  coverage:
+    name: Coverage
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: sudo apt-get update -qq && sudo apt-get install -qq busybox file xxd
+      - run: scripts/test --no-lint --coverage -q

@@ -2,14 +2,21 @@
 
 import argparse
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 import subprocess
 import sys
+from tempfile import TemporaryDirectory
 import time
 
-from .environments import activated, pytest_environment, real_environment
+from .environments import (
+    activated,
+    prepare_installation,
+    pytest_environment,
+    real_environment,
+)
 from .isolation import isolation_prefix
 from .project import NEWEST, OLDEST, RELEASES, ROOT
 
@@ -68,6 +75,14 @@ def pytest_check(version: str, arguments: list[str]) -> Check:
     return Check(f"pytest {version}", pytest_environment(version), command + arguments)
 
 
+def coverage_checks(version: str, arguments: list[str]) -> list[Check]:
+    """Return the tests in process, measured, and the floors that they have to reach."""
+    measure = ["--cov", "-p", "scripts.devtools.measured_worker"]
+    tests = pytest_check(version, measure + arguments)
+    flows = ["coverage", "report", "--include=*_flow.py", "--fail-under=100"]
+    return [tests, Check(f"coverage of the flows {version}", tests.venv, flows)]
+
+
 def e2e_check(version: str, arguments: list[str]) -> Check:
     """Return the tests that boot a real Home Assistant."""
     # tests/conftest.py is for the in-process tests, and needs their plugin.
@@ -77,6 +92,14 @@ def e2e_check(version: str, arguments: list[str]) -> Check:
         real_environment(version),
         [*isolation_prefix(), *command, *arguments],
     )
+
+
+def install_check(version: str, arguments: list[str], folder: Path) -> Check:
+    """Return the tests in which Home Assistant installs the requirements itself."""
+    prepare_installation(version, folder)
+    check = e2e_check(version, ["tests/e2e/test_install.py", *arguments])
+    command = ["env", f"INSTALLATION_FOLDER={folder}", *check.command]
+    return Check(f"installation {version}", check.venv, command)
 
 
 def run_lane(checks: list[Check], *, capture: bool) -> list[str]:
@@ -96,7 +119,20 @@ def main() -> None:
         f"(default: {OLDEST}, or {NEWEST} with --e2e)",
     )
     parser.add_argument("--no-lint", action="store_true", help="skip ruff and mypy")
-    parser.add_argument(
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument(
+        "--coverage",
+        action="store_true",
+        help="measure coverage, and fail below the floor in pyproject.toml "
+        "or below 100%% of the flows",
+    )
+    kind.add_argument(
+        "--install",
+        action="store_true",
+        help="only install the last commit, as a zip and as a clone, "
+        "in a Home Assistant that lacks the requirements",
+    )
+    kind.add_argument(
         "--e2e",
         action="store_true",
         help="run only the end-to-end tests, in a real Home Assistant",
@@ -105,14 +141,21 @@ def main() -> None:
 
     default = NEWEST if args.e2e else OLDEST
     versions = list(RELEASES) if args.ha == "all" else [args.ha or default]
-    tests = e2e_check if args.e2e else pytest_check
-    lanes = [[tests(version, pytest_arguments)] for version in versions]
-    if not (args.e2e or args.no_lint):
-        for version, lane in zip(versions, lanes, strict=True):
-            lane.insert(0, mypy_check(version))
-        lanes[0][:0] = ruff_checks(versions[0])
 
-    with ThreadPoolExecutor(len(lanes)) as pool:
+    def plan(version: str, stack: ExitStack) -> list[Check]:
+        if args.e2e:
+            return [e2e_check(version, pytest_arguments)]
+        if args.install:
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            return [install_check(version, pytest_arguments, folder)]
+        style = ruff_checks(version) if version == versions[0] else []
+        lint = [] if args.no_lint else [*style, mypy_check(version)]
+        if args.coverage:
+            return lint + coverage_checks(version, pytest_arguments)
+        return [*lint, pytest_check(version, pytest_arguments)]
+
+    with ExitStack() as stack, ThreadPoolExecutor(len(versions)) as pool:
+        lanes = [plan(version, stack) for version in versions]
         results = pool.map(partial(run_lane, capture=len(lanes) > 1), lanes)
         failed = [name for names in results for name in names]
     if failed:

@@ -8,6 +8,7 @@ from pathlib import Path
 import sys
 
 from homeassistant import bootstrap
+from homeassistant.auth.mfa_modules import totp
 
 CORE = Path(bootstrap.__file__).parent
 
@@ -31,6 +32,6 @@ if __name__ == "__main__":
     always = [*bootstrap.CORE_INTEGRATIONS, *bootstrap.DEFAULT_INTEGRATIONS]
     needs = {
         "constraints": (CORE / "package_constraints.txt").read_text(encoding="utf-8"),
-        "requirements": requirements([*always, *sys.argv[1:]]),
+        "requirements": requirements([*always, *sys.argv[1:]]) + totp.REQUIREMENTS,
     }
     print(json.dumps(needs))

@@ -5,13 +5,17 @@ import fcntl
 import json
 import os
 from pathlib import Path
+import re
 import subprocess
 import sys
 
-from .project import COMPONENTS, DEV, GROUPS, MANIFEST, RELEASES, ROOT
+from .project import COMPONENTS, DEV, GROUPS, MANIFEST, RELEASES, REQUIREMENTS, ROOT
 
 # Loaded by RealHA's configuration.yaml and by the onboarding.
 BOOT_COMPONENTS = ("assist_pipeline", "google_translate", "met")
+DEPENDENCIES = (*MANIFEST["dependencies"], *MANIFEST["after_dependencies"])
+# The file of core's constraints, in each environment that has Home Assistant.
+CONSTRAINTS = "constraints.txt"
 
 
 def real_environment(version: str) -> Path:
@@ -29,6 +33,22 @@ def group_environment(group: str) -> Path:
     return _ensure(group, GROUPS[group], lambda venv: _install(venv, *GROUPS[group]))
 
 
+def prepare_installation(version: str, folder: Path) -> None:
+    """Make `venv`, which lacks the requirements, and `wheels`, which has them."""
+    venv = folder / "venv"
+    _create(venv)
+    _install(venv, f"homeassistant=={RELEASES[version]}")
+    _install_requirements(venv, [*BOOT_COMPONENTS, *DEPENDENCIES, "ai_task"], [])
+    names = [re.split("[=<>]", requirement)[0] for requirement in REQUIREMENTS]
+    subprocess.run(["uv", "pip", "uninstall", "-qq", "-p", venv, *names], check=True)
+
+    [anthropic] = venv.glob("lib/*/*/homeassistant/components/anthropic/manifest.json")
+    sdk = json.loads(anthropic.read_bytes())["requirements"]
+    download = [group_environment("wheels") / "bin/pip", "download", "-q"]
+    options = ["--only-binary=:all:", "-c", venv / CONSTRAINTS, "-d", folder / "wheels"]
+    subprocess.run([*download, *options, *REQUIREMENTS, *sdk], check=True)
+
+
 def activated(venv: Path) -> dict[str, str]:
     """Return the variables with which a command runs in an environment."""
     return os.environ | {
@@ -39,19 +59,12 @@ def activated(venv: Path) -> dict[str, str]:
 
 
 def _home_assistant(name: str, version: str, tools: list[str]) -> Path:
-    manifest = json.loads(MANIFEST.read_bytes())
     core = f"homeassistant=={RELEASES[version]}"
-    own = manifest.get("requirements", [])
-    domains = [
-        *BOOT_COMPONENTS,
-        *COMPONENTS,
-        *manifest.get("dependencies", []),
-        *manifest.get("after_dependencies", []),
-    ]
+    domains = [*BOOT_COMPONENTS, *COMPONENTS, *DEPENDENCIES]
 
     def build(venv: Path) -> None:
         _install(venv, core)
-        _install_requirements(venv, domains, own)
+        _install_requirements(venv, domains, REQUIREMENTS)
         # The pytest plugin pins one release of Home Assistant and of its libraries.
         # What is installed by now wins.
         installed = venv / "installed.txt"
@@ -60,7 +73,7 @@ def _home_assistant(name: str, version: str, tools: list[str]) -> Path:
         )
         _install(venv, "--override", installed.name, *tools)
 
-    return _ensure(name, [core, own, domains, tools], build)
+    return _ensure(name, [core, REQUIREMENTS, domains, tools], build)
 
 
 def _install_requirements(venv: Path, domains: list[str], own: list[str]) -> None:
@@ -74,9 +87,13 @@ def _install_requirements(venv: Path, domains: list[str], own: list[str]) -> Non
     needs = json.loads(
         report.replace("home-assistant-frontend==", "home-assistant-frontend<=")
     )
-    constraints = venv / "constraints.txt"
-    constraints.write_text(needs["constraints"], encoding="utf-8")
-    _install(venv, "--constraint", constraints.name, *needs["requirements"], *own)
+    (venv / CONSTRAINTS).write_text(needs["constraints"], encoding="utf-8")
+    _install(venv, "--constraint", CONSTRAINTS, *needs["requirements"], *own)
+
+
+def _create(venv: Path) -> None:
+    command = ["uv", "venv", "-q", "--clear", "--no-project"]
+    subprocess.run([*command, "-p", sys.executable, venv], check=True)
 
 
 def _install(venv: Path, *arguments: str) -> None:
@@ -96,8 +113,7 @@ def _ensure(name: str, inputs: object, build: Callable[[Path], None]) -> Path:
         usable = stamp.exists() and (venv / "bin/python").exists()
         if not usable or stamp.read_text() != wanted:
             print(f"Setting up {venv.relative_to(ROOT)}", file=sys.stderr)
-            create = ["uv", "venv", "-q", "--clear", "--no-project"]
-            subprocess.run([*create, "-p", sys.executable, venv], check=True)
+            _create(venv)
             build(venv)
             stamp.write_text(wanted)
     return venv

@@ -1,5 +1,6 @@
 """Where the project's files are, and what pyproject.toml says about its tools."""
 
+import json
 from pathlib import Path
 import tomllib
 
@@ -7,8 +8,10 @@ DOMAIN = "extended_openai_conversation"
 
 ROOT = Path(__file__).resolve().parents[2]
 CUSTOM_COMPONENTS = ROOT / "custom_components"
-MANIFEST = CUSTOM_COMPONENTS / DOMAIN / "manifest.json"
 DEV = ROOT / ".dev"
+
+MANIFEST = json.loads((CUSTOM_COMPONENTS / DOMAIN / "manifest.json").read_bytes())
+REQUIREMENTS: list[str] = MANIFEST["requirements"]
 
 _PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 _HOME_ASSISTANT = _PYPROJECT["tool"]["devtools"]["home-assistant"]

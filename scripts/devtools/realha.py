@@ -10,6 +10,7 @@ Run the code that uses it with `scripts/run-in-ha VERSION python FILE`:
 from collections.abc import Callable
 from contextlib import suppress
 import json
+import os
 from pathlib import Path
 import secrets
 import shutil
@@ -25,6 +26,8 @@ __all__ = ["HAError", "RealHA"]
 
 # These call out to the internet when set up. A disabled entry keeps them off.
 KEEP_OFF = ("marketplace", "radio_browser")
+# The environments may hold an earlier patch release of it than the one that is pinned.
+SKIP_FRONTEND = "--skip-pip-packages=home-assistant-frontend"
 
 
 class RealHA(HAClient):
@@ -38,12 +41,17 @@ class RealHA(HAClient):
         config: str = "",
         files: dict[str, str | bytes] | None = None,
         keep: bool = False,
+        wheels: Path | None = None,
     ) -> None:
-        """Lay out the config folder; `config` is added to configuration.yaml."""
+        """Lay out the config folder; `config` is added to configuration.yaml.
+
+        Given a folder of `wheels`, Home Assistant installs what it lacks from there.
+        """
         super().__init__(free_port())
         self.python = Path(venv).absolute() / "bin/python"
         self.config_dir = Path(tempfile.mkdtemp(prefix="realha-"))
         self.keep = keep
+        self.wheels = wheels
         self.process: subprocess.Popen[bytes] | None = None
         if custom_components:
             shutil.copytree(
@@ -95,9 +103,11 @@ class RealHA(HAClient):
         """Start, onboard the first time, and wait until Home Assistant is running."""
         python = [self.python, "-W", "default::DeprecationWarning"]
         command = [*python, "-m", "homeassistant", "-c", self.config_dir]
+        skip = SKIP_FRONTEND if self.wheels else "--skip-pip"
         with (self.config_dir / "console.log").open("ab") as out:
             self.process = subprocess.Popen(
-                [*command, "--skip-pip", "--log-no-color"],
+                [*command, skip, "--log-no-color"],
+                env=self._variables(),
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=out,
@@ -109,6 +119,16 @@ class RealHA(HAClient):
             self.stop()
             raise
         return self
+
+    def _variables(self) -> dict[str, str]:
+        variables = dict(os.environ)
+        # With the checkout on the path, its code could be loaded in place of the copy.
+        variables.pop("PYTHONPATH", None)
+        if self.wheels:
+            source = f"no-index = true\nfind-links = [{json.dumps(str(self.wheels))}]"
+            variables["UV_CONFIG_FILE"] = str(self.write("uv.toml", source))
+            variables["UV_NO_CACHE"] = "1"
+        return variables
 
     def _wait_until_running(self, timeout: float) -> None:
         if not self.token:
