@@ -1,5 +1,6 @@
 """Word and PowerPoint files from before 2007."""
 
+from pathlib import Path
 import shutil
 import struct
 import subprocess
@@ -70,13 +71,14 @@ async def test_refusal_names_the_cause(lines_of, data, cause):
 
 @pytest.fixture
 def table_by_writer(tmp_path):
-    if not shutil.which("lowriter"):
+    office = shutil.which("soffice")
+    if not (office and Path(office).resolve().with_name("libswlo.so").exists()):
         pytest.skip("LibreOffice Writer is not installed")
     (tmp_path / "a.html").write_text(
         "<table><tr><td>Code<td>Meaning<td>Fix<tr><td>E15<td><td>Tilt</table>"
     )
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["lowriter", profile, "--convert-to", "doc:MS Word 97", "a.html"]
+    command = [office, profile, "--convert-to", "doc:MS Word 97", "a.html"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     return (tmp_path / "a.doc").read_bytes()
 
