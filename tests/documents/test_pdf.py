@@ -138,3 +138,8 @@ async def test_rendering(pool, first, count, pages):
     assert total == 3
     assert [round(image.getpixel((9, 9))[0] / 51) for image in images] == pages
     assert all(image.height == 1568 for image in images)
+
+
+async def test_exponent_does_not_join_its_number(lines):
+    parts = [(50, 800, "10", 12), (63.4, 805, "6", 7), (70, 800, "litres in 2027", 12)]
+    assert await lines(drawn(parts)) == ["10⁶ litres in 2027"]

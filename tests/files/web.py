@@ -11,7 +11,7 @@ from aiohttp.test_utils import RawTestServer
 import trustme
 
 from custom_components.extended_openai_conversation.files.web import request
-from homeassistant.exceptions import ServiceValidationError
+from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util import ssl as ssl_util
 from tests.common import DOMAIN
 
@@ -123,6 +123,6 @@ async def refusal(hass, url):
     """Return the error of the read_file action, or None."""
     try:
         await read(hass, url)
-    except ServiceValidationError as err:
+    except HomeAssistantError as err:
         return err
     return None

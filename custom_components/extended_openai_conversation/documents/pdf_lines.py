@@ -22,6 +22,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
+_NUMBER = re.compile("[0-9][0-9.,\u2212-]*[0-9]")
+_SUPERSCRIPTS = str.maketrans("0123456789-\u2212", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_RAISED_BY = 0.25
 _ANGLE_SAMPLES = 9
 _RECT = Struct("4f")
 
@@ -49,6 +52,7 @@ class PageText:
         """Yield each line as its cells."""
         for line in _LINE.finditer(self._text):
             start, end = line.start(), line.start() + len(line[0].rstrip())
+            self._raise_exponents(start, end)
             if _RIGHT_TO_LEFT.search(line[0]):
                 yield [self._right_to_left(start, end)]
             else:
@@ -78,6 +82,18 @@ class PageText:
             return self.upright(self._rect)
         left, top, right, bottom = _RECT.unpack(self._rect)
         return left, right, bottom, top
+
+    def _raise_exponents(self, start: int, end: int) -> None:
+        """Keep an exponent or a footnote's mark from joining the number before it."""
+        for number in _NUMBER.finditer(self._text, start, end):
+            first, last = number.span()
+            _, _, bottom, top = self._box(first)
+            index, floor = last, bottom + (top - bottom) * _RAISED_BY
+            while index > first + 1 and self._box(index - 1)[2] > floor > bottom:
+                index -= 1
+            if index < last:
+                raised = self._text[index:last].translate(_SUPERSCRIPTS)
+                self._text = self._text[:index] + raised + self._text[last:]
 
     def _cells(self, start: int, end: int) -> Line:
         cells = []

@@ -3,7 +3,7 @@
 import errno
 from typing import Any
 
-from homeassistant.exceptions import ServiceValidationError
+from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 
 from ..const import DOMAIN
 
@@ -19,12 +19,23 @@ _OS_ERRORS = {
     errno.EDQUOT: "disk_full",
     errno.ELOOP: "link_loop",
 }
+_FAILURES = (
+    "disk_full",
+    "download_failed",
+    "download_timeout",
+    "file_system_error",
+    "worker_died",
+)
 # An error repeats the path that was asked for, which can be of any length.
 _MAX_DETAIL_CHARS = 500
 
 
-class FileError(ServiceValidationError):
+class FileError(HomeAssistantError):
     """A refusal or failure, worded in the translations for people and models."""
+
+    def __new__(cls, key: str, *_: object, **__: object) -> FileError:
+        """Make it a validation error too, unless the caller is not to blame."""
+        return super().__new__(cls if key in _FAILURES else _RefusalError)
 
     def __init__(self, key: str, path: str, **details: object) -> None:
         """Name the cause by its translation key."""
@@ -51,6 +62,10 @@ class FileError(ServiceValidationError):
         if self.suggestions:
             return {"error": str(self), "suggestions": self.suggestions}
         return {"error": str(self)}
+
+
+class _RefusalError(FileError, ServiceValidationError):
+    """The path or the file is the problem."""
 
 
 def printable(name: str) -> str:
