@@ -198,7 +198,11 @@ def full_disk() -> None:
         assert "The disk is full" in result.get("error", ""), result
         assert (one.workspace / "key.md").read_text() == _NOTE
 
-    with _small_disk() as disk, house() as one:
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        _small_disk() as disk,
+        house(log_file=log.name) as one,
+    ):
         words = one.shelve(range(14))
         one.tool("write_file", path="key.md", content=_NOTE)
         one.check_searchable(words)

@@ -138,13 +138,15 @@ class House:
 
 
 @contextmanager
-def house(config: str = "") -> Iterator[House]:
+def house(config: str = "", log_file: str | None = None) -> Iterator[House]:
     """Yield a running household. Its log must hold no crash afterwards."""
     ha = home(f"stress_probe:\n{config}")
     probe = "custom_components/stress_probe"
     manifest = {"domain": "stress_probe", "name": "Stress probe", "version": "1.0.0"}
     ha.write(f"{probe}/manifest.json", json.dumps(manifest))
     ha.write(f"{probe}/__init__.py", (HERE / "stress_probe.py").read_bytes())
+    if log_file:
+        (ha.config_dir / "console.log").symlink_to(log_file)
     with ha:
         one = House(ha)
         try:
@@ -154,6 +156,9 @@ def house(config: str = "") -> Iterator[House]:
             household.configure_agent(
                 ha, one.entry_id, file_tools=_TOOLS, functions=_FUNCTIONS
             )
+            # Core saves settings a second later, which a fault must not forestall.
+            entries = ha.config_dir / ".storage/core.config_entries"
+            ha.wait(lambda: "read_whole" in entries.read_text())
             yield one
         finally:
             one.kill_model()

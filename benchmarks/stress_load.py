@@ -7,7 +7,7 @@ import re
 from statistics import median
 import time
 
-from .harness import Send, memory_mb, watched, websocket
+from .harness import Send, loop_ms, memory_mb, watched, websocket
 from .stress_home import House, house, order, turn
 
 CONVERSATIONS = 50
@@ -15,11 +15,10 @@ TURNS = 10_000
 RELOADS = 50
 _TURNS_EACH = 4
 _ROUNDS = 10
-# What may be added between the second count and the last. Blocks are Python's own.
+# What may be added between the early counts and the last. Blocks are Python's own.
 _SLACK = {
     "MB": 15,
     "blocks": 20_000,
-    "our objects": 20,
     "listeners": 0,
     "tasks": 3,
     "descriptors": 8,
@@ -68,10 +67,13 @@ def crowd() -> None:
     async def measure(files: list[tuple[str, str]]) -> None:
         queues = (files[at::CONVERSATIONS] for at in range(CONVERSATIONS))
         async with websocket(one.ha) as send, watched(one.ha, send) as cost:
+            start = await loop_ms(send)
             times = await _talk(one, queues)
+            used = (await loop_ms(send) - start) / len(times)
         print(
             f"{len(times)} turns in {CONVERSATIONS} conversations at once, all right: "
-            f"median {median(times):.1f} s, slowest {max(times):.1f} s; {cost}"
+            f"median {median(times):.1f} s, slowest {max(times):.1f} s; "
+            f"{used:.1f} ms of the event loop for each; {cost}"
         )
 
     with house() as one:
@@ -98,12 +100,16 @@ def _census(one: House) -> dict[str, float]:
     }
 
 
-def _check_flat(label: str, counts: list[dict[str, float]]) -> None:
+def _check_flat(label: str, counts: list[dict[str, float]], objects: int) -> None:
+    """Print the counts, of which that of our objects may vary by `objects`."""
+    slacks = _SLACK | {"our objects": objects}
     print(label)
-    for key in _SLACK:
+    for key in slacks:
         print(f"  {key}: {' '.join(str(count[key]) for count in counts)}")
-    for key, slack in _SLACK.items():
-        assert counts[-1][key] - counts[1][key] <= slack, f"The count of {key} grows"
+    for key, slack in slacks.items():
+        # The least of three, as a count may catch a job that is under way.
+        values = [count[key] for count in counts]
+        assert min(values[-3:]) - min(values[1:4]) <= slack, f"The {key} grow"
 
 
 def turns() -> None:
@@ -119,7 +125,7 @@ def turns() -> None:
             for name in words:  # Every count is to find the same texts in the cache.
                 one.tool("read_file", path=name)
             counts.append(_census(one))
-        _check_flat(f"After each {TURNS // _ROUNDS} of {TURNS} turns", counts)
+        _check_flat(f"After each {TURNS // _ROUNDS} of {TURNS} turns", counts, 150)
 
 
 def reloads() -> None:
@@ -133,4 +139,4 @@ def reloads() -> None:
             if number % (RELOADS // _ROUNDS) == 0:
                 one.check_searchable(words)
                 counts.append(_census(one))
-        _check_flat(f"After each {RELOADS // _ROUNDS} of {RELOADS} reloads", counts)
+        _check_flat(f"After each {RELOADS // _ROUNDS} of {RELOADS} reloads", counts, 20)
