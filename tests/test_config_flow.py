@@ -3,7 +3,7 @@
 import pytest
 
 from homeassistant.config_entries import SOURCE_USER, ConfigEntryState
-from homeassistant.data_entry_flow import FlowResultType
+from homeassistant.data_entry_flow import FlowResultType, InvalidData
 from scripts.devtools.model_server import MODEL, ModelServer, Reply, http_error
 
 from .common import (
@@ -205,4 +205,15 @@ async def test_hosted_provider_suggests_a_model(hass, server):
 
 async def test_connection_with_agents_keeps_its_model(hass, make_agent):
     form = await (await make_agent()).entry.start_reconfigure_flow(hass)
-    assert (await submit(hass, form, api_provider="none"))["reason"] == "has_agents"
+    with pytest.raises(InvalidData):
+        await submit(hass, form, api_provider="none")
+
+
+async def test_files_only_connection_gains_no_model(hass):
+    """Core would go on offering no way to add an agent to it."""
+    entry = (await connect(hass, api_provider="none"))["result"]
+    context = {"source": "reconfigure", "entry_id": entry.entry_id}
+    form = await hass.config_entries.flow.async_init(DOMAIN, context=context)
+    assert list(form_fields(form)) == ["api_provider"]
+    with pytest.raises(InvalidData):
+        await submit(hass, form, api_provider="openai")

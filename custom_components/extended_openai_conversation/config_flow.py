@@ -44,26 +44,33 @@ KEY_SCHEMA = probatio.Schema(
         )
     }
 )
-CONNECTION_SCHEMA = probatio.Schema(
-    {
-        probatio.Required(CONF_API_PROVIDER, default="openai"): selector.SelectSelector(
-            {
-                "options": [*PROVIDERS, PROVIDER_NONE],
-                "mode": selector.SelectSelectorMode.DROPDOWN,
-                "translation_key": CONF_API_PROVIDER,
-            }
-        ),
-        probatio.Optional(CONF_BASE_URL): selector.TextSelector(
-            {"type": selector.TextSelectorType.URL}
-        ),
-        **KEY_SCHEMA.schema,
-        probatio.Optional(CONF_API_VERSION): selector.TextSelector(),
-        probatio.Optional(CONF_ORGANIZATION): selector.TextSelector(),
-        probatio.Optional(
-            CONF_SKIP_AUTHENTICATION, default=False
-        ): selector.BooleanSelector(),
-    }
-)
+SERVER_FIELDS = {
+    probatio.Optional(CONF_BASE_URL): selector.TextSelector(
+        {"type": selector.TextSelectorType.URL}
+    ),
+    **KEY_SCHEMA.schema,
+    probatio.Optional(CONF_API_VERSION): selector.TextSelector(),
+    probatio.Optional(CONF_ORGANIZATION): selector.TextSelector(),
+    probatio.Optional(
+        CONF_SKIP_AUTHENTICATION, default=False
+    ): selector.BooleanSelector(),
+}
+
+
+def _connection_schema(providers: list[str]) -> probatio.Schema:
+    choice = selector.SelectSelector(
+        {
+            "options": providers,
+            "mode": selector.SelectSelectorMode.DROPDOWN,
+            "translation_key": CONF_API_PROVIDER,
+        }
+    )
+    return probatio.Schema(
+        {
+            probatio.Required(CONF_API_PROVIDER, default=providers[0]): choice,
+            **({} if providers == [PROVIDER_NONE] else SERVER_FIELDS),
+        }
+    )
 
 
 class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
@@ -91,18 +98,18 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
     async def async_step_user(
         self, user_input: dict[str, Any] | None = None
     ) -> ConfigFlowResult:
-        return await self._async_connection("user", CONNECTION_SCHEMA, user_input, {})
+        schema = _connection_schema([*PROVIDERS, PROVIDER_NONE])
+        return await self._async_connection("user", schema, user_input, {})
 
     async def async_step_reconfigure(
         self, user_input: dict[str, Any] | None = None
     ) -> ConfigFlowResult:
         """Change a connection."""
-        return await self._async_connection(
-            "reconfigure",
-            CONNECTION_SCHEMA,
-            user_input,
-            self._get_reconfigure_entry().data,
-        )
+        stored = self._get_reconfigure_entry().data
+        # Core asks only once whether an entry can have agents, so that cannot change.
+        files_only = stored.get(CONF_API_PROVIDER) == PROVIDER_NONE
+        schema = _connection_schema([PROVIDER_NONE] if files_only else [*PROVIDERS])
+        return await self._async_connection("reconfigure", schema, user_input, stored)
 
     async def async_step_reauth(self, _: Mapping[str, Any]) -> ConfigFlowResult:
         """Start asking for a new key."""
@@ -214,15 +221,12 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         # Only now is the address final: the test may have added /v1.
         if self._is_duplicate():
             return self.async_abort(reason="already_configured")
-        has_model = self._data[CONF_API_PROVIDER] != PROVIDER_NONE
         if self.source == SOURCE_USER:
-            if not has_model:
+            if self._data[CONF_API_PROVIDER] == PROVIDER_NONE:
                 return self.async_create_entry(title="Files", data=self._data)
             return await self.async_step_model()
         reauth = self.source == SOURCE_REAUTH
         entry = self._get_reauth_entry() if reauth else self._get_reconfigure_entry()
-        if entry.subentries and not has_model:
-            return self.async_abort(reason="has_agents")
         # A loaded entry reloads itself when it changes.
         if not entry.update_listeners:
             return self.async_update_reload_and_abort(entry, data=self._data)
