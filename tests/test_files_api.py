@@ -213,6 +213,7 @@ async def test_event_hides_secrets_in_urls(hass, files_only, events, url):
 async def ask(hass):
     """Return a function that calls `ask`, in a home with a camera."""
     assert await async_setup_component(hass, "media_source", {})
+    hass.config.components.add("camera")
     still = SimpleNamespace(content=b"still", content_type="image/jpeg")
     camera = SimpleNamespace(async_get_image=AsyncMock(return_value=still))
 

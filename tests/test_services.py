@@ -1,7 +1,8 @@
-"""The run_function action."""
+"""The run_function and ask actions."""
 
 import pytest
 
+from homeassistant.components.media_source import Unresolvable
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
 
 from .common import AGENT_ID, DOMAIN, ECHO, Caller, function, reader, template, write
@@ -73,3 +74,11 @@ async def test_each_agent_has_its_own_functions(hass, make_agent):
     await make_agent(ECHO)
     assert await run_on(hass, AGENT_ID) == {"result": "first"}
     assert await run_on(hass, f"{AGENT_ID}_2") == {"result": "hi"}
+
+
+@pytest.mark.parametrize("domain", ["camera", "image"])
+async def test_still_of_an_integration_that_is_not_loaded(make_agent, domain):
+    agent = await make_agent()
+    still = f"media-source://{domain}/{domain}.door"
+    with pytest.raises(Unresolvable):
+        await agent.action("ask", agent_id=AGENT_ID, text="Who?", attachments=still)

@@ -93,7 +93,10 @@ async def _async_require(
 async def _async_resolve(
     hass: HomeAssistant, context: Context, stills: ExitStack, media_id: str
 ) -> conversation.Attachment:
-    if not media_id.startswith(STILL_SOURCES):
+    domain, _, entity_id = media_id.removeprefix("media-source://").partition("/")
+    if is_still := media_id.startswith(STILL_SOURCES):
+        await _async_require(hass, context, entity_id, POLICY_READ)
+    if not (is_still and domain in hass.config.components):
         media = await media_source.async_resolve_media(hass, media_id, None)
         if media.path is None:
             raise ServiceValidationError(
@@ -102,8 +105,6 @@ async def _async_resolve(
                 translation_placeholders={"media_id": media_id},
             )
         return conversation.Attachment(media_id, media.mime_type, media.path)
-    domain, _, entity_id = media_id.removeprefix("media-source://").partition("/")
-    await _async_require(hass, context, entity_id, POLICY_READ)
     component = await async_import_module(hass, f"homeassistant.components.{domain}")
     still = await component.async_get_image(hass, entity_id)
     path = await hass.async_add_executor_job(_save, still.content, still.content_type)
