@@ -1,9 +1,18 @@
 """Setting up and unloading a connection."""
 
+import asyncio
+import gc
+from unittest.mock import patch
+
 import pytest
 
+from custom_components.extended_openai_conversation.functions.base import Function
 from homeassistant.components import conversation
-from homeassistant.config_entries import SOURCE_REAUTH, ConfigEntryState
+from homeassistant.config_entries import (
+    SOURCE_REAUTH,
+    ConfigEntryDisabler,
+    ConfigEntryState,
+)
 from homeassistant.const import ATTR_SUPPORTED_FEATURES, STATE_UNAVAILABLE
 from homeassistant.helpers import llm
 from scripts.devtools.model_server import http_error
@@ -131,3 +140,54 @@ async def test_issue_leaves_with_its_connection(hass, make_agent, issue_registry
     agent = await make_agent(BROKEN)
     await hass.config_entries.async_remove(agent.entry.entry_id)
     assert not our_issues(issue_registry)
+
+
+async def test_ignored_issue_stays_ignored_over_a_reload(
+    hass, make_agent, issue_registry
+):
+    agent = await make_agent(BROKEN)
+    [issue] = our_issues(issue_registry)
+    issue_registry.async_ignore(DOMAIN, issue.issue_id, True)
+
+    await hass.config_entries.async_reload(agent.entry.entry_id)
+
+    [issue] = our_issues(issue_registry)
+    assert issue.dismissed_version
+
+
+async def test_issue_leaves_when_its_connection_is_disabled(
+    hass, make_agent, issue_registry
+):
+    agent = await make_agent(BROKEN)
+    await hass.config_entries.async_set_disabled_by(
+        agent.entry.entry_id, ConfigEntryDisabler.USER
+    )
+    assert not our_issues(issue_registry)
+
+
+@pytest.mark.parametrize("loads_again", [False, True])
+async def test_unload_while_saved_settings_compile(
+    hass, make_agent, caplog, loads_again
+):
+    agent = await make_agent(ECHO)
+    entries, entry_id = hass.config_entries, agent.entry.entry_id
+    go_on = asyncio.Event()
+
+    async def prepare(*_):  # As slow as one that installs a library
+        await go_on.wait()
+
+    with patch.object(Function, "async_prepare", side_effect=prepare) as slow:
+        settings = agent.subentry.data | {"share_functions": True}
+        entries.async_update_subentry(agent.entry, agent.subentry, data=settings)
+        while not slow.called:  # noqa: ASYNC110
+            await asyncio.sleep(0)
+    await entries.async_unload(entry_id)
+    if loads_again:
+        await entries.async_setup(entry_id)
+    go_on.set()
+    await hass.async_block_till_done()
+    gc.collect()  # A task's error is logged when it is collected.
+
+    shared = [api for api in llm.async_get_apis(hass) if f"{DOMAIN}_" in api.id]
+    assert len(shared) == loads_again
+    assert not [record for record in caplog.records if record.exc_info]

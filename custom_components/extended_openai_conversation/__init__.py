@@ -8,6 +8,7 @@ from homeassistant.helpers.typing import ConfigType
 from . import panel
 from .connection import Connection, ExtendedConfigEntry
 from .const import DOMAIN
+from .issues import async_withdraw
 from .migration import async_migrate
 from .services import async_setup_services
 from .shared import async_get_shared
@@ -42,6 +43,12 @@ async def async_migrate_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -
 async def async_unload_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -> bool:
     """Unload a connection."""
     return await hass.config_entries.async_unload_platforms(entry, PLATFORMS)
+
+
+async def async_remove_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -> None:
+    """Withdraw the issues of a connection's agents."""
+    for subentry in entry.subentries.values():
+        async_withdraw(hass, subentry)
 
 
 async def _async_entry_updated(hass: HomeAssistant, entry: ExtendedConfigEntry) -> None:

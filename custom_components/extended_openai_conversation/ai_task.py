@@ -8,7 +8,7 @@ from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .agent import async_run_task
-from .connection import ExtendedConfigEntry
+from .connection import ExtendedConfigEntry, async_failed
 from .const import SUBENTRY_AI_TASK
 from .entity import ModelEntity
 from .providers.errors import ProviderError
@@ -56,6 +56,6 @@ class TaskEntity(ModelEntity, ai_task.AITaskEntity):
         try:
             data = await async_run_task(agent, chat_log, context, task.structure)
         except ProviderError as err:
-            self._async_failed(err)
+            async_failed(self.hass, self.entry, err)
             raise
         return ai_task.GenDataTaskResult(chat_log.conversation_id, data)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ConfigEntryAuthFailed, ConfigEntryNotReady
 
 from .const import CONF_API_PROVIDER, CONF_SKIP_AUTHENTICATION, DOMAIN, PROVIDER_NONE
@@ -26,6 +26,13 @@ async def async_connect(
     if data.get(CONF_SKIP_AUTHENTICATION):
         return provider, []
     return provider, await provider.async_list_models()
+
+
+@callback
+def async_failed(hass: HomeAssistant, entry: ConfigEntry, error: ProviderError) -> None:
+    """Ask for a new key if that is why a request failed."""
+    if error.failure is Failure.INVALID_AUTH:
+        entry.async_start_reauth(hass)
 
 
 @dataclass(frozen=True, slots=True)

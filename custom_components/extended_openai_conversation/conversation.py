@@ -10,7 +10,7 @@ from homeassistant.helpers import intent, llm
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .agent import Agent, async_answer, finished_data
-from .connection import ExtendedConfigEntry
+from .connection import ExtendedConfigEntry, async_failed
 from .const import (
     CONF_ENTRY_AGENT,
     CONF_SHARE_FUNCTIONS,
@@ -62,7 +62,14 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
 
     @override
     async def async_will_remove_from_hass(self) -> None:
-        async_withdraw(self.hass, self.subentry)
+        await super().async_will_remove_from_hass()
+        # A reload keeps the issues, or one that the user ignores would come back.
+        if (
+            self.subentry.subentry_id not in self.entry.subentries
+            or self.entry.disabled_by
+            or not self.enabled
+        ):
+            async_withdraw(self.hass, self.subentry)
         async_get_delayed(self.hass).async_set_tools(self.subentry.subentry_id, None)
         self._share(None)
 
@@ -105,7 +112,7 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
         result = conversation.async_get_result_from_chat_log(user_input, chat_log)
         if error := turn.error:
             LOGGER.warning("%s could not answer: %s", self.entity_id, error)
-            self._async_failed(error)
+            async_failed(self.hass, self.entry, error)
             result.response.async_set_error(
                 intent.IntentResponseErrorCode.UNKNOWN,
                 result.response.speech["plain"]["speech"],

@@ -17,7 +17,6 @@ from .const import CONF_API_PROVIDER, CONF_FUNCTIONS, DOMAIN
 from .functions import async_parse_specs
 from .providers import PROVIDERS
 from .providers.base import Usage
-from .providers.errors import Failure, ProviderError
 
 SIGNAL_USAGE: SignalTypeFormat[Usage] = SignalTypeFormat(f"{DOMAIN}_usage_{{}}")
 
@@ -61,12 +60,18 @@ class ModelEntity(SubentryEntity):
 
     _attr_name = None
     _agent: Agent | None = None
+    _is_added = False
 
     @override
     async def async_added_to_hass(self) -> None:
+        self._is_added = True
         self._agent = None  # The entity id may have changed.
         await self.async_get_agent()
         self.async_on_remove(self.entry.add_update_listener(self._async_updated))
+
+    @override
+    async def async_will_remove_from_hass(self) -> None:
+        self._is_added = False
 
     async def _async_updated(self, *_: object) -> None:
         await self.async_get_agent()
@@ -76,20 +81,16 @@ class ModelEntity(SubentryEntity):
         """Return the agent, compiled anew if its settings were saved since."""
         while self._agent is None or self._agent.settings is not self.subentry.data:
             settings = self.subentry.data
+            model = create_model(self.hass, self.entry, self.subentry, settings)
             specs = await async_parse_specs(
                 self.hass, settings.get(CONF_FUNCTIONS) or "", self.subentry.subentry_id
             )
-            model = create_model(self.hass, self.entry, self.subentry, settings)
             self._agent = Agent(self.hass, self.entity_id, settings, specs, model)
+            if not self._is_added:  # It was unloaded in the meantime.
+                break
             self._async_compiled(self._agent)
         return self._agent
 
     @callback
     def _async_compiled(self, agent: Agent) -> None:
         """Act on new settings."""
-
-    @callback
-    def _async_failed(self, error: ProviderError) -> None:
-        """Ask for a new key if that is what is wrong."""
-        if error.failure is Failure.INVALID_AUTH:
-            self.entry.async_start_reauth(self.hass)

@@ -4,18 +4,26 @@ from pathlib import Path
 from typing import Any
 
 from homeassistant.components import conversation
-from homeassistant.config_entries import ConfigEntryState
+from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import ServiceValidationError
 
 from .agent import Agent, async_look
 from .ask import open_session
-from .const import CONF_CHAT_MODEL, CONF_FILE_TOOLS, CONF_VISION, DOMAIN
+from .connection import async_failed
+from .const import (
+    CONF_CHAT_MODEL,
+    CONF_FILE_TOOLS,
+    CONF_VISION,
+    DOMAIN,
+    SUBENTRY_CONVERSATION,
+)
 from .documents.kinds import Kind, recognise
 from .entity import create_model
 from .files import Access, FileError, async_get_attachments, async_get_reader
 from .files.audit import audited
 from .functions import Specs
+from .providers.errors import ProviderError
 
 
 async def async_query_image(
@@ -27,7 +35,8 @@ async def async_query_image(
     options: dict[str, Any],
 ) -> dict[str, Any]:
     """Return the answer as a chat completion."""
-    agent = _agent(hass, entry_id, options)
+    entry = _loaded_entry(hass, entry_id)
+    agent = _agent(hass, entry, options)
     with (
         open_session(hass, None, access.caller.context) as session,
         conversation.async_get_chat_log(hass, session) as chat_log,
@@ -47,11 +56,14 @@ async def async_query_image(
             )
             known.add_open(attachments[-1], file)
         chat_log.async_add_user_content(conversation.UserContent(prompt, attachments))
-        return await async_look(agent, chat_log, access.caller.context)
+        try:
+            return await async_look(agent, chat_log, access.caller.context)
+        except ProviderError as err:
+            async_failed(hass, entry, err)
+            raise
 
 
-def _agent(hass: HomeAssistant, entry_id: str, options: dict[str, Any]) -> Agent:
-    """Return an agent with the model of the connection's first, unless one is given."""
+def _loaded_entry(hass: HomeAssistant, entry_id: str) -> ConfigEntry:
     entry = hass.config_entries.async_get_entry(entry_id)
     if not (
         entry
@@ -64,7 +76,13 @@ def _agent(hass: HomeAssistant, entry_id: str, options: dict[str, Any]) -> Agent
             translation_key="unknown_connection",
             translation_placeholders={"entry_id": entry_id},
         )
-    subentry = next(iter(entry.subentries.values()))
+    return entry
+
+
+def _agent(hass: HomeAssistant, entry: ConfigEntry, options: dict[str, Any]) -> Agent:
+    """Return an agent with the model of the connection's first, unless one is given."""
+    agents = entry.get_subentries_of_type(SUBENTRY_CONVERSATION)
+    subentry = next(iter(agents or entry.subentries.values()))
     settings = {
         CONF_CHAT_MODEL: subentry.data[CONF_CHAT_MODEL],
         CONF_FILE_TOOLS: [],

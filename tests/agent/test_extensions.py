@@ -3,6 +3,7 @@
 import pytest
 from pytest_homeassistant_custom_component.common import async_capture_events
 
+from homeassistant.config_entries import ConfigSubentry
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.json import json_dumps
@@ -149,3 +150,35 @@ async def test_query_image_errors(query, server, outside, config_dir):
         with pytest.raises(HomeAssistantError, match=cause):
             await query(path, **data)
     assert not server.requests
+
+
+async def test_query_image_asks_for_a_new_key(hass, query, server, outside):
+    server.queue(http_error(401))
+    with pytest.raises(HomeAssistantError):
+        await query(write(outside / "a.png", png()))
+    await hass.async_block_till_done()
+    [flow] = hass.config_entries.flow.async_progress()
+    assert flow["context"]["source"] == "reauth"
+
+
+async def test_query_image_prefers_an_agent_to_an_older_task(
+    hass, query, server, outside
+):
+    entries = hass.config_entries
+    [entry] = entries.async_entries(DOMAIN)
+    entries.async_remove_subentry(entry, *entry.subentries)
+    for kind in ("ai_task_data", "conversation"):
+        await hass.async_block_till_done()
+        entries.async_add_subentry(
+            entry,
+            ConfigSubentry(
+                data={"chat_model": kind},
+                subentry_type=kind,
+                title=kind,
+                unique_id=None,
+            ),
+        )
+    await hass.async_block_till_done()
+    server.queue(text("Red"))
+    await query(write(outside / "a.png", png()))
+    assert server.requests[0].body["model"] == "conversation"
