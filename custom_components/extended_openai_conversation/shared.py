@@ -45,7 +45,11 @@ class Shared:
             ) from err
         async with self._lock:
             if not self._members:
-                await self._async_start()
+                try:
+                    await self._async_start()
+                except BaseException:
+                    await self._running.aclose()
+                    raise
             if entry.entry_id not in self._members:
                 self._members[entry.entry_id] = entry.async_on_state_change(
                     partial(self._state_changed, entry)

@@ -32,7 +32,14 @@ class Ids:
         self.by_path: dict[str, int] = {}
         self.paths: dict[int, str] = {}
         self._hass = hass
-        self._store = Store[_Stored](hass, 1, f"{DOMAIN}.file_ids", atomic_writes=True)
+        self._store = Store[_Stored](
+            hass,
+            1,
+            f"{DOMAIN}.file_ids",
+            private=True,
+            atomic_writes=True,
+            serialize_in_event_loop=False,
+        )
         self._data: _Stored | None = None
         self._unsaved = False
         self._next_on_disk = 1
