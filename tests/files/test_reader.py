@@ -1,8 +1,10 @@
 """The results of reading a file whole."""
 
+import asyncio
 import errno
 import gzip
 import os
+from pathlib import Path
 import random
 
 import pytest
@@ -155,22 +157,23 @@ async def test_changes_are_seen_at_once(read_bytes):
     assert (await read_bytes("new"))["content"] == "new"
 
 
-async def test_no_descriptor_stays_open(agent, workspace, monkeypatch):
+async def test_no_descriptor_stays_open(agent, workspace):
     write(workspace / "sub" / "a.txt")
     write(workspace / "sub" / "zeros", bytes(SIZE_LIMIT + 1))
     os.mkfifo(workspace / "sub" / "pipe")
-    real_open, descriptors = os.open, set()
 
-    def recording_open(*args, **kwargs):
-        descriptors.add(descriptor := real_open(*args, **kwargs))
-        return descriptor
+    def still_open():
+        targets = (os.path.realpath(link) for link in Path("/proc/self/fd").iterdir())
+        return [target for target in targets if target.startswith(str(workspace))]
 
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "open", recording_open)
-        for name in ("a.txt", "A.TXT", "zeros", "pipe", "missing", ""):
-            await agent.read(f"sub/{name}")
+    with (workspace / "sub" / "a.txt").open():
+        assert still_open()
+    for name in ("a.txt", "A.TXT", "zeros", "pipe", "missing", ""):
+        await agent.read(f"sub/{name}")
 
-    assert descriptors
-    for descriptor in descriptors:
-        with pytest.raises(OSError, match="Bad file descriptor"):
-            os.fstat(descriptor)
+    # The indexer may be looking at the files just now.
+    for _ in range(100):
+        if not (found := still_open()):
+            break
+        await asyncio.sleep(0.05)
+    assert not found

@@ -18,7 +18,7 @@ from custom_components.extended_openai_conversation.knowledge import (
     index,
     indexer,
 )
-from homeassistant.exceptions import ServiceValidationError
+from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.storage import Store
 from homeassistant.util.file import WriteError
 from tests.common import DOMAIN, write
@@ -107,7 +107,7 @@ async def test_full_disk_does_not_condemn_a_document(
     with monkeypatch.context() as patch:
         patch.setattr(tempfile, "TemporaryFile", lambda **_: FileIO("/dev/full", "r+"))
         write(workspace / "manual.pdf", MANUAL)
-        with pytest.raises(ServiceValidationError, match="The disk is full"):
+        with pytest.raises(HomeAssistantError, match="The disk is full"):
             await agent.action("read_file", path="manual.pdf")
         async with asyncio.timeout(60):
             while caplog.text.count("Indexing has to wait") < 2:
@@ -182,7 +182,7 @@ async def test_disk_trouble_does_not_cost_the_index(
     with monkeypatch.context() as patch:
         patch.setattr(index.Index, step, fail)
         await reload(agent)
-        with pytest.raises(ServiceValidationError, match="disk trouble"):
+        with pytest.raises(HomeAssistantError, match="disk trouble"):
             await agent.action("search_files", query="walrus")
     assert await paths(agent, "walrus") == ["a.txt"]
     assert "ebuil" not in caplog.text
@@ -216,5 +216,5 @@ async def test_reload_during_a_read_is_an_error(hass, agent, outside, monkeypatc
     await hass.config_entries.async_reload(agent.entry.entry_id)
     await asyncio.wait([read])
     assert not read.cancelled()
-    assert isinstance(read.exception(), ServiceValidationError)
+    assert isinstance(read.exception(), HomeAssistantError)
     assert "Rinse" in (await agent.action("read_file", path=str(path)))["content"]
