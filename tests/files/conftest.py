@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from custom_components.extended_openai_conversation.knowledge import async_get_library
 from tests.common import reader, write
 
 from . import SECRET
@@ -22,8 +23,9 @@ def secret(outside):
 
 
 @pytest.fixture
-def around_open(monkeypatch):
+async def around_open(hass, agent, monkeypatch):
     """Return a function that runs actions, once, around the opening of a named file."""
+    await async_get_library(hass).async_stop()  # The indexer opens files too.
     real_open = os.open
 
     def install(name, *, before=None, after=None):

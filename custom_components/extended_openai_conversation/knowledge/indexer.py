@@ -98,9 +98,16 @@ class Indexer:
         async with self._lock:
             if self._index is None:
                 run = self._hass.async_add_executor_job
-                self._index, records = await run(_open, self._path)
-                self.records = {record.file_id: record for record in records}
-                self.follow(self._files)
+                opening = run(_open, self._path)
+                try:
+                    await asyncio.shield(opening)
+                finally:  # Cancelled or not, what was opened has to be closed later.
+                    await asyncio.wait([opening])
+                    if not opening.cancelled() and opening.exception() is None:
+                        self._index, records = opening.result()
+                        self.records = {record.file_id: record for record in records}
+                        self.follow(self._files)
+            assert self._index is not None
             return self._index
 
     def exists(self) -> bool:
