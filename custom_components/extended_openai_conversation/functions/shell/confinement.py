@@ -13,6 +13,7 @@ from pathlib import Path
 import re
 from urllib.parse import unquote
 
+from ...const import SKILLS_FOLDER
 from ...files import FileError
 from ...files.guard import Guard, is_within
 from ..quoting.pieces import HOLE
@@ -137,7 +138,7 @@ class Confinement:
                 if self._is_no_path(path, folder, program):
                     continue
                 real = self._check(guard, folder, path)
-                skills = f"{guard.real_workspace}/skills"
+                skills = f"{guard.real_workspace}/{SKILLS_FOLDER}"
                 if word.redirection == ">" and is_within(real, skills):
                     raise BlockedError("Command blocked: skills cannot be changed")
                 if deep:
