@@ -19,9 +19,9 @@ import time
 
 from scripts.devtools import household
 from scripts.devtools.environments import group_environment
-from scripts.devtools.model_server import MODEL, ModelServer
 from scripts.devtools.project import DOMAIN, ROOT
 from scripts.devtools.realha import HAError, RealHA
+from tests.support.model_server import MODEL, ModelServer
 
 from .harness import HERE, compare, home, websocket
 

@@ -15,7 +15,10 @@ import random
 from typing import Any
 
 from scripts.devtools import household
-from scripts.devtools.model_server import (
+from scripts.devtools.project import DOMAIN
+from scripts.devtools.realha import RealHA
+from tests.documents.pdfs import text_pdf
+from tests.support.model_server import (
     MODEL,
     ModelServer,
     Reply,
@@ -24,9 +27,6 @@ from scripts.devtools.model_server import (
     text,
     tool_calls,
 )
-from scripts.devtools.project import DOMAIN
-from scripts.devtools.realha import RealHA
-from tests.documents.pdfs import text_pdf
 
 from .harness import Send, action, home, medians, watched, websocket
 from .mcp_clients import Rpc, add_mcp_server, call_tool, over_http

@@ -17,14 +17,10 @@ from unittest.mock import patch
 from aiohttp import web
 import yaml
 
-from scripts.devtools import (
-    gemini_replies,
-    household,
-    messages_replies,
-    responses_replies,
-)
-from scripts.devtools.model_server import MODEL, ModelServer, Reply, Request
+from scripts.devtools import household
 from scripts.devtools.realha import RealHA
+from tests.support import gemini_replies, messages_replies, responses_replies
+from tests.support.model_server import MODEL, ModelServer, Reply, Request
 
 from .harness import compare, home, loop_ms, medians, websocket
 from .turn import ENTITY_COUNT, FUNCTIONS, NOTE, WORDS, furnish, turn

@@ -11,9 +11,9 @@ from statistics import median
 import time
 
 from scripts.devtools import household
-from scripts.devtools.model_server import MODEL, ModelServer
 from scripts.devtools.project import DOMAIN
 from scripts.devtools.realha import RealHA
+from tests.support.model_server import MODEL, ModelServer
 
 from .harness import compare, home, memory_mb, watched, websocket
 from .turn import greet

@@ -14,10 +14,10 @@ from typing import Any
 import psutil
 
 from scripts.devtools import household
-from scripts.devtools.model_server import MODEL
 from scripts.devtools.processes import free_port
 from scripts.devtools.project import DOMAIN, ROOT
 from scripts.devtools.realha import HAError, RealHA
+from tests.support.model_server import MODEL
 
 from .harness import HERE, Send, home
 from .stress_files import KINDS, document, mark

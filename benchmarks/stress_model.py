@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 import sys
 
-from scripts.devtools.model_server import (
+from tests.support.model_server import (
     ModelServer,
     Reply,
     Request,

@@ -10,7 +10,8 @@ from functools import partial
 import yaml
 
 from scripts.devtools import household
-from scripts.devtools.model_server import (
+from scripts.devtools.realha import RealHA
+from tests.support.model_server import (
     MODEL,
     ModelServer,
     Reply,
@@ -21,7 +22,6 @@ from scripts.devtools.model_server import (
     text,
     tool_calls,
 )
-from scripts.devtools.realha import RealHA
 
 from .harness import Send, compare, home, medians, websocket
 from .probe import TOOL_COUNT

@@ -13,7 +13,7 @@ from homeassistant.components import conversation
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers import chat_session, config_validation as cv, intent, llm
-from scripts.devtools.model_server import ModelServer, call, text, tool_calls
+from tests.support.model_server import ModelServer, call, text, tool_calls
 
 DOMAIN = "extended_openai_conversation"
 AGENT_TITLE = "Extended OpenAI Conversation"

@@ -5,7 +5,7 @@ from pytest_homeassistant_custom_component.common import MockConfigEntry, MockUs
 
 from homeassistant.auth.const import GROUP_ID_ADMIN, GROUP_ID_USER
 from homeassistant.setup import async_setup_component
-from scripts.devtools.model_server import MODEL, ModelServer
+from tests.support.model_server import MODEL, ModelServer
 
 pytest.register_assert_rewrite("tests.common")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from homeassistant.exceptions import HomeAssistantError
-from scripts.devtools.model_server import call, http_error, text, tool_calls
+from tests.support.model_server import call, http_error, text, tool_calls
 
 from .agent.test_vision import pictures, png
 from .common import DOMAIN, Caller, form_fields, messages, tool_results, tools, write

@@ -4,7 +4,7 @@ import pytest
 
 from homeassistant.config_entries import SOURCE_USER, ConfigEntryState
 from homeassistant.data_entry_flow import FlowResultType, InvalidData
-from scripts.devtools.model_server import MODEL, ModelServer, Reply, http_error
+from tests.support.model_server import MODEL, ModelServer, Reply, http_error
 
 from .common import (
     AGENT_TITLE,

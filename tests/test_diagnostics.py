@@ -7,7 +7,7 @@ from pytest_homeassistant_custom_component.components.diagnostics import (
     get_diagnostics_for_config_entry,
 )
 
-from scripts.devtools.model_server import MODEL
+from tests.support.model_server import MODEL
 
 from .common import API_KEY, function, template
 

@@ -14,7 +14,7 @@ from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import llm
 from homeassistant.setup import async_setup_component
-from scripts.devtools.model_server import text
+from tests.support.model_server import text
 
 from .common import (
     AGENT_ID,
@@ -221,7 +221,9 @@ async def ask(hass):
         data = {"agent_id": AGENT_ID, "text": "Who?", "attachments": list(attachments)}
         await hass.services.async_call(DOMAIN, "ask", data, True)
 
-    with patch(f"custom_components.{DOMAIN}.ask.async_import_module") as imported:
+    with patch(
+        f"custom_components.{DOMAIN}.services.ask.async_import_module"
+    ) as imported:
         imported.return_value = camera
         yield send
 

@@ -6,7 +6,7 @@ from aiohttp import web
 import pytest
 
 from homeassistant.config_entries import SOURCE_USER
-from scripts.devtools.model_server import MODEL
+from tests.support.model_server import MODEL
 
 from .test_config_flow import connect, submit
 

@@ -15,7 +15,7 @@ from homeassistant.config_entries import (
 )
 from homeassistant.const import ATTR_SUPPORTED_FEATURES, STATE_UNAVAILABLE
 from homeassistant.helpers import llm
-from scripts.devtools.model_server import http_error
+from tests.support.model_server import http_error
 
 from .common import AGENT_ID, DOMAIN, ECHO, function, template, tools, write
 

@@ -14,7 +14,8 @@ BELOW["files"] = {"documents", *SHARED}
 BELOW["knowledge"] = {"files", *BELOW["files"]}
 BELOW["functions"] = {"knowledge", *BELOW["knowledge"]}
 BELOW["providers"] = {"documents", *SHARED}
-BELOW["agent"] = {"providers", "functions", *BELOW["functions"]}
+BELOW["tools"] = {"functions", *BELOW["functions"]}
+BELOW["agent"] = {"providers", "tools", *BELOW["tools"]}
 BELOW["migration"] = {"providers", *SHARED}
 FORMAT_LIBRARIES = {"PIL", "pypdfium2", "office_oxide", "olefile", "xlrd", "striprtf"}
 SDKS = {"openai", "anthropic", "google"}
@@ -38,7 +39,7 @@ def imports(package):
 
 def test_every_package_has_its_place():
     packages = {path.parent.name for path in SOURCE.glob("*/__init__.py")}
-    assert packages == {*BELOW, "panel"}
+    assert packages == {*BELOW, "flows", "panel", "services"}
 
 
 @pytest.mark.parametrize("package", BELOW)

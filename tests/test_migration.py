@@ -11,7 +11,7 @@ from homeassistant.components import conversation
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.core import Context
 from homeassistant.helpers import entity_registry as er, issue_registry as ir
-from scripts.devtools.model_server import call, text, tool_calls
+from tests.support.model_server import call, text, tool_calls
 
 from .common import (
     DOMAIN,

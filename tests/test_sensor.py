@@ -1,6 +1,6 @@
 """The token sensors."""
 
-from scripts.devtools.model_server import call, chunk, chunks, tool_calls, usage
+from tests.support.model_server import call, chunk, chunks, tool_calls, usage
 
 from .common import DOMAIN, ECHO
 

@@ -6,7 +6,7 @@ import pytest
 
 from homeassistant.config_entries import SOURCE_USER
 from homeassistant.data_entry_flow import FlowResultType
-from scripts.devtools.model_server import MODEL
+from tests.support.model_server import MODEL
 
 from .common import form_fields, tools
 

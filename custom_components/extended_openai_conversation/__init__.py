@@ -6,12 +6,12 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
 from . import panel
-from .connection import Connection, ExtendedConfigEntry
+from .agent.connection import Connection, ExtendedConfigEntry
+from .agent.issues import async_withdraw
 from .const import DOMAIN
-from .issues import async_withdraw
 from .migration import async_migrate
+from .runtime import async_get_shared
 from .services import async_setup_services
-from .shared import async_get_shared
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 PLATFORMS = (Platform.AI_TASK, Platform.CONVERSATION, Platform.SENSOR)

@@ -8,9 +8,9 @@ from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .agent import async_run_task
-from .connection import ExtendedConfigEntry, async_failed
+from .agent.connection import ExtendedConfigEntry, async_failed
+from .agent.entity import ModelEntity
 from .const import SUBENTRY_AI_TASK
-from .entity import ModelEntity
 from .providers.errors import ProviderError
 
 PARALLEL_UPDATES = 0

@@ -19,8 +19,7 @@ from homeassistant.const import CONF_API_KEY, CONF_API_VERSION
 from homeassistant.core import callback
 from homeassistant.helpers import selector
 
-from .agent_flow import NEW_AGENT, AgentFlow, TaskFlow, model_selector
-from .connection import async_connect
+from .agent.connection import async_connect
 from .const import (
     CONF_API_PROVIDER,
     CONF_BASE_URL,
@@ -34,6 +33,7 @@ from .const import (
     SUBENTRY_AI_TASK,
     SUBENTRY_CONVERSATION,
 )
+from .flows.agent import NEW_AGENT, AgentFlow, TaskFlow, model_selector
 from .providers import PROVIDERS
 from .providers.errors import Failure, ProviderError
 

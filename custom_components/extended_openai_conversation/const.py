@@ -13,6 +13,7 @@ SUBENTRY_CONVERSATION: Final = "conversation"
 EVENT_FILE_ACCESS: Final = f"{DOMAIN}_file_access"
 EVENT_FINISHED: Final = f"{DOMAIN}.conversation.finished"
 SKILLS_FOLDER: Final = "skills"
+SKILL_FILE: Final = "SKILL.md"
 
 # A connection
 CONF_API_PROVIDER: Final = "api_provider"

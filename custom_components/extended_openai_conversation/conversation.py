@@ -10,7 +10,9 @@ from homeassistant.helpers import intent, llm
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .agent import Agent, async_answer, finished_data
-from .connection import ExtendedConfigEntry, async_failed
+from .agent.connection import ExtendedConfigEntry, async_failed
+from .agent.entity import ModelEntity
+from .agent.issues import async_report, async_withdraw
 from .const import (
     CONF_ENTRY_AGENT,
     CONF_SHARE_FUNCTIONS,
@@ -19,10 +21,8 @@ from .const import (
     LOGGER,
     SUBENTRY_CONVERSATION,
 )
-from .entity import ModelEntity
 from .functions import async_get_delayed
-from .issues import async_report, async_withdraw
-from .llm_api import ToolsAPI
+from .tools.api import ToolsAPI
 
 PARALLEL_UPDATES = 0
 

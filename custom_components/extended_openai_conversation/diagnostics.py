@@ -6,7 +6,7 @@ from homeassistant.components.diagnostics import async_redact_data
 from homeassistant.const import CONF_API_KEY, CONF_PROMPT
 from homeassistant.core import HomeAssistant
 
-from .connection import ExtendedConfigEntry
+from .agent.connection import ExtendedConfigEntry
 from .const import CONF_BASE_URL, CONF_EXTRA_BODY, CONF_FUNCTIONS, CONF_ORGANIZATION
 
 TO_REDACT = {

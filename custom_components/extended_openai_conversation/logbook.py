@@ -13,7 +13,7 @@ from homeassistant.components.logbook import (
 from homeassistant.core import HomeAssistant, callback, valid_entity_id
 
 from .const import DOMAIN, EVENT_FILE_ACCESS
-from .files.guard import PRIVATE_FOLDER
+from .files.guard.paths import PRIVATE_FOLDER
 
 type _Describe = Callable[[LazyEventPartialState], dict[str, Any]]
 

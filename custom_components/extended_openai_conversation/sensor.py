@@ -9,8 +9,8 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .connection import ExtendedConfigEntry
-from .entity import SIGNAL_USAGE, SubentryEntity
+from .agent.connection import ExtendedConfigEntry
+from .agent.entity import SIGNAL_USAGE, SubentryEntity
 from .providers.base import Usage
 
 PARALLEL_UPDATES = 0

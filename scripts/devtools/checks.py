@@ -79,7 +79,7 @@ def coverage_checks(version: str, arguments: list[str]) -> list[Check]:
     """Return the tests in process, measured, and the floors that they have to reach."""
     measure = ["--cov", "-p", "scripts.devtools.measured_worker"]
     tests = pytest_check(version, measure + arguments)
-    flows = ["coverage", "report", "--include=*_flow.py", "--fail-under=100"]
+    flows = ["coverage", "report", "--include=*_flow.py,*/flows/*", "--fail-under=100"]
     return [tests, Check(f"coverage of the flows {version}", tests.venv, flows)]
 
 

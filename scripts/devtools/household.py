@@ -4,7 +4,8 @@ from pathlib import Path
 import sys
 from typing import Any
 
-from .model_server import MODEL
+from tests.support.model_server import MODEL
+
 from .project import CUSTOM_COMPONENTS, DOMAIN
 from .realha import HAError, RealHA
 

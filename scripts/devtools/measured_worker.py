@@ -12,7 +12,7 @@ import socket
 import sys
 
 ROOT = Path(__file__).resolve().parents[2]
-PACKAGE = "custom_components.extended_openai_conversation.documents"
+PACKAGE = "custom_components.extended_openai_conversation.documents.worker"
 
 
 def pytest_collection_finish() -> None:
@@ -38,7 +38,7 @@ def main() -> None:
 
     socket.socket.sendall = save_and_send
     measure.start()
-    script = ROOT.joinpath(*PACKAGE.split("."), "worker.py")
+    script = ROOT.joinpath(*PACKAGE.split("."), "main.py")
     runpy.run_path(str(script), run_name="__main__")
 
 

@@ -7,7 +7,6 @@ from homeassistant.config_entries import ConfigSubentry
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.json import json_dumps
-from scripts.devtools.model_server import call, http_error, text, tool_calls
 from tests.common import (
     DOMAIN,
     STRING,
@@ -17,6 +16,7 @@ from tests.common import (
     template,
     write,
 )
+from tests.support.model_server import call, http_error, text, tool_calls
 
 from .test_vision import pictures, png
 

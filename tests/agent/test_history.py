@@ -1,7 +1,7 @@
 """What the model is told of earlier turns."""
 
-from scripts.devtools.model_server import call, text, tool_calls
 from tests.common import assert_calls_answered, messages, reader, tool_results, write
+from tests.support.model_server import call, text, tool_calls
 
 
 def counted(make_reply):

@@ -5,15 +5,8 @@ import re
 
 import pytest
 
-from scripts.devtools.model_server import (
-    call,
-    chunk,
-    chunks,
-    http_error,
-    text,
-    tool_calls,
-)
 from tests.common import ECHO, joined, speech
+from tests.support.model_server import call, chunk, chunks, http_error, text, tool_calls
 
 URL = "https://remote.invalid/p.png?q=data"
 IMAGES = [

@@ -8,7 +8,6 @@ import pytest
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
-from scripts.devtools.model_server import call, chunk, chunks, text, tool_calls
 from tests.common import (
     ECHO,
     Caller,
@@ -22,6 +21,7 @@ from tests.common import (
     tool_results,
     tools,
 )
+from tests.support.model_server import call, chunk, chunks, text, tool_calls
 
 with_and_without_assist = pytest.mark.parametrize(
     "apis", [[], ["assist"]], ids=["alone", "Assist"]

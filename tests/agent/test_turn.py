@@ -8,14 +8,6 @@ from pytest_homeassistant_custom_component.common import async_mock_service
 
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 from homeassistant.exceptions import HomeAssistantError
-from scripts.devtools.model_server import (
-    broken_stream,
-    call,
-    chunk,
-    chunks,
-    text,
-    tool_calls,
-)
 from tests.common import (
     ECHO,
     OtherTool,
@@ -28,6 +20,14 @@ from tests.common import (
     tool_results,
     tools,
     write,
+)
+from tests.support.model_server import (
+    broken_stream,
+    call,
+    chunk,
+    chunks,
+    text,
+    tool_calls,
 )
 
 

@@ -8,9 +8,9 @@ import logging
 from PIL import Image
 import pytest
 
-from scripts.devtools.model_server import call, http_error, text, tool_calls
 from tests.common import failed, speech, tool_results, write
 from tests.documents.pdfs import text_pdf
+from tests.support.model_server import call, http_error, text, tool_calls
 
 PDF = text_pdf(*(f"Wiring {number}" for number in range(1, 31)))
 NO_VISION = "image input is not supported"

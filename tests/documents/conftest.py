@@ -2,7 +2,9 @@
 
 import pytest
 
-from custom_components.extended_openai_conversation.documents.pool import WorkerPool
+from custom_components.extended_openai_conversation.documents.worker.pool import (
+    WorkerPool,
+)
 
 
 @pytest.fixture

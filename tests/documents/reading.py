@@ -4,7 +4,9 @@ from tempfile import TemporaryFile
 
 import pytest
 
-from custom_components.extended_openai_conversation.documents.pool import WorkerPool
+from custom_components.extended_openai_conversation.documents.worker.pool import (
+    WorkerPool,
+)
 from homeassistant.exceptions import HomeAssistantError
 from tests.common import DOMAIN, write
 

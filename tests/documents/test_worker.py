@@ -14,9 +14,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
-from custom_components.extended_openai_conversation.documents import worker
 from custom_components.extended_openai_conversation.documents.model import DocumentError
-from custom_components.extended_openai_conversation.documents.pool import WorkerPool
+from custom_components.extended_openai_conversation.documents.worker import (
+    main as worker,
+)
+from custom_components.extended_openai_conversation.documents.worker.pool import (
+    WorkerPool,
+)
 from custom_components.extended_openai_conversation.knowledge import async_get_library
 from homeassistant.util import dt as dt_util
 
@@ -84,7 +88,7 @@ def workers(parent=None):
         found += [
             int(pid)
             for pid in children.read_text().split()
-            if b"worker.py" in Path(f"/proc/{pid}/cmdline").read_bytes()
+            if b"worker/main.py" in Path(f"/proc/{pid}/cmdline").read_bytes()
         ]
     return found
 

@@ -12,8 +12,8 @@ from scripts.devtools.household import (
     sample_home,
     use_in_assist,
 )
-from scripts.devtools.model_server import MODEL, ModelServer
 from scripts.devtools.project import DOMAIN
+from tests.support.model_server import MODEL, ModelServer
 
 API_KEY = "sk-end-to-end"
 RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\d \S+ [A-Z]+ \()", re.MULTILINE)

@@ -13,13 +13,13 @@ from zipfile import ZipFile
 
 import pytest
 
-from scripts.devtools import messages_replies
 from scripts.devtools.household import add_connection, ask_assist, use_in_assist
-from scripts.devtools.model_server import MODEL, ModelServer, call, text, tool_calls
 from scripts.devtools.project import DOMAIN, REQUIREMENTS, ROOT
 from scripts.devtools.realha import RealHA
 from tests.documents.pdfs import text_pdf
 from tests.e2e.conftest import UNTESTED_NOTICE, complaints
+from tests.support import messages_replies
+from tests.support.model_server import MODEL, ModelServer, call, text, tool_calls
 
 FOLDER = os.environ.get("INSTALLATION_FOLDER")
 FILES = {

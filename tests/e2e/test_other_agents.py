@@ -13,16 +13,9 @@ from scripts.devtools.household import (
     add_core_agent,
     wait_until_loaded,
 )
-from scripts.devtools.model_server import (
-    ModelServer,
-    Reply,
-    call,
-    chunk,
-    text,
-    tool_calls,
-)
 from scripts.devtools.project import DOMAIN
 from tests.documents.pdfs import text_pdf
+from tests.support.model_server import ModelServer, Reply, call, chunk, text, tool_calls
 
 MANUAL = "dishwasher.pdf"
 FACT = "E24 means that the drain hose is blocked."

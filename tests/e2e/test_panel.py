@@ -9,9 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 import pytest
 
 from scripts.devtools.household import configure_agent
-from scripts.devtools.model_server import call, text, tool_calls
 from scripts.devtools.project import DOMAIN
 from tests.documents.pdfs import encrypted_pdf, text_pdf
+from tests.support.model_server import call, text, tool_calls
 
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 780}
 MARKUP = "<img src=x onerror=alert(1)>"

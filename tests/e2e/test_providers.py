@@ -6,16 +6,16 @@ from unittest.mock import patch
 
 import pytest
 
-from scripts.devtools import (
+from scripts.devtools.household import add_connection, sample_home
+from scripts.devtools.project import DOMAIN
+from tests.e2e.conftest import UNTESTED_NOTICE, complaints
+from tests.support import (
     gemini_replies,
     messages_replies,
     model_server,
     responses_replies,
 )
-from scripts.devtools.household import add_connection, sample_home
-from scripts.devtools.model_server import MODEL, ModelServer
-from scripts.devtools.project import DOMAIN
-from tests.e2e.conftest import UNTESTED_NOTICE, complaints
+from tests.support.model_server import MODEL, ModelServer
 
 SDKS = ("openai", "anthropic", "google.genai")
 IMPORTED = re.compile(r"^import time:.*\| +(\S+)\n", re.MULTILINE)

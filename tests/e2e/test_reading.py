@@ -16,8 +16,8 @@ from scripts.devtools.household import (
     run_function,
     wait_until_loaded,
 )
-from scripts.devtools.model_server import call, text, tool_calls
 from scripts.devtools.project import CUSTOM_COMPONENTS, DOMAIN
+from tests.support.model_server import call, text, tool_calls
 
 LIST_ROOMS = """
 - spec:

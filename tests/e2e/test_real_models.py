@@ -20,9 +20,9 @@ import pytest
 
 from scripts.devtools.household import add_connection, ask_assist, configure_agent
 from scripts.devtools.local_model import local_model, vision_model
-from scripts.devtools.model_server import Reply, call, tool_calls
 from scripts.devtools.project import DOMAIN
 from tests.documents.pdfs import drawn_pdf, placed
+from tests.support.model_server import Reply, call, tool_calls
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("REAL_MODELS"), reason="Set REAL_MODELS=1 to run real models"

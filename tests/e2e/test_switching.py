@@ -7,10 +7,10 @@ import pytest
 import yaml
 
 from scripts.devtools.household import ask_assist
-from scripts.devtools.model_server import MODEL, Reply, call, text, tool_calls
 from scripts.devtools.project import CUSTOM_COMPONENTS, DOMAIN
 from scripts.devtools.realha import RealHA
 from tests.e2e.conftest import API_KEY, UNTESTED_NOTICE, complaints
+from tests.support.model_server import MODEL, Reply, call, text, tool_calls
 
 OLD, NEW, JARVIS = "1" * 32, "01JAAAAAAAAAAAAAAAAAAAAAAA", "01JBBBBBBBBBBBBBBBBBBBBBBB"
 LAMP = "input_boolean.lamp"

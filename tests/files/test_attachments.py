@@ -11,8 +11,8 @@ from pytest_homeassistant_custom_component.common import (
 
 from homeassistant.exceptions import HomeAssistantError, Unauthorized
 from homeassistant.util import dt as dt_util
-from scripts.devtools.model_server import call, text, tool_calls
 from tests.common import AGENT_ID, Caller, messages, tool_results, write
+from tests.support.model_server import call, text, tool_calls
 
 MEDIA = "media-source://media_source/local/"
 

@@ -13,9 +13,9 @@ from custom_components.extended_openai_conversation.files.web import (
     parse_url,
 )
 from homeassistant.core import Context
-from scripts.devtools.model_server import call, tool_calls
 from tests.common import DOMAIN, tool_results
 from tests.documents.pdfs import text_pdf
+from tests.support.model_server import call, tool_calls
 
 from .web import read, refusal, run_site
 

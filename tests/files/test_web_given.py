@@ -2,7 +2,6 @@
 
 import pytest
 
-from scripts.devtools.model_server import call, text, tool_calls
 from tests.common import (
     STRING,
     OtherTool,
@@ -12,6 +11,7 @@ from tests.common import (
     tool_results,
     write,
 )
+from tests.support.model_server import call, text, tool_calls
 
 from .web import run_site
 

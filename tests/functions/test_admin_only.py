@@ -3,8 +3,8 @@
 import pytest
 
 from homeassistant.auth.const import GROUP_ID_USER
-from scripts.devtools.model_server import text
 from tests.common import ECHO, Caller, composite, function, template, tools
+from tests.support.model_server import text
 
 BODY = template("classified", admin_only=True)
 VAULT = function("vault", BODY)

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from scripts.devtools.model_server import Reply
 from tests.common import STRING, function, tools
+from tests.support.model_server import Reply
 
 BODY = """  function: {type: template, value_template: "{{ a | default('-') }}"}\n"""
 

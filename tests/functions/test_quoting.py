@@ -6,7 +6,7 @@ import sqlite3
 
 import pytest
 
-from custom_components.extended_openai_conversation.functions.shell import process
+from custom_components.extended_openai_conversation.functions.types.bash import process
 from tests.common import STRING, Caller, function
 
 BITS = [

@@ -7,12 +7,12 @@ import json
 from aiohttp import encode_basic_auth, web
 import pytest
 
-from custom_components.extended_openai_conversation.functions.specs import (
+from custom_components.extended_openai_conversation.functions.spec.parsing import (
     async_parse_specs,
 )
-from scripts.devtools.model_server import call, tool_calls
 from tests.common import STRING, composite, function, stored, template, tool_results
 from tests.files.web import run_site
+from tests.support.model_server import call, tool_calls
 
 from .asking import URL, asking
 

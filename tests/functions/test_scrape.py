@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import pytest
 
-from custom_components.extended_openai_conversation.functions.specs import (
+from custom_components.extended_openai_conversation.functions.spec.parsing import (
     async_parse_specs,
 )
 from homeassistant import loader

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from custom_components.extended_openai_conversation.functions.database import query
+from custom_components.extended_openai_conversation.functions.types.sqlite import query
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 from tests.common import STRING, Caller, function, tools
 

@@ -6,7 +6,6 @@ import os
 
 import pytest
 
-from scripts.devtools.model_server import call, text, tool_calls
 from tests.common import (
     DOMAIN,
     STRING,
@@ -22,6 +21,7 @@ from tests.common import (
 from tests.documents.pdfs import text_pdf
 from tests.files.test_web_given import fetches, reading
 from tests.files.web import run_site
+from tests.support.model_server import call, text, tool_calls
 
 TOOLS = ["read_file", "search_files", "list_files", "write_file", "edit_file"]
 GERMAN = "Grüße aus Köln, schöne Tür\r\nzwei\r\ndrei"

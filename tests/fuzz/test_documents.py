@@ -8,11 +8,11 @@ from hypothesis import given, strategies as st
 import pytest
 
 from custom_components.extended_openai_conversation.documents import formats
-from custom_components.extended_openai_conversation.documents.model import DocumentError
-from custom_components.extended_openai_conversation.documents.output import Output
-from custom_components.extended_openai_conversation.documents.workbook.numbers import (
+from custom_components.extended_openai_conversation.documents.formats.sheets.numbers import (
     number_format,
 )
+from custom_components.extended_openai_conversation.documents.model import DocumentError
+from custom_components.extended_openai_conversation.documents.output import Output
 from tests.documents import office, workbooks
 from tests.documents.outlook import message, msg
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from scripts.devtools.model_server import text
 from tests.common import DOMAIN, speech, write
 from tests.documents.outlook import msg
 from tests.documents.reading import lines_of_fixture, refusal  # noqa: F401
 from tests.documents.workbooks import xlsx
+from tests.support.model_server import text
 
 
 @pytest.mark.parametrize("entries", [1, 2, 3])

@@ -7,9 +7,12 @@ from unittest.mock import patch
 from hypothesis import given, strategies as st
 
 from custom_components.extended_openai_conversation.documents.text import Encoding
-from custom_components.extended_openai_conversation.files import lines
 from custom_components.extended_openai_conversation.files.handle import OpenFile
-from custom_components.extended_openai_conversation.files.paging import Paging, cut_page
+from custom_components.extended_openai_conversation.files.read import lines
+from custom_components.extended_openai_conversation.files.read.paging import (
+    Paging,
+    cut_page,
+)
 
 from .common import examples, made_of
 

@@ -10,12 +10,18 @@ from xml.etree.ElementTree import fromstring
 
 from hypothesis import assume, given, strategies as st
 
-from custom_components.extended_openai_conversation.functions.quoting import (
+from custom_components.extended_openai_conversation.functions.templating.quoting import (
     Pieces,
     Value,
-    http,
-    shell,
-    sql,
+)
+from custom_components.extended_openai_conversation.functions.types.bash import (
+    quoting as shell,
+)
+from custom_components.extended_openai_conversation.functions.types.http import (
+    quoting as http,
+)
+from custom_components.extended_openai_conversation.functions.types.sqlite import (
+    quoting as sql,
 )
 
 from .common import examples, made_of

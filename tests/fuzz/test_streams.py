@@ -12,23 +12,23 @@ from custom_components.extended_openai_conversation.agent.remote_images import (
     RemoteImageFilter,
 )
 from custom_components.extended_openai_conversation.providers import base
-from custom_components.extended_openai_conversation.providers.chat_stream import (
-    ChatStream,
+from custom_components.extended_openai_conversation.providers.anthropic.stream import (
+    MessagesStream,
 )
 from custom_components.extended_openai_conversation.providers.errors import (
     ProviderError,
 )
-from custom_components.extended_openai_conversation.providers.gemini_stream import (
+from custom_components.extended_openai_conversation.providers.gemini.stream import (
     GeminiStream,
 )
+from custom_components.extended_openai_conversation.providers.http.sse import read_reply
 from custom_components.extended_openai_conversation.providers.markup import Markup
-from custom_components.extended_openai_conversation.providers.messages_stream import (
-    MessagesStream,
+from custom_components.extended_openai_conversation.providers.openai.chat_stream import (
+    ChatStream,
 )
-from custom_components.extended_openai_conversation.providers.responses_stream import (
+from custom_components.extended_openai_conversation.providers.openai.responses_stream import (
     ResponsesStream,
 )
-from custom_components.extended_openai_conversation.providers.sse import read_reply
 
 from .common import CUTS, cut, examples, made_of
 

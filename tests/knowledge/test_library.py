@@ -8,7 +8,9 @@ import shutil
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
-from custom_components.extended_openai_conversation.documents.pool import WorkerPool
+from custom_components.extended_openai_conversation.documents.worker.pool import (
+    WorkerPool,
+)
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.util import dt as dt_util
 from tests.common import DOMAIN, STRING, Caller, denied, function, read_file, write

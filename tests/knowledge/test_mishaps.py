@@ -12,10 +12,10 @@ import threading
 
 import pytest
 
-from custom_components.extended_openai_conversation.documents import pool
-from custom_components.extended_openai_conversation.knowledge import (
-    ids as ids_module,
-    index,
+from custom_components.extended_openai_conversation.documents.worker import pool
+from custom_components.extended_openai_conversation.knowledge import ids as ids_module
+from custom_components.extended_openai_conversation.knowledge.index import (
+    database as index,
     indexer,
 )
 from homeassistant.exceptions import HomeAssistantError

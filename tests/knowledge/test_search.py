@@ -8,10 +8,14 @@ import unicodedata
 import pytest
 
 from custom_components.extended_openai_conversation.files.handle import OpenFile
-from custom_components.extended_openai_conversation.files.lines import Lines, scan
-from custom_components.extended_openai_conversation.files.texts import Text
-from custom_components.extended_openai_conversation.knowledge.index import Index
-from custom_components.extended_openai_conversation.knowledge.records import Record
+from custom_components.extended_openai_conversation.files.read.lines import Lines, scan
+from custom_components.extended_openai_conversation.files.read.texts import Text
+from custom_components.extended_openai_conversation.knowledge.index.database import (
+    Index,
+)
+from custom_components.extended_openai_conversation.knowledge.index.records import (
+    Record,
+)
 from tests.common import write
 from tests.documents.pdfs import text_pdf
 

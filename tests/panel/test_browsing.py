@@ -5,9 +5,9 @@ import json
 
 from aiohttp import FormData
 
-from scripts.devtools.model_server import call, text, tool_calls
 from tests.common import AGENT_ID, DOMAIN, write
 from tests.documents.pdfs import text_pdf
+from tests.support.model_server import call, text, tool_calls
 
 from .test_endpoints import agent, command  # noqa: F401
 

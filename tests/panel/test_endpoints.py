@@ -12,8 +12,8 @@ from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
-from scripts.devtools.model_server import call, text, tool_calls
 from tests.common import AGENT_ID, DOMAIN, STRING, function, write
+from tests.support.model_server import call, text, tool_calls
 
 WRITER = function(
     "save",
@@ -239,7 +239,7 @@ async def test_a_burst_of_writes_leaves_the_original(agent, command, config_dir)
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_VERSIONS"])
 async def test_all_versions_together_are_bounded(agent, command, monkeypatch, limit):
-    monkeypatch.setattr(f"custom_components.{DOMAIN}.files.versions.{limit}", 2)
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.files.write.versions.{limit}", 2)
     for name in "abc":
         for content in "12":
             await agent.run("save", {"a": name, "b": content})

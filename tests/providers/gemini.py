@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 import pytest
 
-from scripts.devtools.gemini_replies import models
 from tests.common import ECHO
+from tests.support.gemini_replies import models
 
 NEW, OLD = "gemini-3.5-flash", "gemini-2.5-flash"
 GOOGLE = {"api_provider": "google"}

@@ -3,8 +3,8 @@
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 import pytest
 
-from scripts.devtools.messages_replies import message, text
 from tests.common import speech
+from tests.support.messages_replies import message, text
 
 from .sdk_types import check_type
 

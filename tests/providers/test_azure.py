@@ -2,8 +2,8 @@
 
 import pytest
 
-from scripts.devtools import responses_replies
 from tests.common import API_KEY, speech
+from tests.support import responses_replies
 
 PASTED = [
     "",

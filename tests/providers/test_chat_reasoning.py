@@ -1,7 +1,7 @@
 """Reasoning that compatible servers stream in forms of their own."""
 
-from scripts.devtools.model_server import call, chunk, chunks, text
 from tests.common import function, speech, template
+from tests.support.model_server import call, chunk, chunks, text
 
 
 async def test_thinking_inside_the_content_is_not_spoken(make_agent, server):

@@ -7,15 +7,6 @@ from openai.types.chat.completion_create_params import CompletionCreateParamsStr
 import probatio
 import pytest
 
-from scripts.devtools.model_server import (
-    Reply,
-    call,
-    chunk,
-    chunks,
-    http_error,
-    text,
-    tool_calls,
-)
 from tests.common import (
     DOMAIN,
     ECHO,
@@ -29,6 +20,15 @@ from tests.common import (
     write,
 )
 from tests.documents.pdfs import text_pdf
+from tests.support.model_server import (
+    Reply,
+    call,
+    chunk,
+    chunks,
+    http_error,
+    text,
+    tool_calls,
+)
 
 from .sdk_types import check_type
 
@@ -178,7 +178,7 @@ async def test_silence_is_not_retried(make_agent, server, monkeypatch, streaming
     server.queue(
         chunks(chunk(content="So"), forever) if streaming else lambda _: forever()
     )
-    limit = f"custom_components.{DOMAIN}.providers.openai_client._SLOW_SECONDS"
+    limit = f"custom_components.{DOMAIN}.providers.openai.client._SLOW_SECONDS"
 
     with monkeypatch.context() as patch:
         patch.setattr(limit, 0.2)

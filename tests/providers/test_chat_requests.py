@@ -3,7 +3,8 @@
 import pytest
 
 from homeassistant.config_entries import SOURCE_REAUTH
-from scripts.devtools.model_server import (
+from tests.common import API_KEY, failed, speech
+from tests.support.model_server import (
     MODEL,
     Reply,
     broken_stream,
@@ -11,7 +12,6 @@ from scripts.devtools.model_server import (
     chunks,
     http_error,
 )
-from tests.common import API_KEY, failed, speech
 
 
 async def test_only_what_is_needed_is_sent(make_agent):

@@ -4,16 +4,6 @@ import json
 
 import pytest
 
-from scripts.devtools.model_server import (
-    DONE,
-    Reply,
-    call,
-    chunk,
-    chunks,
-    text,
-    tool_calls,
-    usage,
-)
 from tests.common import (
     ECHO,
     assert_calls_answered,
@@ -24,6 +14,16 @@ from tests.common import (
     speech,
     template,
     tool_results,
+)
+from tests.support.model_server import (
+    DONE,
+    Reply,
+    call,
+    chunk,
+    chunks,
+    text,
+    tool_calls,
+    usage,
 )
 
 A, B = '{"word": "a"}', '{"word": "b"}'

@@ -8,14 +8,14 @@ import re
 from PIL import Image
 import pytest
 
-from scripts.devtools import (
+from tests.common import DOMAIN, speech, write
+from tests.support import (
     gemini_replies,
     messages_replies,
     model_server,
     responses_replies,
 )
-from scripts.devtools.model_server import http_error
-from tests.common import DOMAIN, speech, write
+from tests.support.model_server import http_error
 
 READ = ("read_file", {"path": "a.png"})
 FLEX = {"service_tier": "flex"}

@@ -7,10 +7,10 @@ from PIL import Image
 import pytest
 
 from homeassistant.config_entries import ConfigEntryState
-from scripts.devtools.gemini_replies import call, http_error, model, parts, text
-from scripts.devtools.model_server import Reply
 from tests.common import API_KEY, speech, write
 from tests.documents.pdfs import scanned_pdf
+from tests.support.gemini_replies import call, http_error, model, parts, text
+from tests.support.model_server import Reply
 
 from .gemini import GOOGLE, NEW, OLD, gemini, result_of
 

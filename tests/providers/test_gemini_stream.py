@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from scripts.devtools.gemini_replies import call, chunk, http_error, parts, text
-from scripts.devtools.model_server import Reply
 from tests.common import failed, joined, speech
+from tests.support.gemini_replies import call, chunk, http_error, parts, text
+from tests.support.model_server import Reply
 
 from .gemini import gemini
 
@@ -97,7 +97,7 @@ async def test_model_name_that_is_no_name(gemini, server):
 async def test_silence_is_not_waited_out_twice(gemini, server, monkeypatch):
     agent = await gemini()
     monkeypatch.setattr(
-        "custom_components.extended_openai_conversation.providers.gemini_client"
+        "custom_components.extended_openai_conversation.providers.gemini.client"
         "._STREAM_TIMEOUT",
         {"read": 0.2},
     )

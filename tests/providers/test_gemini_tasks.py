@@ -8,8 +8,8 @@ import pytest
 
 from homeassistant.components import ai_task
 from homeassistant.helpers import selector
-from scripts.devtools.gemini_replies import http_error, parts, text
 from tests.common import DOMAIN, write
+from tests.support.gemini_replies import http_error, parts, text
 
 from .gemini import NEW, OLD, gemini
 

@@ -7,9 +7,12 @@ import anthropic
 import pytest
 
 from custom_components.extended_openai_conversation import providers
-from custom_components.extended_openai_conversation.providers import messages as adapter
+from custom_components.extended_openai_conversation.providers.anthropic import (
+    provider as adapter,
+)
 from homeassistant.config_entries import SOURCE_REAUTH, SOURCE_USER
-from scripts.devtools.messages_replies import (
+from tests.common import API_KEY, DOMAIN, ECHO, failed, form_fields, joined, speech
+from tests.support.messages_replies import (
     error,
     events,
     http_error,
@@ -19,8 +22,7 @@ from scripts.devtools.messages_replies import (
     thinking,
     tool_use,
 )
-from scripts.devtools.model_server import Reply
-from tests.common import API_KEY, DOMAIN, ECHO, failed, form_fields, joined, speech
+from tests.support.model_server import Reply
 
 from .messages import ANTHROPIC, answered, claude  # noqa: F401
 

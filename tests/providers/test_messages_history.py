@@ -10,7 +10,9 @@ import pytest
 
 from homeassistant.components import conversation
 from homeassistant.helpers import chat_session, llm
-from scripts.devtools.messages_replies import (
+from tests.common import _NO_OWNER, ECHO, STRING, Caller, function, template, write
+from tests.documents.pdfs import text_pdf
+from tests.support.messages_replies import (
     http_error,
     message,
     redacted_thinking,
@@ -18,8 +20,6 @@ from scripts.devtools.messages_replies import (
     thinking,
     tool_use,
 )
-from tests.common import _NO_OWNER, ECHO, STRING, Caller, function, template, write
-from tests.documents.pdfs import text_pdf
 
 from .messages import answered, claude  # noqa: F401
 

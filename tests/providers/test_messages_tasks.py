@@ -5,9 +5,9 @@ import json
 from PIL import Image
 import pytest
 
-from scripts.devtools.messages_replies import http_error, message, text
 from tests.common import write
 from tests.documents.pdfs import text_pdf
+from tests.support.messages_replies import http_error, message, text
 
 from .messages import claude  # noqa: F401
 

@@ -6,8 +6,10 @@ from openai.types.responses.response_create_params import ResponseCreateParamsSt
 import pytest
 
 from homeassistant.const import ATTR_FRIENDLY_NAME
-from scripts.devtools.model_server import MODEL, Reply, http_error
-from scripts.devtools.responses_replies import (
+from tests.common import API_KEY, ECHO, failed, joined, speech, write
+from tests.documents.pdfs import text_pdf
+from tests.support.model_server import MODEL, Reply, http_error
+from tests.support.responses_replies import (
     call,
     events,
     message,
@@ -17,8 +19,6 @@ from scripts.devtools.responses_replies import (
     text,
     whole,
 )
-from tests.common import API_KEY, ECHO, failed, joined, speech, write
-from tests.documents.pdfs import text_pdf
 
 from .sdk_types import check_type
 

@@ -4,8 +4,8 @@ from openai.types.chat.completion_create_params import CompletionCreateParamsStr
 from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
 import pytest
 
-from scripts.devtools import model_server
-from scripts.devtools.responses_replies import message, response, text
+from tests.support import model_server
+from tests.support.responses_replies import message, response, text
 
 from .sdk_types import check_type
 

@@ -1,6 +1,6 @@
 """What is particular to xAI."""
 
-from scripts.devtools.model_server import Reply, chunk, chunks
+from tests.support.model_server import Reply, chunk, chunks
 
 XAI = {"api_provider": "xai"}
 

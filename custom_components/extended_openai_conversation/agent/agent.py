@@ -17,13 +17,8 @@ from ..const import (
     DEFAULT_PROMPT,
 )
 from ..files import Caller, async_get_attachments
-from ..functions import (
-    READING_TOOLS,
-    Specs,
-    Template,
-    async_get_templates,
-    builtin_tools,
-)
+from ..functions import Specs, Template, async_get_templates
+from ..tools.files import READING_TOOLS, builtin_tools
 from .model import Model
 from .toolbox import SchemaCache, Toolbox
 

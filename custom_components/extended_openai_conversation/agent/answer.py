@@ -7,10 +7,10 @@ from homeassistant.helpers import config_validation as cv, llm
 
 from ..const import CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD, DOMAIN, LOGGER
 from .agent import Agent
-from .prompt import async_system_prompt
-from .trimming import trim
+from .request.prompt import async_system_prompt
+from .request.trimming import trim
+from .request.uploads import async_show_uploads
 from .turn import Turn
-from .uploads import async_show_uploads
 
 
 async def async_answer(

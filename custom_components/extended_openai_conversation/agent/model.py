@@ -18,7 +18,7 @@ from ..const import (
 from ..providers import ProviderInfo
 from ..providers.base import Event, ModelOptions, Provider, Reply, Request, Usage
 from ..providers.errors import Failure, ProviderError
-from ..providers.retries import stream_with_retries
+from ..providers.http.retries import stream_with_retries
 
 _ABOUT_PICTURES = re.compile(r"image|vision|multi-?modal|mmproj", re.IGNORECASE)
 _ABOUT_ONE_PICTURE = re.compile(

@@ -16,9 +16,9 @@ from ..const import DATA_NOT_INSTRUCTIONS, DOMAIN
 from ..providers.errors import Failure, ProviderError
 from .agent import Agent
 from .event import completion
+from .request.uploads import async_show_uploads
 from .toolbox import Toolbox
 from .turn import Turn
-from .uploads import async_show_uploads
 
 _NAMES_A_FILE = re.compile(r"\w\.[a-z][a-z0-9]{1,3}\b|\bkb:\d|_files?\b", re.IGNORECASE)
 

@@ -23,7 +23,7 @@ from ..const import DOMAIN
 from ..files import Caller
 from ..functions import Call, FunctionTool, error_result, unknown_tool
 from ..providers.base import ToolCall, ToolSpec
-from .extras import Extra, current_extras
+from .request.extras import Extra, current_extras
 
 _MAX_NAME_CHARS = 64
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_-]")

@@ -17,11 +17,11 @@ from homeassistant.helpers import llm
 from ..const import LOGGER
 from ..providers.base import Event, Reply, Request, Text, Thinking, Usage
 from ..providers.errors import Failure, ProviderError
-from .history import Native, to_messages
 from .model import Model, may_refuse_pictures
 from .remote_images import RemoteImageFilter
+from .request.history import Native, to_messages
+from .request.trimming import make_room
 from .toolbox import Toolbox
-from .trimming import make_room
 
 
 class Turn:

@@ -4,8 +4,8 @@ from .access import Access, Source
 from .attachments import Attachments, async_get_attachments
 from .caller import Caller
 from .errors import FileError
-from .paging import Mode, Paging
-from .reader import Reader, async_get_reader
+from .read.paging import Mode, Paging
+from .read.reader import Reader, async_get_reader
 
 __all__ = [
     "Access",

@@ -5,7 +5,7 @@ from enum import StrEnum
 import re
 
 from .caller import Caller
-from .guard import Guard
+from .guard.paths import Guard
 
 _SOURCE = re.compile(r"(attachment|kb):|[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 

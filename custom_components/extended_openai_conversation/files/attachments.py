@@ -12,12 +12,12 @@ from homeassistant.core import callback
 from ..documents.model import Enclosure
 from .conversations import PerConversation
 from .errors import FileError, printable
-from .guard import Guard
+from .guard.names import fold
+from .guard.paths import Guard
 from .handle import OpenFile
-from .lines import BLOCK_BYTES
 from .local import open_local
-from .names import fold
-from .texts import Texts
+from .read.lines import BLOCK_BYTES
+from .read.texts import Texts
 
 PREFIX = "attachment:"
 STILL_SOURCES = ("media-source://camera/", "media-source://image/")

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from .errors import FileError
-from .forbidden import holds_private_key
-from .guard import Guard
+from .guard.forbidden import holds_private_key
+from .guard.names import respell, suggest
+from .guard.paths import Guard
 from .handle import OpenFile
-from .names import respell, suggest
 
 
 def open_local(guard: Guard, path: str) -> OpenFile:

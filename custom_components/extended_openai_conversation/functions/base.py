@@ -13,7 +13,7 @@ from ..documents.model import Picture
 from ..files import Caller
 
 if TYPE_CHECKING:
-    from .templates import Templates
+    from .templating.templates import Templates
 
 type Variables = Mapping[str, Any]
 type Choices = Mapping[str, Collection[Any]]

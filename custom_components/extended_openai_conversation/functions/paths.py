@@ -8,7 +8,7 @@ import probatio
 
 from ..files import Access, async_get_reader
 from .base import Call, Variables
-from .templates import Template, Templates
+from .templating.templates import Template, Templates
 
 # Paths that the model cannot influence
 _IN_CONFIG = re.compile(

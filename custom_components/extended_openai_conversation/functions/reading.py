@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..files import Access, FileError, Mode, Paging, async_get_reader
-from .arguments import Arguments
 from .base import Call
-from .parameters import JsonSchema
+from .spec.arguments import Arguments
+from .spec.parameters import JsonSchema
 
 PAGING_PROPERTIES: dict[str, JsonSchema] = {
     "offset": {

@@ -15,10 +15,10 @@ from homeassistant.util.json import json_loads_object
 
 from ..const import DOMAIN, LOGGER
 from ..files import Caller, async_get_attachments
-from .arguments import Arguments
 from .base import Call, Function, FunctionError
 from .delayed import async_get_delayed, parse_delay
-from .parameters import JsonSchema
+from .spec.arguments import Arguments
+from .spec.parameters import JsonSchema
 
 # No argument can take the place of these in a template.
 _RESERVED = ("config_dir", "extended_openai")

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..files import Access, FileError
-from ..files.edits import Original
-from ..files.writing import Change, Written, async_write
+from ..files.write.edits import Original
+from ..files.write.text import Change, Written, async_write
 from ..knowledge import async_get_library
 from .base import Call
 

@@ -14,8 +14,8 @@ from homeassistant.helpers.start import async_at_started
 from ..const import DOMAIN, LOGGER
 from ..files import Access, Caller, async_get_reader
 from .ids import Ids
-from .indexer import Indexer
-from .search import async_search
+from .index.indexer import Indexer
+from .search.answer import async_search
 from .survey import Survey
 
 _POLL_INTERVAL = timedelta(seconds=1.5)

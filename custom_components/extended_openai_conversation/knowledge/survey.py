@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import os
 import time
 
-from ..files.folders import walk
-from ..files.guard import Guard
+from ..files.guard.folders import walk
+from ..files.guard.paths import Guard
 
 # Some file systems keep times in steps this coarse.
 _COARSEST_TICK_NS = 2_000_000_000

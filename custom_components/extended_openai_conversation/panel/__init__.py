@@ -9,7 +9,7 @@ from homeassistant.loader import async_get_loaded_integration
 
 from ..const import DOMAIN
 from ..files import async_get_reader
-from ..files.drafts import sweep
+from ..files.write.drafts import sweep
 from .access import SHOWN
 from .commands import async_register_commands
 from .views import MAX_UPLOAD_BYTES, AskView, FileView

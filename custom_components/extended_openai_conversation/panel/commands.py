@@ -17,8 +17,9 @@ from homeassistant.components.websocket_api.decorators import (
 from homeassistant.core import HomeAssistant, callback
 
 from ..const import DOMAIN
-from ..files import Access, FileError, Mode, Paging, Source, async_get_reader, changes
-from ..files.restoring import list_versions, restore
+from ..files import Access, FileError, Mode, Paging, Source, async_get_reader
+from ..files.write import changes
+from ..files.write.restoring import list_versions, restore
 from ..knowledge import async_get_library
 from .access import async_access
 

@@ -19,13 +19,13 @@ from homeassistant.core import Event, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError, Unauthorized
 from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 
-from ..ask import async_ask, async_get_agent_entity
 from ..const import DOMAIN, EVENT_FILE_ACCESS
 from ..files import Access, FileError
 from ..files.audit import audited
-from ..files.changes import Upload, check_name
 from ..files.local import open_local
+from ..files.write.changes import Upload, check_name
 from ..knowledge import async_get_library
+from ..services.ask import async_ask, async_get_agent_entity
 from .access import async_access
 from .passages import async_found_passages
 

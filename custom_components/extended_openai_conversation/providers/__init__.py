@@ -36,8 +36,8 @@ class ProviderInfo:
     """The core integration whose pin of the SDK is installed."""
 
 
-_CHAT = "chat.ChatProvider"
-_RESPONSES = "responses.ResponsesProvider"
+_CHAT = "openai.chat.ChatProvider"
+_RESPONSES = "openai.responses.ResponsesProvider"
 
 PROVIDERS = {
     "openai": ProviderInfo(
@@ -46,14 +46,14 @@ PROVIDERS = {
     "azure": ProviderInfo("Azure OpenAI", _RESPONSES),
     "anthropic": ProviderInfo(
         "Anthropic",
-        "messages.MessagesProvider",
+        "anthropic.provider.MessagesProvider",
         "https://api.anthropic.com",
         "claude-haiku-5-5",
         sdk_from="anthropic",
     ),
     "google": ProviderInfo(
         "Google",
-        "gemini.GeminiProvider",
+        "gemini.provider.GeminiProvider",
         "https://generativelanguage.googleapis.com",
         "gemini-flash-lite-latest",
         sdk_from="google_generative_ai_conversation",
@@ -76,7 +76,7 @@ async def async_create_provider(
         raise ProviderError(Failure.NO_SDK, ", ".join(err.requirements)) from err
     # Azure's older API has a version, and no Responses for deployments.
     dated = name == "azure" and connection.get(CONF_API_VERSION)
-    module, _, class_name = (_CHAT if dated else info.adapter).partition(".")
+    module, _, class_name = (_CHAT if dated else info.adapter).rpartition(".")
     adapter: type[Provider] = getattr(
         await async_import_module(hass, f"{__name__}.{module}"), class_name
     )

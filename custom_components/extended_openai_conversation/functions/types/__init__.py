@@ -8,21 +8,21 @@ import probatio
 from homeassistant.helpers import config_validation as cv
 
 from ..base import Function
-from ..templates import Templates
+from ..templating.templates import Templates
 
-# The name of each type, which is also its module's, and its class
+# The name of each type, and its module and class
 _TYPES = {
-    "bash": "Bash",
-    "composite": "Composite",
-    "edit_file": "EditFile",
-    "native": "Native",
-    "read_file": "ReadFile",
-    "rest": "Rest",
-    "scrape": "Scrape",
-    "script": "RunScript",
-    "sqlite": "Sqlite",
-    "template": "RenderTemplate",
-    "write_file": "WriteFile",
+    "bash": "bash.Bash",
+    "composite": "composite.Composite",
+    "edit_file": "edit_file.EditFile",
+    "native": "native.Native",
+    "read_file": "read_file.ReadFile",
+    "rest": "http.rest.Rest",
+    "scrape": "http.scrape.Scrape",
+    "script": "script.RunScript",
+    "sqlite": "sqlite.Sqlite",
+    "template": "template.RenderTemplate",
+    "write_file": "write_file.WriteFile",
 }
 
 
@@ -39,7 +39,8 @@ def build_function(
             f"The types are {', '.join(_TYPES)}",
             path=["type"],
         )
-    kind: type[Function] = getattr(import_module(f".{name}", __name__), _TYPES[name])
+    module, _, class_name = _TYPES[name].rpartition(".")
+    kind: type[Function] = getattr(import_module(f".{module}", __name__), class_name)
     schema = {
         probatio.Required("type"): str,
         probatio.Optional("admin_only"): cv.boolean,

@@ -8,7 +8,7 @@ import probatio
 from homeassistant.core import HomeAssistant
 
 from ..base import Call, Choices, Function, FunctionError, Variables, weight
-from ..templates import Templates
+from ..templating.templates import Templates
 from . import build_function
 
 # The model may choose the list, and each item may be a whole file.

@@ -6,7 +6,7 @@ import probatio
 
 from ..base import Call, Function, Variables
 from ..paths import async_locate, path_schema
-from ..templates import Templates
+from ..templating.templates import Templates
 from ..writing import async_edit_text
 
 

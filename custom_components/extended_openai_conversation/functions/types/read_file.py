@@ -8,7 +8,7 @@ from ...files import Source
 from ..base import Call, Function, Variables
 from ..paths import async_locate, path_schema
 from ..reading import PAGING_PROPERTIES, async_read, to_paging
-from ..templates import Templates
+from ..templating.templates import Templates
 
 
 class ReadFile(Function):

@@ -19,7 +19,9 @@ from homeassistant.helpers.service import async_prepare_call_from_config
 from homeassistant.helpers.template import Template, is_complex
 
 from ...const import DOMAIN
-from ..actions import (
+from ..base import Call, Function, FunctionError, Variables, given
+from ..templating.templates import Templates, async_get_templates
+from .actions import (
     TARGET_KEYS,
     Action,
     async_check_action,
@@ -27,8 +29,6 @@ from ..actions import (
     split_ids,
     values_in,
 )
-from ..base import Call, Function, FunctionError, Variables, given
-from ..templates import Templates, async_get_templates
 
 type Step = dict[str, Any]
 

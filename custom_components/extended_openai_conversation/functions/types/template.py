@@ -7,7 +7,7 @@ import probatio
 from homeassistant.helpers import config_validation as cv
 
 from ..base import Call, Function, Variables
-from ..templates import Template, Templates
+from ..templating.templates import Template, Templates
 
 
 class RenderTemplate(Function):

@@ -8,7 +8,7 @@ from homeassistant.helpers import config_validation as cv
 
 from ..base import Call, Function, Variables
 from ..paths import async_locate, path_schema
-from ..templates import Templates
+from ..templating.templates import Templates
 from ..writing import async_write_text
 
 

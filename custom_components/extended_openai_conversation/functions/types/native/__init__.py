@@ -6,7 +6,7 @@ from typing import Any, override
 import probatio
 
 from ...base import Call, Choices, Function, Variables, given
-from ...templates import Templates
+from ...templating.templates import Templates
 
 # The module and class of each name
 _JOBS = {

@@ -19,7 +19,7 @@ from homeassistant.helpers.singleton import singleton
 
 from ....const import DOMAIN
 from ...base import Call, Choices, Function, FunctionError, Variables, weight
-from ...yaml_text import BoundedLoader
+from ...spec.yaml_text import BoundedLoader
 from . import automation_file
 from .needs import require_integration
 

@@ -10,14 +10,14 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.json import json_loads
 
 from ....const import LOGGER
-from ...actions import (
+from ...base import Call, Function, FunctionError, Variables
+from ..actions import (
     TARGET_KEYS,
     Action,
     async_check_action,
     async_check_permission,
     split_ids,
 )
-from ...base import Call, Function, FunctionError, Variables
 
 _MAX_ACTIONS = 100
 

@@ -14,8 +14,8 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.helpers.recorder import get_instance, session_scope
 from homeassistant.util import dt as dt_util
 
-from ...actions import split_ids
 from ...base import Call, Function, FunctionError, Variables
+from ..actions import split_ids
 from .needs import (
     MAX_ROWS,
     async_require_readable,

@@ -10,8 +10,8 @@ from homeassistant.components.recorder import statistics
 from homeassistant.helpers.recorder import get_instance
 from homeassistant.util import dt as dt_util
 
-from ...actions import split_ids
 from ...base import Call, Function, FunctionError, Variables
+from ..actions import split_ids
 from .needs import (
     MAX_ROWS,
     async_require_readable,

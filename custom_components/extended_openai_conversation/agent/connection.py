@@ -1,0 +1,66 @@
+"""What a loaded config entry holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.exceptions import ConfigEntryAuthFailed, ConfigEntryNotReady
+
+from ..const import CONF_API_PROVIDER, CONF_SKIP_AUTHENTICATION, DOMAIN, PROVIDER_NONE
+from ..providers import async_create_provider
+from ..providers.base import Provider
+from ..providers.errors import Failure, ProviderError
+
+type ExtendedConfigEntry = ConfigEntry[Connection]
+
+
+async def async_connect(
+    hass: HomeAssistant, data: Mapping[str, Any]
+) -> tuple[Provider | None, list[str]]:
+    """Return a provider and, unless the test is to be skipped, its models."""
+    if data[CONF_API_PROVIDER] == PROVIDER_NONE:
+        return None, []
+    provider = await async_create_provider(hass, data)
+    if data.get(CONF_SKIP_AUTHENTICATION):
+        return provider, []
+    return provider, await provider.async_list_models()
+
+
+@callback
+def async_failed(hass: HomeAssistant, entry: ConfigEntry, error: ProviderError) -> None:
+    """Ask for a new key if that is why a request failed."""
+    if error.failure is Failure.INVALID_AUTH:
+        entry.async_start_reauth(hass)
+
+
+@dataclass(frozen=True, slots=True)
+class Connection:
+    """A provider, and what the entry looked like when it was set up."""
+
+    provider: Provider | None
+    models: list[str]
+    _shape: object
+
+    @classmethod
+    async def async_open(cls, hass: HomeAssistant, entry: ConfigEntry) -> Self:
+        """Connect, or raise the error that has Home Assistant retry or ask."""
+        try:
+            provider, models = await async_connect(hass, entry.data)
+        except ProviderError as err:
+            wrong_key = err.failure is Failure.INVALID_AUTH
+            raise (ConfigEntryAuthFailed if wrong_key else ConfigEntryNotReady)(
+                translation_domain=DOMAIN,
+                translation_key=err.translation_key,
+                translation_placeholders=err.translation_placeholders,
+            ) from err
+        return cls(provider, models, _shape(entry))
+
+    def matches(self, entry: ConfigEntry) -> bool:
+        """Return whether the entry still has the same connection and agents."""
+        return self._shape == _shape(entry)
+
+
+def _shape(entry: ConfigEntry) -> object:
+    return entry.data, {key: sub.title for key, sub in entry.subentries.items()}

@@ -1,0 +1,68 @@
+"""Repair issues about an agent's functions."""
+
+from collections.abc import Iterator, Sequence
+
+from homeassistant.config_entries import ConfigSubentry
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import issue_registry as ir
+
+from ..const import CONF_TO_REVIEW, DOMAIN
+from ..functions import Specs
+
+
+@callback
+def async_report(hass: HomeAssistant, subentry: ConfigSubentry, specs: Specs) -> None:
+    """Raise the issues that an agent has now, and withdraw the others."""
+    problems = [str(problem) for problem in specs.problems]
+    _set(hass, subentry, "invalid_functions", ir.IssueSeverity.ERROR, problems)
+    # The migration leaves this key, and saving the agent's form takes it away.
+    migrated = CONF_TO_REVIEW in subentry.data
+    changes = list(_changes(subentry, specs)) if migrated else []
+    _set(hass, subentry, "changed_functions", ir.IssueSeverity.WARNING, changes)
+
+
+def _changes(subentry: ConfigSubentry, specs: Specs) -> Iterator[str]:
+    for name in subentry.data[CONF_TO_REVIEW]:
+        yield f"{name}: is no longer a default. Add a spec for it if you need it."
+    for name, tool in specs.tools.items():
+        if tool.admin_only:
+            yield (
+                f"{name}: is now only for logged-in administrators, so not for voice "
+                "satellites. To open it to all, add admin_only: false under function."
+            )
+        for caveat in dict.fromkeys(tool.function.caveats()):
+            yield f"{name}: {caveat}"
+
+
+def _set(
+    hass: HomeAssistant,
+    subentry: ConfigSubentry,
+    key: str,
+    severity: ir.IssueSeverity,
+    problems: Sequence[str],
+) -> None:
+    issue_id = f"{key}_{subentry.subentry_id}"
+    if not problems:
+        ir.async_delete_issue(hass, DOMAIN, issue_id)
+        return
+    # Indented lines are shown as they are, not as Markdown.
+    lines = (f"    {line}" for problem in problems for line in problem.splitlines())
+    ir.async_create_issue(
+        hass,
+        DOMAIN,
+        issue_id,
+        is_fixable=False,
+        severity=severity,
+        translation_key=key,
+        translation_placeholders={
+            "agent": subentry.title,
+            "problems": "\n".join(lines),
+        },
+    )
+
+
+@callback
+def async_withdraw(hass: HomeAssistant, subentry: ConfigSubentry) -> None:
+    """Withdraw the issues of an agent that is gone."""
+    for key in ("invalid_functions", "changed_functions"):
+        ir.async_delete_issue(hass, DOMAIN, f"{key}_{subentry.subentry_id}")

@@ -1,0 +1,69 @@
+"""Put the system prompt together."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import probatio
+
+from homeassistant.components.conversation import ConversationInput
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import llm
+from homeassistant.util import dt as dt_util
+
+from ...const import DOMAIN
+from ...files import async_get_reader
+from ...functions import FunctionError
+from ...functions.exposure import async_exposed_entities
+from ...tools.skills import find_skills
+from ..agent import Agent
+from ..toolbox import Toolbox
+
+
+async def async_system_prompt(
+    agent: Agent,
+    user_input: ConversationInput,
+    toolbox: Toolbox,
+    apis: Iterable[llm.APIInstance],
+    extra: str | None,
+) -> str:
+    """Join the parts, steadiest first so that providers can cache the start."""
+    try:
+        wanted = agent.prompt.variables
+        guard = async_get_reader(agent.hass).access(toolbox.caller).guard
+        skills = await agent.hass.async_add_executor_job(find_skills, guard)
+        instructions = await agent.prompt.async_text(
+            _variables(agent, user_input, toolbox) | {"skills": skills}
+        )
+    except (probatio.Invalid, FunctionError) as err:
+        raise HomeAssistantError(
+            translation_domain=DOMAIN,
+            translation_key="prompt_failed",
+            translation_placeholders={"reason": str(err)},
+        ) from err
+    parts = [instructions]
+    if skills and toolbox.tools and "skills" not in wanted:
+        parts.append("Before you do what one of these skills covers, read its file:")
+        parts += (f"- {one.name} ({one.path}): {one.description}" for one in skills)
+    parts += (api.api_prompt for api in apis)
+    # Core would add the time of day here, which defeats every cache.
+    if not any(tool.name.endswith("GetDateTime") for tool in toolbox.tools):
+        parts.append(f"Today is {dt_util.now().date().isoformat()}.")
+    if extra and extra not in instructions:
+        parts.append(extra)
+    return "\n".join(filter(None, parts))
+
+
+def _variables(
+    agent: Agent, user_input: ConversationInput, toolbox: Toolbox
+) -> dict[str, Any]:
+    """Return what the user's prompt sees. It is rendered afresh each turn."""
+    variables: dict[str, Any] = {
+        "ha_name": agent.hass.config.location_name,
+        "user_name": toolbox.caller.user_name,
+        "llm_context": toolbox.llm_context,
+        "current_device_id": user_input.device_id,
+        "user_input": user_input,
+    }
+    if "exposed_entities" in agent.prompt.variables:
+        variables["exposed_entities"] = async_exposed_entities(agent.hass)
+    return variables

@@ -1,0 +1,246 @@
+"""The text that a reader sees in a web page or an HTML mail."""
+
+from contextlib import suppress
+from itertools import groupby
+import re
+from typing import BinaryIO
+from urllib.parse import urljoin
+
+from turbohtml import Document, Element, Node, Text, parse
+
+from ...model import DocumentError
+from ...output import Output
+from ..blocks import (
+    Block,
+    Cell,
+    heading,
+    linked,
+    number,
+    one_line,
+    raised,
+    table,
+    write_blocks,
+)
+from .hidden import Hidden
+
+# A cell with more than this in several paragraphs is a column of the page.
+MAX_CELL_CHARACTERS = 600
+
+_SKIPPED = re.compile(
+    "head|title|script|style|template|svg|iframe|noembed|noframes|datalist|rp"
+    "|annotation|audio|video"
+).fullmatch
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|caption|center|dd|details|dialog|div|dl|dt"
+    "|fieldset|figcaption|figure|footer|form|header|hr|legend|main|nav|p|section"
+    "|summary"
+).fullmatch
+_HEADING = re.compile("h[1-6]").fullmatch
+_SCHEMES = ("https://", "http://", "mailto:")
+# Mail pads its preview with these. Joiners inside a word are spelling.
+_PADDING = re.compile(r"[\u00ad\u034f\u200b\ufeff]|(?<!\S)[\u200c\u200d]+")
+
+
+def extract(
+    file: BinaryIO, out: Output, *, url: str | None = None, charset: str | None = None
+) -> None:
+    """Write the title and text of a page, given the charset that its server named."""
+    data = file.read()
+    try:
+        document = parse(data, encoding=charset, detect_encoding=True, positions=False)
+    except LookupError:
+        document = parse(data, detect_encoding=True, positions=False)
+    blocks = _render(document, url)
+    title = document.select_one("head > title")
+    if title is not None and (name := " ".join(title.text.split())):
+        blocks.insert(0, f"Title: {name}")
+    if not blocks:
+        raise DocumentError("empty_document")
+    write_blocks(out, blocks)
+
+
+def html_blocks(markup: str) -> list[Block]:
+    """Return the text of a mail's HTML body."""
+    return _render(parse(markup, positions=False), None)
+
+
+def _render(document: Document, url: str | None) -> list[Block]:
+    if (base := document.select_one("base[href]")) is not None:
+        url = _address(url, base.attr("href"))
+    try:
+        return _Flow(Hidden(document), url).of(document, tiny=False)
+    except RecursionError as err:
+        raise DocumentError("too_complex", "its elements nest too deeply") from err
+
+
+def _address(base: str | None, href: str | None) -> str | None:
+    """Return the absolute address of a link that leads out of the page."""
+    if (href := (href or "").strip()) and not href.startswith("#"):
+        with suppress(ValueError):
+            if (address := urljoin(base or "", href)).startswith(_SCHEMES):
+                return address.replace(" ", "%20")
+    return None
+
+
+def _is_layout(row: list[Cell]) -> bool:
+    """Return whether a row arranges the page, rather than holding one record."""
+    return any(
+        any(not isinstance(block, str) and len(block) > 1 for block in cell.blocks)
+        or (len(cell.blocks) > 1 and len(one_line(cell.blocks)) > MAX_CELL_CHARACTERS)
+        for cell in row
+    )
+
+
+class _Flow:
+    """Gathers text into lines. `tiny` says that the inherited font size is zero."""
+
+    def __init__(self, hidden: Hidden, base: str | None) -> None:
+        self._hidden = hidden
+        self._base = base
+        self._blocks: list[Block] = []
+        self._line: list[str] = []
+        self._item = 0
+        self._step = 0
+
+    def of(self, node: Node, tiny: bool) -> list[Block]:
+        """Return the blocks inside a node, leaving the current line as it is."""
+        outer = self._blocks, self._line
+        blocks: list[Block] = []
+        self._blocks, self._line = blocks, []
+        for child in node.children:
+            self._add(child, tiny)
+        self._end_line()
+        self._blocks, self._line = outer
+        return blocks
+
+    def _end_line(self) -> None:
+        if self._line:
+            if line := " ".join(_PADDING.sub("", "".join(self._line)).split()):
+                self._blocks.append(line)
+            self._line.clear()
+
+    def _extend(self, blocks: list[Block]) -> None:
+        self._end_line()
+        self._blocks += blocks
+
+    def _add(self, node: Node, tiny: bool) -> None:
+        if isinstance(node, Text) and not tiny:
+            self._line.append(node.text)
+        if not isinstance(node, Element):
+            return
+        tag = node.tag
+        if _SKIPPED(tag) or self._hidden.hides(node):
+            return
+        tiny = self._hidden.is_tiny(node, tiny)
+        if (blocks := self._structure(node, tiny)) is not None:
+            self._extend(blocks)
+            return
+        if is_block := _BLOCK(tag):
+            self._end_line()
+        start = len(self._blocks), len(self._line)
+        self._line.append(self._lead(node))
+        for child in node.children:
+            self._add(child, tiny)
+        if tag == "a":
+            self._link(node, *start)
+        elif tag == "sup" and node.select_one("a") is None:
+            self._line[start[1] :] = map(raised, self._line[start[1] :])
+        elif is_block or tag == "br":
+            self._end_line()
+
+    def _lead(self, node: Element) -> str:
+        """Return what an element shows besides its text."""
+        match node.tag:
+            case "img" if alt := (node.attr("alt") or "").strip():
+                return f" [Image: {alt}] "
+            case "input" if node.attr("type") in (None, "text", "number", "date"):
+                return f" {node.attr('value') or ''} "
+            case "option" | "button" | "label":
+                return " "
+        return ""
+
+    def _link(self, node: Element, blocks: int, pieces: int) -> None:
+        """Add the address to the text that has come since these counts."""
+        if not (address := _address(self._base, node.attr("href"))):
+            return
+        if len(self._blocks) == blocks:
+            self._line[pieces:] = [linked("".join(self._line[pieces:]), address)]
+        else:
+            self._line.append(f" <{address}> ")
+
+    def _structure(self, node: Element, tiny: bool) -> list[Block] | None:
+        """Return the blocks of an element that is more than running text."""
+        match tag := node.tag:
+            case "table":
+                return self._table(node, tiny)
+            case "ul" | "ol" | "menu":
+                outer = self._item, self._step
+                self._item, self._step = number(node.attr("start"), 1), int(tag == "ol")
+                blocks = self.of(node, tiny)
+                self._item, self._step = outer
+                return blocks
+            case "li":
+                return self._list_item(node, tiny)
+            case "pre":
+                text = self._verbatim(node).strip("\n")
+                return [text] if text.strip() else []
+            case _ if _HEADING(tag):
+                blocks = self.of(node, tiny)
+                if blocks and isinstance(blocks[0], str):
+                    blocks[0] = heading(int(tag[1]), blocks[0])
+                return blocks
+        return None
+
+    def _verbatim(self, node: Node) -> str:
+        if isinstance(node, Text):
+            return node.text
+        if not isinstance(node, Element) or _SKIPPED(node.tag):
+            return ""
+        if self._hidden.hides(node):
+            return ""
+        text = "".join([self._verbatim(child) for child in node.children])
+        if node.tag == "a" and (address := _address(self._base, node.attr("href"))):
+            return linked(text, address)
+        return f"{text}\n" if node.tag in ("br", "div") else text
+
+    def _list_item(self, node: Element, tiny: bool) -> list[Block]:
+        item = number(node.attr("value"), self._item)
+        self._item = item + self._step
+        label = f"{item}." if self._step else "-"
+        return [
+            f"{' ' if index else label} {block}" if isinstance(block, str) else block
+            for index, block in enumerate(self.of(node, tiny))
+        ]
+
+    def _shown(self, node: Element, *tags: str) -> list[Element]:
+        return [
+            child
+            for child in node.children
+            if isinstance(child, Element)
+            and child.tag in tags
+            and not self._hidden.hides(child)
+        ]
+
+    def _table(self, node: Element, tiny: bool) -> list[Block]:
+        blocks: list[Block] = []
+        for caption in self._shown(node, "caption"):
+            blocks += self.of(caption, tiny)
+        rows = [
+            [
+                Cell(
+                    self.of(cell, self._hidden.is_tiny(cell, tiny=False)),
+                    number(cell.attr("colspan"), 1),
+                    number(cell.attr("rowspan"), 1),
+                )
+                for cell in self._shown(row, "td", "th")
+            ]
+            for tag in ("thead", "tbody", "tfoot")
+            for group in self._shown(node, tag)
+            for row in self._shown(group, "tr")
+        ]
+        for is_layout, run in groupby(rows, _is_layout):
+            if is_layout:
+                blocks += [part for row in run for cell in row for part in cell.blocks]
+            else:
+                blocks += table(list(run))
+        return blocks

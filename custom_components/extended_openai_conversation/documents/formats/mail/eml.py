@@ -1,0 +1,133 @@
+"""Mail in the Internet's format."""
+
+import codecs
+from email.headerregistry import HeaderRegistry
+from email.message import EmailMessage
+from email.parser import BytesParser
+from email.policy import EmailPolicy
+import re
+from typing import Any, BinaryIO, cast, override
+
+from ...model import DocumentError
+from ...output import Output
+from ...text import encoding_of
+from ..blocks import Block
+from .message import (
+    HEADERS,
+    Attachment,
+    Mail,
+    body_blocks,
+    codec_of,
+    decode,
+    encrypted,
+    write_mail,
+)
+from .smime import signed_content
+
+_BODIES = ("text/plain", "text/html", "text/rtf", "text/enriched")
+_WORD_CHARSET = re.compile(r"(?<==\?)[\w.:-]+(?=\?[bBqQ]\?)")
+_AS_TEXT = HeaderRegistry(use_default_map=False)
+
+
+class _Policy(EmailPolicy):
+    """Reads headers as mail programs do, rather than as the standards demand."""
+
+    @override
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        if not value.isascii():
+            value = decode(value.encode(errors="surrogateescape"), None)
+        value = _WORD_CHARSET.sub(lambda word: codec_of(word[0]) or word[0], value)
+        value = value.replace("\r", "").replace("\n", "")
+        if name.lower() in ("content-type", "content-disposition"):
+            # The parser fails on a last parameter such as `name*`, with no value.
+            return self.header_factory(name, value.rstrip("*"))
+        # The parsers for addresses and dates drop what they find malformed.
+        return _AS_TEXT(name, value)
+
+
+class _Message(EmailMessage):
+    """Keeps a forwarded mail whole if it is encoded, which the standards forbid."""
+
+    @override
+    def get_content_maintype(self) -> str:
+        kind = super().get_content_maintype()
+        if kind == "message":
+            encoding = self.get("Content-Transfer-Encoding", "").strip().lower()
+            if encoding in ("base64", "quoted-printable"):
+                return "application"
+        return kind
+
+
+def extract(file: BinaryIO, out: Output) -> None:
+    """Write a mail and keep its attachments."""
+    write_mail(out, read_mime(file.read()))
+
+
+def read_mime(data: bytes) -> Mail:
+    """Return the mail in a MIME message."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = encoding_of(data).decode(data).encode()
+    parser = BytesParser(_Message, policy=_Policy(refold_source="none"))
+    try:
+        message = parser.parsebytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
+        mail = Mail({name: ", ".join(message.get_all(name, [])) for name in HEADERS})
+        mail.body = _read(cast("EmailMessage", message), mail.attachments)
+    except RecursionError as err:
+        raise DocumentError("too_complex", "its parts nest too deeply") from err
+    return mail
+
+
+def _read(part: EmailMessage, attachments: list[Attachment]) -> list[Block]:
+    """Return the body within a part, and add the files that it holds."""
+    kind = part.get_content_type()
+    if kind == "multipart/encrypted":
+        raise encrypted("PGP")
+    if kind.endswith("pkcs7-mime") and part.get_filename("smime.p7m") == "smime.p7m":
+        envelope = cast("bytes", part.get_payload(decode=True))
+        signed = read_mime(signed_content(envelope))
+        attachments += signed.attachments
+        return signed.body
+    if part.is_multipart():
+        children = cast("list[EmailMessage]", part.get_payload())
+        if kind.startswith("multipart/"):
+            return _read_parts(kind, children, attachments)
+        if kind not in ("message/rfc822", "message/global"):
+            return [f"{key}: {value}" for c in children for key, value in c.items()]
+        subject = re.sub(r"[/\\]", "-", children[0].get("Subject", "")) or "message"
+        name = part.get_filename() or f"{subject}.eml"
+        attachments.append(Attachment(name, "message/rfc822", children[0].as_bytes()))
+        return []
+    data = cast("bytes", part.get_payload(decode=True))
+    name = part.get_filename("")
+    # A multipart whose boundary is lost is still legible as text.
+    if (kind in _BODIES or kind.startswith("multipart/")) and not (
+        name or part.is_attachment()
+    ):
+        return _body(part, data)
+    attachments.append(Attachment(name, kind, data))
+    return []
+
+
+def _read_parts(
+    kind: str, parts: list[EmailMessage], attachments: list[Attachment]
+) -> list[Block]:
+    if kind == "multipart/signed":
+        parts = parts[:1]
+    if kind != "multipart/alternative":
+        return [block for part in parts for block in _read(part, attachments)]
+    body: list[Block] = []
+    ranks = {kind: rank for rank, kind in enumerate(_BODIES)}
+    for part in sorted(parts, key=lambda part: ranks.get(part.get_content_type(), 1)):
+        # A version that is not shown can still hold files.
+        if not body or part.get_content_type() not in ranks or part.get_filename():
+            blocks = _read(part, attachments)
+            body = body or blocks
+    return body
+
+
+def _body(part: EmailMessage, data: bytes) -> list[Block]:
+    text = decode(data, part.get_content_charset())
+    if str(part.get_param("format")).lower() == "flowed":
+        space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+        text = re.sub(r"(?m)(?<!^--) \r?\n(?![>\r\n]) ?", space, text)
+    return body_blocks(text, part.get_content_subtype())

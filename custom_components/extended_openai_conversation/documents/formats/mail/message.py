@@ -1,0 +1,134 @@
+"""What the two mail formats share: charsets, bodies and how a mail is written."""
+
+from dataclasses import dataclass, field
+import mimetypes
+from pathlib import PureWindowsPath
+
+from turbohtml import parse
+
+from ...model import DocumentError
+from ...output import Output
+from ...text import encoding_of
+from ..blocks import Block, write_blocks
+from ..html import html_blocks
+
+HEADERS = ("From", "To", "Cc", "Date", "Subject")
+MAX_NAME = 150
+
+# Python's table lacks these, or has a suffix that nobody uses.
+_SUFFIXES = {"text/calendar": ".ics", "text/vcard": ".vcf", "image/jpg": ".jpg"}
+_NOT_AS_ON_THE_WEB = (
+    "utf-7",
+    "utf-8",
+    "utf-16",
+    "iso-2022-kr",
+    "hz-gb-2312",
+    "cp932",
+    "cp949",
+    "cp850",
+)
+_SIGNATURES = {b"%PDF-": ".pdf", b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
+
+
+@dataclass(slots=True)
+class Attachment:
+    """A file in a mail, whose name and type may be missing."""
+
+    name: str
+    mime_type: str
+    data: bytes
+
+
+@dataclass(slots=True)
+class Mail:
+    """A message, whichever format it was saved in."""
+
+    headers: dict[str, str] = field(default_factory=dict)
+    body: list[Block] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+
+    def header_lines(self) -> list[str]:
+        """Return one line for each header that has a value."""
+        return [
+            f"{name}: {value}"
+            for name in HEADERS
+            if (value := " ".join(self.headers.get(name, "").split()))
+        ]
+
+
+def encrypted(scheme: str) -> DocumentError:
+    """Return the error for a mail that only its recipient's key opens."""
+    return DocumentError(
+        "unsupported_format", f"the mail is encrypted with {scheme}. Save it decrypted"
+    )
+
+
+def codec_of(label: str | None) -> str | None:
+    """Return the codec that mail programs use for the name of a charset."""
+    # Mail that claims to be ASCII often is not.
+    if not label or (label := label.lower()) in ("us-ascii", "ascii"):
+        return None
+    if label in _NOT_AS_ON_THE_WEB:
+        return label
+    try:
+        return f"whatwg-{parse(b'', encoding=label).encoding}"
+    except LookupError:
+        return None
+
+
+def decode(data: bytes, label: str | None) -> str:
+    """Return text in its declared charset, or where there is none, the detected one."""
+    if codec := codec_of(label):
+        return data.decode(codec, "replace").removeprefix("\ufeff")
+    return encoding_of(data).decode(data)
+
+
+def body_blocks(text: str, subtype: str) -> list[Block]:
+    """Return a body that is plain text, `html` or `rtf`."""
+    if subtype == "html":
+        return html_blocks(text)
+    if subtype == "rtf":
+        from .rtf_body import rtf_blocks  # noqa: PLC0415 - few mails need it
+
+        return rtf_blocks(text)
+    if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
+        raise encrypted("PGP")
+    return [text.rstrip().lstrip("\r\n")] if text.strip() else []
+
+
+def write_mail(out: Output, mail: Mail) -> None:
+    """Write the headers, the names of the attachments and the body."""
+    lines = mail.header_lines()
+    names: list[str] = []
+    taken: dict[str, int] = {}
+    for attachment in mail.attachments:
+        name = wanted = _name(attachment)
+        while name.casefold() in taken:
+            taken[wanted.casefold()] += 1
+            path = PureWindowsPath(wanted)
+            name = f"{path.stem}-{taken[wanted.casefold()]}{path.suffix}"
+        taken[name.casefold()] = 1
+        names.append(name)
+        out.enclose(name, attachment.data)
+    if names:
+        lines.append(f"Attachments: {', '.join(names)}")
+    if not lines and not mail.body:
+        raise DocumentError("empty_document")
+    write_blocks(out, [*lines, *([""] if lines and mail.body else []), *mail.body])
+
+
+def _name(attachment: Attachment) -> str:
+    """Return a name on one line, without folders and with a suffix."""
+    name = "".join(filter(str.isprintable, " ".join(attachment.name.split())))
+    name = name.replace("\\", "/").rpartition("/")[2].strip(". ")[-MAX_NAME:]
+    if PureWindowsPath(name).suffix:
+        return name
+    return (name or "attachment") + _suffix(attachment)
+
+
+def _suffix(attachment: Attachment) -> str:
+    for signature, suffix in _SIGNATURES.items():
+        if attachment.data.startswith(signature):
+            return suffix
+    kind = attachment.mime_type
+    return _SUFFIXES.get(kind) or mimetypes.guess_extension(kind, False) or ".bin"

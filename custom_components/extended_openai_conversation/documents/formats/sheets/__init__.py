@@ -1,0 +1,43 @@
+"""Spreadsheets: XLSX, XLS and ODS, told apart by their content."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+from zipfile import ZipFile
+
+from ...model import DocumentError
+from ...output import Output
+from ..tables import write_table
+from . import ods, xlsx
+from .sheet import Sheet
+
+
+def extract(file: BinaryIO, out: Output) -> None:
+    """Write each sheet as a table."""
+    empty = True
+    for sheet in _sheets(file):
+        out.mark(f"Sheet: {' '.join(sheet.name.split())}{' (hidden)' * sheet.hidden}")
+        write_table(out, sheet.rows())
+        for text in sheet.text_boxes:
+            out.write(text)
+        if sheet.text_boxes or any(sheet.columns.values()):
+            empty = False
+    if empty:
+        raise DocumentError("empty_document")
+
+
+def _sheets(file: BinaryIO) -> Iterator[Sheet]:
+    zipped = file.read(2) == b"PK"
+    file.seek(0)
+    if zipped:
+        try:
+            with ZipFile(file) as archive:
+                module = ods if "content.xml" in archive.namelist() else xlsx
+                yield from module.read(archive)
+        except (LookupError, ValueError) as err:
+            raise DocumentError(
+                "damaged_file", "a part of it is missing or malformed"
+            ) from err
+    else:
+        from . import xls  # noqa: PLC0415
+
+        yield from xls.read(file)

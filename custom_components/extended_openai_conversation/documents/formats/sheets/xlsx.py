@@ -1,0 +1,221 @@
+"""Office Open XML workbooks, read as a stream so that empty space costs nothing.
+
+Expat loads no external entity, and it limits how far internal ones expand.
+"""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+import posixpath
+import re
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
+from zipfile import ZipFile
+
+from ...model import DocumentError
+from .numbers import Show, general, number_format
+from .sheet import Sheet
+
+_CHUNK_BYTES = 16384
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_NUMERALS = "0123456789"
+_TRUE = ("1", "true")
+
+
+def read(archive: ZipFile) -> Iterator[Sheet]:
+    """Give the sheets in order."""
+    return _Workbook(archive).sheets()
+
+
+class _Workbook:
+    """The parts that all sheets share."""
+
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+        self._names = {
+            name.replace("\\", "/").lstrip("/").lower(): name
+            for name in archive.namelist()
+        }
+        self._path = dict(self._links("").values())["officeDocument"]
+        if self._path.endswith(".bin"):
+            raise DocumentError("unsupported_format", "an XLSB workbook. Save as XLSX")
+        self._root = self._parse(self._path)
+        # Strict and transitional files differ in this.
+        self._ns = self._root.tag.removesuffix("workbook")
+        self._uncalculated = self._flag("calcPr", "fullCalcOnLoad")
+        parts = dict(self._links(self._path).values())
+        self._styles = self._read_styles(parts["styles"]) if "styles" in parts else {}
+        self._strings: list[str] = []
+        if path := parts.get("sharedStrings"):
+            self._strings = list(map(self._text, self._stream(path, Element(""), ".")))
+
+    def sheets(self) -> Iterator[Sheet]:
+        """Read one sheet at a time."""
+        links = self._links(self._path)
+        for entry in self._root.iterfind("{*}sheets/{*}sheet"):
+            hidden = entry.get("state", "visible") != "visible"
+            sheet = Sheet(_unescape(entry.get("name", "")), hidden)
+            link = next((v for k, v in entry.items() if k.endswith("}id")), "")
+            if link:
+                self._read_cells(sheet, links[link][1])
+                self._read_notes(sheet, links[link][1])
+            yield sheet
+
+    def _flag(self, tag: str, name: str) -> bool:
+        return any(item.get(name) in _TRUE for item in self._root.iter(self._ns + tag))
+
+    def _parse(self, path: str) -> Element:
+        return fromstring(self._archive.read(self._names[path]))  # noqa: S314
+
+    def _links(self, path: str) -> dict[str, tuple[str, str]]:
+        """Return the kind and path of each part that a part refers to, by id."""
+        folder, name = posixpath.split(path)
+        if (
+            links := posixpath.join(folder, "_rels", f"{name}.rels")
+        ) not in self._names:
+            return {}
+        found = {}
+        for link in self._parse(links):
+            target = posixpath.join(folder, unquote(link.get("Target", "")).lower())
+            if (target := posixpath.normpath(target).lstrip("/")) in self._names:
+                found[link.attrib["Id"]] = (
+                    posixpath.basename(link.attrib["Type"]),
+                    target,
+                )
+        return found
+
+    def _stream(self, path: str, rest: Element, parent: str) -> Iterator[Element]:
+        """Give the children of `parent`, and leave what else the part holds in `rest`.
+
+        This takes half the time of `iterparse`, which reports every element.
+        """
+        builder = TreeBuilder()
+        holder = builder.start("", {})
+        parser = XMLParser(target=builder)  # noqa: S314
+        items = None
+        with self._archive.open(self._names[path]) as part:
+            while chunk := part.read(_CHUNK_BYTES):
+                parser.feed(chunk)
+                if items is None and len(holder):
+                    items = holder[0].find(parent)
+                if items is not None:
+                    yield from items[:-1]
+                    del items[:-1]
+        parser.close()
+        yield from holder[0].iterfind(f"{parent}/*")
+        rest.extend(holder)
+
+    def _read_styles(self, path: str) -> dict[str | None, Show]:
+        root = self._parse(path)
+        mac = self._flag("workbookPr", "date1904")
+        codes = {
+            int(item.attrib["numFmtId"]): item.get("formatCode")
+            for item in root.iterfind("{*}numFmts/{*}numFmt")
+        }
+
+        @cache
+        def show(number: int) -> Show:
+            shown = number_format(number, codes.get(number), mac)
+            return shown if shown is general else lru_cache(4096)(shown)
+
+        styles: dict[str | None, Show] = {
+            str(index): show(int(style.get("numFmtId", 0)))
+            for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf"))
+        }
+        return styles | {None: styles.get("0", general)}
+
+    def _read_cells(self, sheet: Sheet, path: str) -> None:
+        columns, styles, strings = sheet.columns, self._styles, self._strings
+        value_tag = f"{self._ns}v"
+        zero = "0" if self._uncalculated else None
+        rest = Element("")
+        row = -1
+        for cells in self._stream(path, rest, f"{self._ns}sheetData"):
+            row = int(cells.get("r", row + 2)) - 1
+            column = -1
+            for cell in cells:
+                place = cell.get("r")
+                column = _column(place.rstrip(_NUMERALS)) if place else column + 1
+                if not len(cell):
+                    continue
+                value, kind = cell.findtext(value_tag), cell.get("t", "n")
+                if kind == "s" and value:
+                    text = strings[int(value)]
+                elif kind == "n" and value and value != zero:
+                    show = styles.get(cell.get("s"), general)
+                    try:
+                        whole = show is general and value.isdecimal()
+                        text = value if whole else show(float(value))
+                    except ValueError:
+                        text = value.strip()
+                else:
+                    text = self._other_cell(cell, kind, value)
+                if text:
+                    columns[column][row] = text
+        for merge in rest.iter(f"{self._ns}mergeCell"):
+            first, _, last = merge.attrib["ref"].partition(":")
+            sheet.merges.append((*_place(first), _place(last or first)[0]))
+
+    def _other_cell(self, cell: Element, kind: str, value: str | None) -> str:
+        if (inline := cell.find(f"{self._ns}is")) is not None:
+            return self._text(inline)
+        formula = cell.findtext(f"{self._ns}f")
+        # Programs that cannot calculate store no result, or a 0 for Excel to replace.
+        if formula is not None and (value is None or kind == "n"):
+            return f"={formula or '(formula)'}"
+        if not value:
+            return ""
+        if kind == "n":
+            return self._styles.get(cell.get("s"), general)(float(value))
+        if kind == "b":
+            return "TRUE" if value in _TRUE else "FALSE"
+        if kind == "d":
+            return value.removesuffix("Z").removesuffix("T00:00:00").replace("T", " ")
+        return _unescape(value)
+
+    def _text(self, item: Element) -> str:
+        """Join the runs of a text, leaving out its phonetic guide."""
+        tag = f"{self._ns}t"
+        text = item.findtext(tag, "")
+        for run in item.findall(f"{self._ns}r"):
+            text += run.findtext(tag, "")
+        return _unescape(text)
+
+    def _read_notes(self, sheet: Sheet, path: str) -> None:
+        threads: dict[tuple[int, int], list[str]] = {}
+        for kind, target in self._links(path).values():
+            if kind == "comments":
+                for note in self._parse(target).iterfind("*/{*}comment"):
+                    text = "".join(map(self._text, note))
+                    sheet.comments[_place(note.attrib["ref"])] = text
+            elif kind == "threadedComment":
+                for note in self._parse(target).iterfind("*[@ref]"):
+                    thread = threads.setdefault(_place(note.attrib["ref"]), [])
+                    thread.append(note.findtext("{*}text", ""))
+            elif kind == "drawing":
+                for line in self._parse(target).iterfind(".//{*}txBody/{*}p"):
+                    runs = (run.text or "" for run in line.iterfind(".//{*}t"))
+                    if text := "".join(runs).strip():
+                        sheet.text_boxes.append(text)
+        # A thread also has a plain comment, which is mostly a notice for old versions.
+        sheet.comments |= {at: " / ".join(thread) for at, thread in threads.items()}
+
+
+def _unescape(text: str) -> str:
+    if "_x" in text:
+        text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+    return text.strip()
+
+
+@lru_cache(16384)
+def _column(letters: str) -> int:
+    number = 0
+    for letter in letters.replace("$", ""):
+        number = number * 26 + int(letter, 36) - 9
+    return number - 1
+
+
+def _place(reference: str) -> tuple[int, int]:
+    """Return the row and column of a cell such as B7, or of a range's first cell."""
+    cell = reference.partition(":")[0]
+    letters = cell.rstrip(_NUMERALS)
+    return int(cell[len(letters) :] or 1) - 1, _column(letters)

@@ -1,1 +1,0 @@
-"""The three kinds of workbook, and how their cells are shown."""

@@ -1,0 +1,1 @@
+"""Decide which local paths a caller may use."""

@@ -1,0 +1,1 @@
+"""Read and list files, in pages."""

@@ -1,0 +1,58 @@
+"""Open what a path names: a local file, an attachment, an id or a URL."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+import re
+
+from homeassistant.core import HomeAssistant
+
+from ..access import Access, Source
+from ..attachments import Attachments
+from ..errors import FileError
+from ..handle import OpenFile
+from ..local import open_local
+from ..web.downloads import Downloads
+from .texts import Texts
+
+_ID = re.compile(r"kb:\s*([0-9]{1,18})", re.IGNORECASE)
+
+
+class Sources:
+    """Knows where each kind of path leads."""
+
+    path_of_id: Callable[[int], Awaitable[str | None]]
+    """Handed in by the knowledge base."""
+
+    def __init__(self, hass: HomeAssistant, texts: Texts) -> None:
+        """Initialize the sources."""
+        self._hass = hass
+        self.downloads = Downloads(hass, texts)
+
+    async def async_opener(
+        self, access: Access, path: str, *, reading_on: bool
+    ) -> Callable[[], OpenFile]:
+        """Return what opens the file, in the executor."""
+        caller, source = access.caller, Source.of(path)
+        if source is not None and source not in access.sources:
+            raise FileError("source_not_allowed", "", source=source)
+        if source is Source.ATTACHMENT:
+            attachments = caller.attachments or Attachments()
+            return partial(attachments.open, access.guard, path)
+        if source is Source.URL:
+            file = await self.downloads.async_fetch(
+                caller, path, trusted=caller.chooses_urls, reading_on=reading_on
+            )
+            return lambda: file
+        if source is Source.KB:
+            path = await self.async_resolve_id(access, path)
+        return partial(open_local, access.guard, path)
+
+    async def async_resolve_id(self, access: Access, file_id: str) -> str:
+        """Return the path that has an id. A refusal does not give its name away."""
+        match = _ID.fullmatch(file_id)
+        if not match or (path := await self.path_of_id(int(match[1]))) is None:
+            raise FileError("file_not_found", file_id)
+        try:
+            return await self._hass.async_add_executor_job(access.guard.resolve, path)
+        except FileError as err:
+            raise FileError(err.key, file_id) from None

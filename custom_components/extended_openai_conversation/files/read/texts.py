@@ -1,0 +1,164 @@
+"""The text of any file, worked out once for each version of it."""
+
+import asyncio
+import codecs
+from collections import OrderedDict
+from dataclasses import dataclass
+
+from lru import LRU
+
+from homeassistant.core import HomeAssistant
+
+from ...documents.kinds import Kind, recognise
+from ...documents.model import DocumentError, Extraction
+from ...documents.text import Encoding
+from ...documents.worker.pool import WorkerPool
+from ..handle import OpenFile
+from .lines import BLOCK_BYTES, LineIndex, Lines, scan
+
+_MAX_INDEXES = 64
+# Each holds a descriptor or two, and its text on disk.
+_MAX_CONVERTED = 64
+_MAX_CONVERTED_BYTES = 500_000_000
+_UTF8 = Encoding("utf-8", None)
+_PLAIN = Extraction([], [], None, [])
+
+type _Key = tuple[tuple[int, int], tuple[int, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A file's text, and what is known of its structure."""
+
+    lines: Lines
+    extraction: Extraction = _PLAIN
+    enclosures: OpenFile | None = None
+
+    @property
+    def is_scan(self) -> bool:
+        """Return whether this is a PDF without any text."""
+        return len(self.extraction.pages_without_text) == self.extraction.total_pages
+
+    @property
+    def bytes_used(self) -> int:
+        """Return the room that a converted text takes on disk."""
+        return self.lines.file.size + (self.enclosures.size if self.enclosures else 0)
+
+
+def is_utf16(file: OpenFile) -> bool:
+    """Return whether a text has to be converted before its lines can be found."""
+    return file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+class Texts:
+    """Caches the line indexes of large files and the text of documents."""
+
+    def __init__(self, hass: HomeAssistant, folder: str, workers: WorkerPool) -> None:
+        """Keep converted text in nameless files in a folder."""
+        self._hass = hass
+        self._folder = folder
+        self._workers = workers
+        self._indexes: LRU[tuple[int, int], LineIndex] = LRU(_MAX_INDEXES)
+        self._converted: OrderedDict[_Key, Text] = OrderedDict()
+        self._converting: dict[_Key, asyncio.Task[Text | Exception]] = {}
+
+    def plain(self, file: OpenFile) -> Text:
+        """Return the text of a plain text file. This runs in the executor."""
+        if file.size <= BLOCK_BYTES:
+            return Text(Lines(file, scan(file)))
+        index = self._indexes.get(file.identity)
+        if index is None or index.version != file.version:
+            file.settle()
+            index = self._indexes[file.identity] = scan(file, index)
+        return Text(Lines(file, index))
+
+    async def async_converted(
+        self, file: OpenFile, background: WorkerPool | None = None
+    ) -> Text:
+        """Return the text of a document. Callers that overlap share the work."""
+        key = (file.identity, file.version)
+        if text := self._converted.get(key):
+            self._converted.move_to_end(key)
+            return text
+        if background and key not in self._converting:
+            # No reader joins this work, which runs at a low priority.
+            text = await self._async_convert(file, background)
+            self._keep(key, text, in_use=False)
+            return text
+        if (task := self._converting.get(key)) is None or task.done():
+            task = self._converting[key] = self._hass.async_create_background_task(
+                self._async_fill(key, file), "document text", eager_start=False
+            )
+        await asyncio.wait([task])
+        result = DocumentError("worker_died") if task.cancelled() else task.result()
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    async def _async_fill(self, key: _Key, file: OpenFile) -> Text | Exception:
+        try:
+            text = await self._async_convert(file, self._workers)
+        except Exception as err:  # noqa: BLE001
+            return err  # Raised by each caller, of which there may be none left.
+        finally:
+            del self._converting[key]
+        self._keep(key, text, in_use=True)
+        return text
+
+    def _keep(self, key: _Key, text: Text, *, in_use: bool) -> None:
+        cache = self._converted
+        for outdated in [other for other in cache if other[0] == key[0]]:
+            del cache[outdated]
+        cache[key] = text
+        cache.move_to_end(key, last=in_use)
+        while len(cache) > _MAX_CONVERTED or (
+            len(cache) > 1
+            and sum(one.bytes_used for one in cache.values()) > _MAX_CONVERTED_BYTES
+        ):
+            cache.popitem(last=False)
+
+    async def _async_convert(self, file: OpenFile, workers: WorkerPool) -> Text:
+        """Turn a document or UTF-16 text into UTF-8."""
+        run = self._hass.async_add_executor_job
+        text, enclosures = await run(self._prepare, file)
+        extraction = _PLAIN
+        if file.url is None and recognise(file.head, file.name) is Kind.TEXT:
+            await run(_transcode, file, text)
+        else:
+            extraction = await workers.extract(
+                file.descriptor,
+                text.descriptor,
+                enclosures.descriptor,
+                name=file.name,
+                url=file.url,
+                charset=file.charset,
+            )
+        return await run(_finish, text, extraction, enclosures)
+
+    def _prepare(self, file: OpenFile) -> tuple[OpenFile, OpenFile]:
+        file.settle()
+        return self.temporary(file.name), self.temporary(file.name)
+
+    def temporary(self, name: str) -> OpenFile:
+        """Create a nameless file. This runs in the executor."""
+        return OpenFile.temporary(self._folder, name)
+
+    def clear(self) -> None:
+        """Forget everything."""
+        for task in self._converting.values():
+            task.cancel()
+        self._indexes.clear()
+        self._converted.clear()
+
+
+def _transcode(source: OpenFile, target: OpenFile) -> None:
+    blocks = (source.read(at, BLOCK_BYTES) for at in range(0, source.size, BLOCK_BYTES))
+    for text in codecs.iterdecode(blocks, "utf-16", "replace"):
+        target.append(text.encode())
+
+
+def _finish(text: OpenFile, extraction: Extraction, enclosures: OpenFile) -> Text:
+    text.refresh()
+    enclosures.refresh()
+    lines = Lines(text, scan(text, encoding=_UTF8))
+    return Text(lines, extraction, enclosures if extraction.enclosures else None)

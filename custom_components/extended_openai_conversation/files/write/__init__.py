@@ -1,0 +1,1 @@
+"""Change files, keeping their earlier versions."""

@@ -1,0 +1,68 @@
+"""List a file's earlier versions and bring one back, for an administrator."""
+
+from contextlib import closing, suppress
+from dataclasses import replace
+import os
+from typing import Any
+
+from homeassistant.util import dt as dt_util
+
+from ...documents.kinds import Kind, recognise
+from ...documents.text import encoding_of
+from ..errors import FileError
+from ..guard.forbidden import holds_private_key
+from ..guard.paths import Guard, open_folder
+from .changes import os_errors, supersede
+from .drafts import Draft
+from .versions import Version, Versions
+
+_MAX_LISTED = 100
+_MAX_PREVIEWED_BYTES = 100_000
+_ENDING_CHARS = 120
+
+
+def list_versions(guard: Guard, path: str | None) -> list[dict[str, Any]]:
+    """Describe the newest versions of one file, or of all."""
+    with os_errors(path or ""):
+        found = Versions(guard).find(guard.resolve(path) if path else None)
+    return [
+        {
+            "id": version.copy.name,
+            "path": guard.shown(version.real),
+            "size": version.size,
+            "saved": dt_util.utc_from_timestamp(version.saved_ns / 1e9).isoformat(),
+            "ending": _ending(version),
+        }
+        for version in found[:_MAX_LISTED]
+    ]
+
+
+def _ending(version: Version) -> str | None:
+    """Return the last words of a note, which is where its versions tend to differ."""
+    if version.size <= _MAX_PREVIEWED_BYTES:
+        with suppress(OSError):
+            data = version.copy.read_bytes()
+            if recognise(data, version.real) is Kind.TEXT:
+                text = encoding_of(data).decode(data).strip()
+                if not holds_private_key(text):
+                    return "…" * (len(text) > _ENDING_CHARS) + text[-_ENDING_CHARS:]
+    return None
+
+
+def restore(guard: Guard, path: str, *, version: str) -> None:
+    """Put a version back where it was, which a function may have had outside."""
+    with os_errors(path):
+        for one in Versions(guard).find():
+            if one.copy.name == version and guard.shown(one.real) == path:
+                break
+        else:
+            raise FileError("version_not_found", path)
+        if not replace(guard, allow_dirs=(os.path.dirname(one.real),)).allows(one.real):
+            raise FileError("access_denied", path)
+        with (
+            one.copy.open("rb") as source,
+            open_folder(os.path.dirname(one.real), create=True) as parent,
+            closing(Draft(parent)) as draft,
+        ):
+            draft.copy(source.fileno())
+            supersede(guard, draft, parent, one.real)

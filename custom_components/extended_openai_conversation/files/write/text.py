@@ -1,0 +1,159 @@
+"""Write a text file for a model."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+import os
+
+from homeassistant.core import HomeAssistant
+from homeassistant.util import dt as dt_util
+
+from ...const import SKILLS_FOLDER
+from ...documents.kinds import HEAD_BYTES, Kind, recognise
+from ...documents.text import encoding_of
+from ..access import Access, Source
+from ..audit import audited
+from ..errors import FileError
+from ..guard.forbidden import holds_private_key
+from ..guard.names import fold, respell
+from ..guard.paths import Guard, is_within, open_folder
+from ..handle import OpenFile
+from ..read.reader import async_get_reader
+from ..web.authorship import async_get_authorship, fold_text
+from .changes import check_name, os_errors
+from .drafts import DRAFT_NAME, Draft, lock_of
+from .edits import Original
+from .versions import Versions
+
+MAX_WRITE_BYTES = 5_000_000
+_MAX_DEPTH = 50
+
+type Change = Callable[[Original], bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A file after a write."""
+
+    path: str
+    size: int
+
+
+async def async_write(
+    hass: HomeAssistant, access: Access, path: str, change: Change, *, create: bool
+) -> Written:
+    """Change a text file, keeping its previous version."""
+    # A fixed path opens the config folder for reading only.
+    guard = replace(access.guard, fixed_path=False)
+    started = dt_util.utcnow()
+
+    def write(path: str) -> tuple[Written, str]:
+        real = _resolve(guard, path)
+        name = guard.shown(real)
+        with lock_of(real), os_errors(name):
+            data = _write(guard, real, change, create=create)
+        return Written(name, len(data)), fold_text(encoding_of(data).decode(data))
+
+    with audited(hass, access.caller, "write", path) as use:
+        if (source := Source.of(path)) is Source.KB and source in access.sources:
+            path = await async_get_reader(hass).sources.async_resolve_id(access, path)
+        elif source is not None:
+            raise FileError("not_a_local_file", path)
+        written, folded = await hass.async_add_executor_job(write, path)
+        use.path = written.path
+    if authorship := async_get_authorship():
+        authorship.wrote(written.path, folded, started)
+    return written
+
+
+def _resolve(guard: Guard, path: str) -> str:
+    """Return the file that reading this path would give, or where a new one goes."""
+    real = guard.resolve(path)
+    if not os.path.lexists(real):
+        real = respell(guard, path) or real
+    top = guard.shown(real).partition("/")[0]
+    # A Windows share drops a last dot or space.
+    if fold(top).rstrip(". ") == SKILLS_FOLDER or any(
+        is_within(fold(real), fold(place)) for place in _skill_places(guard)
+    ):
+        raise FileError("skills_read_only", path)
+    if DRAFT_NAME.fullmatch(os.path.basename(real)):
+        raise FileError("access_denied", path)
+    if path.endswith("/") or os.path.isdir(real):
+        raise FileError("not_a_file", path)
+    return real
+
+
+def _skill_places(guard: Guard) -> Iterator[str]:
+    """Yield the skills folder, and wherever the links in it lead."""
+    waiting, seen = [os.path.join(guard.real_workspace, SKILLS_FOLDER)], set()
+    while waiting:
+        if (place := os.path.realpath(waiting.pop())) not in seen:
+            seen.add(place)
+            yield place
+            for folder, folders, files in os.walk(place):
+                paths = (os.path.join(folder, name) for name in folders + files)
+                waiting += filter(os.path.islink, paths)
+
+
+def _write(guard: Guard, real: str, change: Change, *, create: bool) -> bytes:
+    folder, name = os.path.split(real)
+    shown = guard.shown(real)
+    with ExitStack() as stack:
+        file, before, original = None, None, Original(shown)
+        if create and not os.path.lexists(real):
+            _check_new(real)
+        else:
+            file = stack.enter_context(closing(OpenFile(guard.open(real)[0], shown)))
+            before = _read(file, real)
+            original = Original.of(file, before)
+        data = change(original)
+        if file and data == before:
+            return data
+        _check_text(data, len(data), shown)
+        parent = stack.enter_context(open_folder(folder, create=file is None))
+        draft = stack.enter_context(closing(Draft(parent)))
+        if file:
+            draft.resemble(file.stat)
+        draft.write(data)
+        if file:
+            Versions(guard).keep(real, file.descriptor)
+            # Other programs know nothing of our lock.
+            if _stamp(os.lstat(name, dir_fd=parent)) != _stamp(file.stat):
+                raise FileError("changed_meanwhile", shown)
+        draft.place(name, replace=file is not None)
+    return data
+
+
+def _check_new(real: str) -> None:
+    """Refuse a path whose new names are unfit, before any folder is made."""
+    if real.count("/") > _MAX_DEPTH:
+        raise FileError("too_deep", "", limit=_MAX_DEPTH)
+    _check_text(b"", 0, os.path.basename(real))
+    while not os.path.lexists(real):
+        real, name = os.path.split(real)
+        check_name(name, may_hide=True)
+    if not os.path.isdir(real):
+        raise FileError("not_a_folder", os.path.basename(real))
+
+
+def _read(file: OpenFile, real: str) -> bytes:
+    _check_text(file.head, file.size, file.name)
+    data = file.read(0, file.size)
+    if holds_private_key(data.decode("latin-1")):
+        raise FileError("access_denied", file.name)
+    # Renaming would replace a read-only file too.
+    if not os.access(real, os.W_OK):
+        raise FileError("permission_error", file.name)
+    return data
+
+
+def _check_text(data: bytes, size: int, name: str) -> None:
+    if recognise(data[:HEAD_BYTES], name) is not Kind.TEXT:
+        raise FileError("not_text", name)
+    if size > MAX_WRITE_BYTES:
+        raise FileError("write_too_large", name, size=size, limit=MAX_WRITE_BYTES)
+
+
+def _stamp(stat: os.stat_result) -> tuple[int, ...]:
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns

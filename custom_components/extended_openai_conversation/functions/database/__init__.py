@@ -1,1 +1,0 @@
-"""Run the queries of the `sqlite` type."""

@@ -1,1 +1,0 @@
-"""Check and run the commands of the `bash` type."""

@@ -1,0 +1,1 @@
+"""Parse function specs and check their arguments."""

@@ -1,0 +1,1 @@
+"""Compile and render the templates in a spec or prompt."""

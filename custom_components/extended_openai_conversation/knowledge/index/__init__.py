@@ -1,0 +1,1 @@
+"""Build the search index and keep it in step with the files."""

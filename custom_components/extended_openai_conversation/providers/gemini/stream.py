@@ -1,0 +1,106 @@
+"""Assemble a reply from the chunks of streamGenerateContent."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from homeassistant.helpers.json import json_dumps
+
+from ..base import Reply, Request, Text, Thinking, ToolCall, Usage
+from ..errors import Failure, ProviderError
+from ..markup import Markup
+
+_BLOCKED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
+_BAD_CALL = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS")
+
+
+@dataclass(slots=True)
+class Echo:
+    """What Gemini wants back with a message."""
+
+    signature: str | None = None
+    """That of the text."""
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    """The parts as they came, each with its id and signature."""
+
+
+class GeminiStream:
+    """One reply under way."""
+
+    def __init__(self, request: Request, spent: Usage) -> None:
+        """Start a reply, after earlier tries that cost `spent`."""
+        self.has_text = False
+        self.usage = self._spent = spent
+        # Data may quote anything, and is not spoken.
+        self._markup = None if request.output_schema else Markup(())
+        self._echo = Echo()
+        self._finish_reason = ""
+
+    @property
+    def has_bad_call(self) -> bool:
+        """Return whether the model tried to call a tool, and got the form wrong."""
+        as_text = self._markup and self._markup.holds_call and not self._echo.calls
+        return bool(as_text) or self._finish_reason in _BAD_CALL
+
+    def feed(self, chunks: Iterable[dict[str, Any]]) -> Iterator[Text | Thinking]:
+        """Take the chunks that arrived together, and yield their text as one."""
+        text: list[str] = []
+        thinking: list[str] = []
+        for chunk in chunks:
+            if counts := chunk.get("usageMetadata"):
+                self._count(counts)
+            if candidates := chunk.get("candidates"):
+                first = candidates[0]
+                self._finish_reason = first.get("finishReason") or self._finish_reason
+                for part in (first.get("content") or {}).get("parts") or ():
+                    self._take(part, thinking if part.get("thought") else text)
+            elif (chunk.get("promptFeedback") or {}).get("blockReason"):
+                raise ProviderError(Failure.BLOCKED, usage=self.usage)
+        if thinking:
+            yield Thinking("".join(thinking))
+        if words := "".join(text):
+            for event in self._markup.feed(words) if self._markup else [Text(words)]:
+                self.has_text = self.has_text or isinstance(event, Text)
+                yield event
+
+    def _take(self, part: dict[str, Any], words: list[str]) -> None:
+        if "functionCall" in part:
+            self._echo.calls.append(part)
+            return
+        if text := part.get("text"):
+            words.append(text)
+        self._echo.signature = part.get("thoughtSignature") or self._echo.signature
+
+    def _count(self, counts: dict[str, int]) -> None:
+        self.usage = Usage(
+            self._spent.input
+            + counts.get("promptTokenCount", 0)
+            + counts.get("toolUsePromptTokenCount", 0),
+            self._spent.cached + counts.get("cachedContentTokenCount", 0),
+            self._spent.output
+            + counts.get("candidatesTokenCount", 0)
+            + counts.get("thoughtsTokenCount", 0),
+        )
+
+    def finish(self) -> Iterator[Text | Thinking | Reply]:
+        """Yield the rest and the Reply, or raise why there is none."""
+        if self._finish_reason.endswith(_BLOCKED):
+            raise ProviderError(Failure.BLOCKED, usage=self.usage)
+        if self._markup:
+            yield from self._markup.finish()
+        if self._finish_reason not in ("STOP", "MAX_TOKENS"):
+            raise ProviderError(Failure.STREAM_BROKEN, usage=self.usage)
+        calls = [part["functionCall"] for part in self._echo.calls]
+        yield Reply(
+            calls=[
+                ToolCall(
+                    call.get("id") or "",
+                    call["name"],
+                    json_dumps(call.get("args") or {}),
+                )
+                for call in calls
+            ],
+            usage=self.usage,
+            native=self._echo,
+            cut_off=self._finish_reason == "MAX_TOKENS",
+        )

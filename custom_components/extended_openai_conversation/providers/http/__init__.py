@@ -1,0 +1,1 @@
+"""What every adapter needs to send a request and read a stream."""

@@ -1,0 +1,162 @@
+"""The Responses adapter."""
+
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any, override
+
+from homeassistant.helpers.json import json_dumps
+
+from ...documents.model import Picture
+from ..base import (
+    AssistantMessage,
+    Event,
+    Message,
+    Provider,
+    Request,
+    ToolMessage,
+    UserMessage,
+)
+from ..fallbacks import Body, Remedy, objects_to, says, without
+from ..http.encoding import data_url
+from .client import OpenAIClient
+from .fallbacks import COMMON, for_each, format_remedies
+from .responses_stream import CALL, ResponsesStream
+from .schemas import function, output_format
+
+_RESULT = "function_call_output"
+
+
+class ResponsesProvider(Provider):
+    """Talks to OpenAI and Azure, and has them store nothing."""
+
+    def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
+        """Build the client."""
+        self._client = OpenAIClient(connection, http_client, _REMEDIES)
+
+    @override
+    async def async_list_models(self) -> list[str]:
+        return await self._client.async_list_models()
+
+    @override
+    def stream(self, request: Request) -> AsyncGenerator[Event]:
+        return self._client.stream(
+            "/responses", _body(request), request.options, ResponsesStream(request)
+        )
+
+
+def _body(request: Request) -> Body:
+    options = request.options
+    body = {
+        "model": options.model,
+        "instructions": request.system,
+        "input": [item for message in request.messages for item in _items(message)],
+        "stream": True,
+        "store": False,
+        "include": ["reasoning.encrypted_content"],
+        "prompt_cache_key": request.cache_key or None,
+        "max_output_tokens": options.max_tokens,
+        "temperature": options.temperature,
+        "top_p": options.top_p,
+    }
+    if options.reasoning_effort:
+        body["reasoning"] = {"effort": options.reasoning_effort}
+    if request.tools:
+        # Left to itself, this API makes every parameter of a tool required.
+        body["tools"] = [
+            {"type": "function", **function(tool), "strict": False}
+            for tool in request.tools
+        ]
+        if request.must_answer:
+            body["tool_choice"] = "none"
+    if schema := request.output_schema:
+        body["text"] = {"format": {"type": "json_schema", **output_format(schema)}}
+    return body
+
+
+def _items(message: Message) -> Iterator[Body]:
+    match message:
+        case UserMessage(text, pictures):
+            yield _user(_content(text, pictures))
+        case ToolMessage():
+            output = _content(json_dumps(message.data), message.pictures)
+            yield {"type": _RESULT, "call_id": message.call_id, "output": output}
+        case AssistantMessage():
+            yield from _replay(message)
+
+
+def _user(content: str | list[Body]) -> Body:
+    return {"type": "message", "role": "user", "content": content}
+
+
+def _content(text: str, pictures: Sequence[Picture]) -> str | list[Body]:
+    if not pictures:
+        return text
+    return [
+        {"type": "input_text", "text": text},
+        *(
+            {"type": "input_image", "image_url": data_url(picture), "detail": "auto"}
+            for picture in pictures
+        ),
+    ]
+
+
+def _replay(message: AssistantMessage) -> Iterator[Body]:
+    """Yield a reply's items in their order, with the calls as they were run."""
+    calls = (
+        {"type": CALL, "call_id": c.id, "name": c.name, "arguments": c.arguments}
+        for c in message.calls
+    )
+    if message.native:
+        for item in message.native:
+            yield next(calls) if item["type"] == CALL else item
+    elif message.text:
+        yield {"type": "message", "role": "assistant", "content": message.text}
+    yield from calls
+
+
+def _low_effort(body: Body) -> Body:
+    if body.get("reasoning", {}).get("effort") not in ("none", "minimal"):
+        return body
+    return body | {"reasoning": body["reasoning"] | {"effort": "low"}}
+
+
+def _without_reasoning_items(body: Body) -> Body:
+    return body | {"input": [i for i in body["input"] if i["type"] != "reasoning"]}
+
+
+def _pictures_after_results(body: Body) -> Body:
+    items: list[Body] = []
+    for _, run in groupby(body["input"], lambda item: item["type"]):
+        shown: list[Body] = []
+        for item in run:
+            if isinstance(item.get("output"), list):
+                text, *pictures = item["output"]
+                label = f"Pictures in the result of {item['call_id']}:"
+                shown += [text | {"text": label}, *pictures]
+                items.append(item | {"output": text["text"]})
+            else:
+                items.append(item)
+        if shown:
+            items.append(_user(shown))
+    return body | {"input": items}
+
+
+_EFFORT = says(r"^reasoning |reasoning[._]effort|support thinking")
+_REMEDIES = (
+    Remedy(_EFFORT, _low_effort),
+    Remedy(_EFFORT, without("reasoning")),
+    Remedy(says(r"^include |reasoning\.encrypted_content"), without("include")),
+    # Only the account and region that encrypted an item can read it.
+    Remedy(
+        says(r"encrypted[_ ]content|'rs_|type 'reasoning'"),
+        _without_reasoning_items,
+        lasting=False,
+    ),
+    Remedy(objects_to("prompt_cache_key"), without("prompt_cache_key")),
+    Remedy(says(r"\bphase\b"), for_each("input", without("phase"))),
+    *format_remedies(
+        says(r"text\.format|response_format|json_schema|grammar"), without("text")
+    ),
+    Remedy(says(r"\boutput\b"), _pictures_after_results),
+    *COMMON,
+)

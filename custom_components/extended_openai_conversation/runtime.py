@@ -1,0 +1,100 @@
+"""What all connections share. It runs while at least one of them is loaded."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path
+
+from homeassistant.config_entries import ConfigEntry, ConfigEntryState
+from homeassistant.const import EVENT_HOMEASSISTANT_STOP
+from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
+from homeassistant.exceptions import ConfigEntryNotReady
+from homeassistant.helpers import llm
+from homeassistant.helpers.singleton import singleton
+
+from . import panel
+from .const import DOMAIN
+from .files import async_get_reader
+from .functions import async_get_delayed
+from .knowledge import async_get_library
+from .tools.api import ToolsAPI
+from .tools.files import READING_TOOLS, builtin_tools
+
+
+class Shared:
+    """Starts with the first connection and stops with the last."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        """Start nothing yet."""
+        self._hass = hass
+        self._members: dict[str, CALLBACK_TYPE] = {}
+        self._lock = asyncio.Lock()
+        self._running = AsyncExitStack()
+
+    async def async_join(self, entry: ConfigEntry) -> None:
+        """Run until this entry, and every other that joined, has unloaded."""
+        workspace = Path(async_get_reader(self._hass).workspace)
+        try:
+            await self._hass.async_add_executor_job(
+                partial(workspace.mkdir, exist_ok=True)
+            )
+        except OSError as err:
+            raise ConfigEntryNotReady(
+                translation_domain=DOMAIN,
+                translation_key="no_workspace",
+                translation_placeholders={"path": str(workspace), "reason": str(err)},
+            ) from err
+        async with self._lock:
+            if not self._members:
+                try:
+                    await self._async_start()
+                except BaseException:
+                    await self._running.aclose()
+                    raise
+            if entry.entry_id not in self._members:
+                self._members[entry.entry_id] = entry.async_on_state_change(
+                    partial(self._state_changed, entry)
+                )
+
+    @property
+    def is_running(self) -> bool:
+        """Return whether the files can be used."""
+        return bool(self._members)
+
+    @callback
+    def _state_changed(self, entry: ConfigEntry) -> None:
+        """Stay for an entry that waits for its model server: files need none."""
+        if entry.state is ConfigEntryState.NOT_LOADED:
+            self._hass.async_create_task(self._async_leave(entry.entry_id))
+
+    async def _async_leave(self, entry_id: str) -> None:
+        async with self._lock:
+            if unsubscribe := self._members.pop(entry_id, None):
+                unsubscribe()
+            if not self._members:
+                await self._running.aclose()
+
+    async def _async_start(self) -> None:
+        hass, running = self._hass, self._running
+        running.callback(
+            hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, self._async_stop)
+        )
+        running.push_async_callback(async_get_reader(hass).async_close)
+        library = async_get_library(hass)
+        library.async_start()
+        running.push_async_callback(library.async_stop)
+        running.callback(await async_get_delayed(hass).async_start())
+        files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(READING_TOOLS))
+        running.callback(llm.async_register_api(hass, files))
+        running.callback(panel.async_show(hass))
+
+    async def _async_stop(self, _: Event) -> None:
+        async with self._lock:
+            await self._running.aclose()
+
+
+@callback
+@singleton(f"{DOMAIN}.shared")
+def async_get_shared(hass: HomeAssistant) -> Shared:
+    """Return what the connections share."""
+    return Shared(hass)

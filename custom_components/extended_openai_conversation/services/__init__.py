@@ -1,0 +1,180 @@
+"""The integration's actions."""
+
+from typing import Any
+
+import probatio
+
+from homeassistant.core import (
+    HomeAssistant,
+    ServiceCall,
+    ServiceResponse,
+    SupportsResponse,
+    callback,
+)
+from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.service import async_register_admin_service
+from homeassistant.util import dt as dt_util
+
+from ..agent.request.extras import MAX_PICTURES
+from ..const import CONF_CHAT_MODEL, CONF_MAX_TOKENS, DOMAIN
+from ..files import Access, Caller, Mode, async_get_reader
+from ..functions import Call, async_get_delayed, to_paging, unknown_tool
+from ..knowledge import async_get_library
+from ..runtime import async_get_shared
+from .ask import async_ask, async_get_agent_entity
+from .query_image import async_query_image
+
+_INTEGER = probatio.All(probatio.DefaultTo(0), probatio.Coerce(int))
+_TEXT = probatio.All(probatio.DefaultTo(""), cv.string)
+_AGENT: dict[Any, Any] = {probatio.Required("agent_id"): cv.string}
+
+
+def _media_id(value: Any) -> str:
+    """Take what the media selector gives, or just its id."""
+    return cv.string(
+        value.get("media_content_id") if isinstance(value, dict) else value
+    )
+
+
+READ_FILE_FIELDS: dict[Any, Any] = {
+    probatio.Required("path"): cv.string,
+    **dict.fromkeys(("offset", "limit", "column"), _INTEGER),
+    "mode": probatio.Maybe(probatio.In([mode.value for mode in Mode])),
+}
+LIST_FILES_FIELDS = {"path": _TEXT, "pattern": _TEXT, "offset": _INTEGER}
+SEARCH_FIELDS = {probatio.Required("query"): cv.string, "path": _TEXT}
+RUN_FUNCTION_FIELDS = {
+    **_AGENT,
+    probatio.Required("name"): cv.string,
+    probatio.Optional("arguments", default=dict): probatio.All(
+        probatio.DefaultTo(dict), dict
+    ),
+}
+QUERY_IMAGE_FIELDS = {
+    probatio.Required("config_entry"): cv.string,
+    probatio.Required("prompt"): cv.string,
+    probatio.Required("images"): probatio.All(
+        probatio.EnsureList(),
+        probatio.Length(1, MAX_PICTURES),
+        [{probatio.Required("url"): cv.string}],
+    ),
+    "model": cv.string,
+    "max_tokens": cv.positive_int,
+}
+CANCEL_FIELDS = {probatio.Required("id"): cv.string}
+ASK_FIELDS = {
+    **_AGENT,
+    probatio.Required("text"): cv.string,
+    "conversation_id": probatio.Maybe(cv.string),
+    "attachments": probatio.All(probatio.EnsureList(), [_media_id]),
+}
+
+
+@callback
+def async_setup_services(hass: HomeAssistant) -> None:
+    """Register the actions."""
+    for name, handler, fields, response in (
+        ("read_file", _async_read_file, READ_FILE_FIELDS, SupportsResponse.ONLY),
+        ("list_files", _async_list_files, LIST_FILES_FIELDS, SupportsResponse.ONLY),
+        ("search_files", _async_search, SEARCH_FIELDS, SupportsResponse.ONLY),
+        ("query_image", _async_query, QUERY_IMAGE_FIELDS, SupportsResponse.ONLY),
+        ("list_delayed", _async_list_delayed, {}, SupportsResponse.ONLY),
+        ("cancel_delayed", _async_cancel, CANCEL_FIELDS, SupportsResponse.NONE),
+        ("run_function", _async_run, RUN_FUNCTION_FIELDS, SupportsResponse.OPTIONAL),
+    ):
+        async_register_admin_service(
+            hass, DOMAIN, name, handler, probatio.Schema(fields), response
+        )
+    hass.services.async_register(
+        DOMAIN,
+        "ask",
+        _async_ask,
+        probatio.Schema(ASK_FIELDS),
+        SupportsResponse.OPTIONAL,
+    )
+
+
+def _require_loaded(hass: HomeAssistant) -> None:
+    if not async_get_shared(hass).is_running:
+        raise ServiceValidationError(
+            translation_domain=DOMAIN, translation_key="not_loaded"
+        )
+
+
+async def _async_access(call: ServiceCall) -> Access:
+    _require_loaded(hass := call.hass)
+    caller = await Caller.async_create(hass, call.context, chooses_urls=True)
+    return async_get_reader(hass).access(caller, hass.config.allowlist_external_dirs)
+
+
+async def _async_read_file(call: ServiceCall) -> ServiceResponse:
+    reading = await async_get_reader(call.hass).async_read(
+        await _async_access(call), call.data["path"].strip(), to_paging(call.data)
+    )
+    return reading.data
+
+
+async def _async_list_files(call: ServiceCall) -> ServiceResponse:
+    access = await _async_access(call)
+    return await async_get_library(call.hass).async_list(access, **call.data)
+
+
+async def _async_search(call: ServiceCall) -> ServiceResponse:
+    access = await _async_access(call)
+    return await async_get_library(call.hass).async_search(access, **call.data)
+
+
+async def _async_run(call: ServiceCall) -> ServiceResponse:
+    entity = async_get_agent_entity(call.hass, call.data["agent_id"])
+    agent = await entity.async_get_agent()
+    if (tool := agent.tools.get(call.data["name"])) is None:
+        return unknown_tool(call.data["name"], agent.tools).data
+    caller = await agent.async_caller(call.context, chooses_urls=True)
+    return (await tool.async_run(Call(call.hass, caller), call.data["arguments"])).data
+
+
+async def _async_query(call: ServiceCall) -> ServiceResponse:
+    options = {
+        CONF_CHAT_MODEL: call.data.get("model"),
+        CONF_MAX_TOKENS: call.data.get("max_tokens"),
+    }
+    return await async_query_image(
+        call.hass,
+        await _async_access(call),
+        call.data["config_entry"],
+        call.data["prompt"],
+        [image["url"] for image in call.data["images"]],
+        {key: value for key, value in options.items() if value},
+    )
+
+
+async def _async_list_delayed(call: ServiceCall) -> ServiceResponse:
+    _require_loaded(call.hass)
+    jobs: list[Any] = [
+        {**job, "due": dt_util.utc_from_timestamp(job["due"]).isoformat()}
+        for job in async_get_delayed(call.hass).jobs
+    ]
+    return {"jobs": jobs}
+
+
+async def _async_cancel(call: ServiceCall) -> None:
+    _require_loaded(call.hass)
+    if not await async_get_delayed(call.hass).async_cancel(call.data["id"]):
+        raise ServiceValidationError(
+            translation_domain=DOMAIN,
+            translation_key="unknown_job",
+            translation_placeholders={"id": call.data["id"]},
+        )
+
+
+async def _async_ask(call: ServiceCall) -> ServiceResponse:
+    result = await async_ask(
+        call.hass,
+        call.context,
+        async_get_agent_entity(call.hass, call.data["agent_id"]).entity_id,
+        call.data["text"],
+        call.data.get("conversation_id") or None,
+        call.data.get("attachments", ()),
+    )
+    return result.as_dict()

@@ -1,0 +1,1 @@
+"""The built-in tools, the LLM API and skills."""

@@ -1,0 +1,32 @@
+"""Offer our tools to other agents and to MCP."""
+
+from collections.abc import Iterable
+from typing import override
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import llm
+
+from ..const import DATA_NOT_INSTRUCTIONS
+from ..files import Caller
+from ..functions import FunctionTool
+
+
+class ToolsAPI(llm.API):
+    """An LLM API made of function tools."""
+
+    def __init__(
+        self, hass: HomeAssistant, api_id: str, name: str, tools: Iterable[FunctionTool]
+    ) -> None:
+        """Keep the tools."""
+        super().__init__(hass=hass, id=api_id, name=name)
+        self._tools = list(tools)
+
+    @override
+    async def async_get_api_instance(
+        self, llm_context: llm.LLMContext
+    ) -> llm.APIInstance:
+        caller = await Caller.async_create(self.hass, llm_context.context)
+        tools: list[llm.Tool] = [
+            tool for tool in self._tools if tool.is_offered_to(caller)
+        ]
+        return llm.APIInstance(self, DATA_NOT_INSTRUCTIONS, llm_context, tools)

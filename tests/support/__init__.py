@@ -1,0 +1,1 @@
+"""A scripted model server, which the demo and the benchmarks use too."""
