@@ -23,6 +23,8 @@ class Section(NamedTuple):
     """The number of the page or slide."""
     header: str | None = None
     """The header row, when the stretch is the body of a table."""
+    title: str | None = None
+    """The heading or the name of the sheet that the stretch lies under."""
 
 
 class Enclosure(NamedTuple):
@@ -41,6 +43,9 @@ class Extraction(NamedTuple):
     total_pages: int | None
     """Only for a PDF."""
     pages_without_text: list[int]
+    title: str | None = None
+    date: str | None = None
+    """The document's own day, as ISO. Never the time of saving or download."""
 
 
 class Picture(NamedTuple):

@@ -1,10 +1,31 @@
 """Where a format's module puts what it extracts."""
 
+from datetime import date
+import re
 from typing import BinaryIO
 
 from .model import DocumentError, Enclosure, Extraction, Section
 
 MAX_TEXT_BYTES = 200_000_000
+MAX_TITLE_CHARS = 150
+
+# What programs fill in where the author gave no title, in the commoner languages.
+_JUNK_TITLE = re.compile(
+    r"""
+    microsoft\ (word|powerpoint|excel)\b.*
+    | .*\.(docx?|dotx?|xlsx?|pptx?|od[tsp]|pdf|rtf|txt|indd|qx[dp]|cdr|ai|e?ps|dvi|fm
+        |pages|jpe?g|png|tiff?|html?)
+    | ([a-z]:\\|\\\\|/|file:|https?:).*
+    | (powerpoint[ -])?(pr[eéä]senta[tczç]\w+|presentazione|prezentac\w+)
+        ((\ de|\ do|\ di|\ programu|\ standard\ di)?\ powerpoint)?[ \d]*
+    | (untitled|unbenannt|ohne\ titel|sans\ titre|sin\ título|senza\ titolo|naamloos
+        |no\ title|unknown|title|titel|do[ck]ument[oe]?|slide|folie|diapositi[av]+e?
+        |dia|book|mappe|classeur|sheet|layout|print|scan|scanned\ document)
+        (\ (document|presentation|spreadsheet))?[ \d_-]*
+    | [\W\d_]*
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class Output:
@@ -18,7 +39,9 @@ class Output:
         self._enclosed = enclosures
         self._sections: list[Section] = []
         self._enclosures: list[Enclosure] = []
-        self._page: int | None = None
+        self._section = Section(1)
+        self._title: str | None = None
+        self._date: str | None = None
         self._lines = 0
         self._size = 0
 
@@ -33,15 +56,35 @@ class Output:
         self._lines += data.count(b"\n")
         self._text.write(data)
 
+    def set_title(self, title: str | None) -> None:
+        """Offer a title for the document. The first that is no placeholder is kept."""
+        title = _shortened(title)
+        if not self._title and title and not _JUNK_TITLE.fullmatch(title):
+            self._title = title
+
+    def set_date(self, day: date | None) -> None:
+        """Give the document's own date. Of a datetime, the day is kept."""
+        self._date = day.isoformat()[:10] if day else None
+
+    def begin_section(self, title: str | None) -> None:
+        """Say that the next lines lie under this heading, also on later pages."""
+        self._begin(self._section._replace(header=None, title=_shortened(title)))
+
     def mark(self, label: str, page: int | None = None) -> None:
         """Begin a page, slide or sheet with a line such as `--- Page 3 ---`."""
-        self._page = page
-        self.header(None)
+        self._begin(self._section._replace(page=page, header=None))
         self.write(f"--- {label} ---")
 
     def header(self, row: str | None) -> None:
         """Say that the next lines are the body of a table, or with None, are not."""
-        self._sections.append(Section(self._lines + 1, self._page, row))
+        self._begin(self._section._replace(header=row))
+
+    def _begin(self, section: Section) -> None:
+        """Start a section at the next line, in place of one that has no lines."""
+        self._section = section._replace(line=self._lines + 1)
+        if self._sections and self._sections[-1].line == self._section.line:
+            self._sections.pop()
+        self._sections.append(self._section)
 
     def enclose(self, name: str, data: bytes) -> None:
         """Keep a mail's attachment."""
@@ -51,5 +94,17 @@ class Output:
     def result(self) -> Extraction:
         """Return what was noted."""
         return Extraction(
-            self._sections, self._enclosures, self.total_pages, self.pages_without_text
+            self._sections,
+            self._enclosures,
+            self.total_pages,
+            self.pages_without_text,
+            self._title,
+            self._date,
         )
+
+
+def _shortened(title: str | None) -> str | None:
+    """Return a title as one short line, or None if it is blank."""
+    words = (title or "").split(maxsplit=MAX_TITLE_CHARS)
+    line = "".join(filter(str.isprintable, " ".join(words)[:MAX_TITLE_CHARS]))
+    return line.strip() or None

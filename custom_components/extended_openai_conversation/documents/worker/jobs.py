@@ -99,7 +99,7 @@ def _extract(
         out = Output(text, enclosures)
         formats.extract(source, out, **origin)
     lists = out.result()._asdict()
-    head = {"total_pages": lists.pop("total_pages")}
+    head = {key: lists.pop(key) for key in ("total_pages", "title", "date")}
     batches = (batched(items, _BATCH, strict=False) for items in lists.values())
     return head, [
         json.dumps(dict(zip(lists, batch, strict=True))).encode()

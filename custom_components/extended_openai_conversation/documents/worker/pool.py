@@ -135,7 +135,14 @@ class WorkerPool:
             enclosures += map(Enclosure._make, batch["enclosures"])
             blank_pages += batch["pages_without_text"]
             await asyncio.sleep(0)
-        return Extraction(sections, enclosures, head["total_pages"], blank_pages)
+        return Extraction(
+            sections,
+            enclosures,
+            head["total_pages"],
+            blank_pages,
+            head["title"],
+            head["date"],
+        )
 
     async def picture(self, source_fd: int) -> Picture:
         """Return a picture's first frame, upright, scaled down and without metadata."""
