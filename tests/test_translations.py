@@ -40,13 +40,26 @@ def test_texts_can_be_shown_as_they_are(english):
         )
 
 
-def test_languages_match_english(english):
-    expected = dict(leaves(english))
-    for path in (SOURCE / "translations").glob("*.json"):
-        for key, text in leaves(json.loads(path.read_text())):
-            assert placeholders(text) == placeholders(expected[key]), (
-                f"{path.name}: {key}"
-            )
+def test_errors_are_given_their_placeholders(english):
+    """Core shows a message with an unfilled placeholder as it stands, braces and all."""
+    checked = 0
+    for path in SOURCE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            given = {one.arg: one.value for one in getattr(node, "keywords", ())}
+            nothing = ast.Dict(keys=[], values=[])
+            match (
+                given.get("translation_key"),
+                given.get("translation_placeholders", nothing),
+            ):
+                case ast.Constant(key), ast.Dict(names) if (
+                    all(names) and key in english["exceptions"]
+                ):
+                    wanted = placeholders(english["exceptions"][key]["message"])
+                    assert wanted <= {name.value for name in names}, (
+                        f"{path.name}: {key}"
+                    )
+                    checked += 1
+    assert checked
 
 
 def test_actions_and_their_fields(english):

@@ -1,9 +1,11 @@
 """What a question finds, in the index and in a file that is scanned."""
 
 import asyncio
+from functools import partial
 import random
 import sqlite3
 import unicodedata
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -16,8 +18,9 @@ from custom_components.extended_openai_conversation.knowledge.index.database imp
 from custom_components.extended_openai_conversation.knowledge.index.records import (
     Record,
 )
-from tests.common import write
-from tests.documents.pdfs import text_pdf
+from custom_components.extended_openai_conversation.knowledge.library import Library
+from tests.common import Caller, write
+from tests.documents.pdfs import encrypted_pdf, text_pdf
 
 # A text, and a question that spells its words differently.
 SAMPLES = [
@@ -112,6 +115,65 @@ async def test_the_name_tells_files_apart(search, workspace):
     assert hits[0]["path"] == "manuals/Dishwasher_Bosch.txt"
     [hit] = await search("passport")
     assert (hit["path"], hit["text"]) == ("passport.bin", "")
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        pytest.param(
+            f"walrus {filler(20)} walrus", f"walrus {filler(20)} quorum", id="repeated"
+        ),
+        pytest.param(f"walrus {filler(5)}", f"walrus {filler(100)}", id="short"),
+        pytest.param(
+            f"walrus. {filler(30)}. pelican",
+            "walrus " * 30,
+            id="both words over one many times",
+        ),
+    ],
+)
+@pytest.mark.parametrize("names", ["ab", "ba"])
+async def test_ranking(search, workspace, better, worse, names):
+    """Either file may be the newer, so that no rule for ties can pass this."""
+    for name in "ab":
+        write(workspace / f"{name}.txt", better if name == names[0] else worse)
+        await search("anything")
+    hits = await search("walrus pelican" if "pelican" in better else "walrus")
+    assert hits[0]["path"] == f"{names[0]}.txt"
+
+
+@pytest.mark.parametrize("by", [Caller.USER, Caller.NOBODY])
+async def test_private_files_change_nothing_for_guests(make_agent, workspace, by):
+    agent = await make_agent(file_tools=["search_files"])
+
+    async def ask(by):
+        for _ in range(200):
+            if "indexing" not in await agent.action("search_files", query="walrus"):
+                break
+            await asyncio.sleep(0.05)
+        return await agent.call("search_files", {"query": "walrus code"}, by=by)
+
+    write(workspace / "zoo.txt", f"A walrus and its code. {filler(80)}")
+    before = await ask(by)
+    assert [hit["path"] for hit in before["results"]] == ["zoo.txt"]
+    for number in range(60):
+        write(workspace / f"private/walrus {number}.txt", f"walrus code {number}")
+    write(workspace / "private/walrus.pdf", encrypted_pdf())
+    assert await ask(by) == before
+    assert (await ask(Caller.ADMIN))["results"][0]["path"].startswith("private/")
+
+
+async def test_the_guard_checks_each_hit_again(make_agent, workspace, monkeypatch):
+    """What has become private is kept from guests before any poll has noticed."""
+    agent = await make_agent(file_tools=["search_files"])
+    write(workspace / "kept/salary.txt", "walrus")
+    ask = partial(agent.call, "search_files", {"query": "walrus"}, by=Caller.USER)
+    for _ in range(200):
+        if (await ask())["results"]:
+            break
+    assert (await ask())["results"]
+    monkeypatch.setattr(Library, "async_refresh", AsyncMock())
+    (workspace / "private").symlink_to("kept")
+    assert (await ask())["results"] == []
 
 
 async def test_query_syntax_is_text(search_in):
