@@ -13,7 +13,7 @@ from custom_components.extended_openai_conversation.agent.remote_images import (
 )
 from custom_components.extended_openai_conversation.providers import base
 from custom_components.extended_openai_conversation.providers.anthropic.stream import (
-    MessagesStream,
+    AnthropicStream,
 )
 from custom_components.extended_openai_conversation.providers.errors import (
     ProviderError,
@@ -22,7 +22,7 @@ from custom_components.extended_openai_conversation.providers.gemini.stream impo
     GeminiStream,
 )
 from custom_components.extended_openai_conversation.providers.http.sse import read_reply
-from custom_components.extended_openai_conversation.providers.markup import Markup
+from custom_components.extended_openai_conversation.providers.markup import MarkupFilter
 from custom_components.extended_openai_conversation.providers.openai.chat_stream import (
     ChatStream,
 )
@@ -32,7 +32,7 @@ from custom_components.extended_openai_conversation.providers.openai.responses_s
 
 from .common import CUTS, cut, examples, made_of
 
-REQUEST = base.Request(
+REQUEST = base.ModelRequest(
     options=base.ModelOptions(model="model"),
     system="",
     messages=[],
@@ -59,7 +59,7 @@ def said(events):
     """Return the answer and the thinking."""
     return [
         "".join(event.text for event in events if isinstance(event, kind))
-        for kind in (base.Text, base.Thinking)
+        for kind in (base.TextDelta, base.ThinkingDelta)
     ]
 
 
@@ -91,7 +91,7 @@ def messages(words, calls):
         start = {"type": "content_block_start", "index": index, "content_block": block}
         more = {"type": "content_block_delta", "index": index}
         events += [start, *(more | {"delta": {"type": kind, key: p}} for p in pieces)]
-    return MessagesStream(REQUEST), [*events, {"type": "message_stop"}]
+    return AnthropicStream(REQUEST), [*events, {"type": "message_stop"}]
 
 
 def gemini(words, calls):
@@ -138,7 +138,7 @@ def test_any_events_and_packets(wire, words, calls, sizes, end):
 
 
 def unmarked(pieces):
-    markup = Markup(["echo"])
+    markup = MarkupFilter(["echo"])
     events = [event for piece in pieces for event in markup.feed(piece)]
     return said([*events, *markup.finish()]), markup.holds_call
 

@@ -62,7 +62,7 @@ async def test_refused_max_tokens_is_renamed_and_remembered(make_agent, server):
         assert "max_tokens" not in request.body
 
 
-async def test_refusal_that_renaming_does_not_cure(make_agent, server):
+async def test_refusal_that_renaming_does_not_help(make_agent, server):
     agent = await make_agent(max_tokens=500)
     server.responder = lambda _: http_error(
         400, code="unsupported_parameter", param="max_tokens"

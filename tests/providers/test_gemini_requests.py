@@ -12,7 +12,7 @@ from tests.documents.pdfs import scanned_pdf
 from tests.support.gemini_replies import call, http_error, model, parts, text
 from tests.support.model_server import Reply
 
-from .gemini import GOOGLE, NEW, OLD, gemini, result_of
+from .gemini_agent import GOOGLE, NEW, OLD, gemini, result_of
 
 __all__ = ["gemini"]
 

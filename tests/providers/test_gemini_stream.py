@@ -8,7 +8,7 @@ from tests.common import failed, joined, speech
 from tests.support.gemini_replies import call, chunk, http_error, parts, text
 from tests.support.model_server import Reply
 
-from .gemini import gemini
+from .gemini_agent import gemini
 
 __all__ = ["gemini"]
 
@@ -33,12 +33,12 @@ async def test_text_that_is_cut_off_is_kept(gemini, server):
 
 
 @pytest.mark.parametrize(
-    "mishap",
+    "bad_reply",
     [MALFORMED, text("```tool_code\nprint(echo())\n```"), http_error(503)],
 )
-async def test_asks_again(gemini, server, mishap):
+async def test_asks_again(gemini, server, bad_reply):
     agent = await gemini()
-    server.queue(parts(ECHO_CALL), mishap, text("Done"))
+    server.queue(parts(ECHO_CALL), bad_reply, text("Done"))
     assert speech(await agent.say()) == "Done"
     assert server.requests[1].body == server.requests[2].body
 

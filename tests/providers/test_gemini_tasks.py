@@ -11,7 +11,7 @@ from homeassistant.helpers import selector
 from tests.common import DOMAIN, write
 from tests.support.gemini_replies import http_error, parts, text
 
-from .gemini import NEW, OLD, gemini
+from .gemini_agent import NEW, OLD, gemini
 
 __all__ = ["gemini"]
 

@@ -16,7 +16,7 @@ from ..const import (
     LOGGER,
 )
 from ..providers import ProviderInfo
-from ..providers.base import Event, ModelOptions, Provider, Reply, Request, Usage
+from ..providers.base import Event, ModelOptions, ModelRequest, Provider, Reply, Usage
 from ..providers.errors import Failure, ProviderError
 from ..providers.http.retries import stream_with_retries
 
@@ -53,7 +53,7 @@ class Model:
         self._provider = provider
         self._on_usage = on_usage
 
-    async def stream(self, request: Request) -> AsyncGenerator[Event]:
+    async def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
         """Yield the events of one reply."""
         try:
             async with aclosing(stream_with_retries(self._provider, request)) as events:

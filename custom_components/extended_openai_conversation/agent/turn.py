@@ -15,7 +15,7 @@ from homeassistant.components.conversation import (
 from homeassistant.helpers import llm
 
 from ..const import LOGGER
-from ..providers.base import Event, Reply, Request, Text, Thinking, Usage
+from ..providers.base import Event, ModelRequest, Reply, TextDelta, ThinkingDelta, Usage
 from ..providers.errors import Failure, ProviderError
 from .model import Model, may_refuse_pictures
 from .remote_images import RemoteImageFilter
@@ -78,11 +78,11 @@ class Turn:
         try:
             async with aclosing(self._events(must_answer=must_answer)) as events:
                 async for event in events:
-                    if isinstance(event, Text):
+                    if isinstance(event, TextDelta):
                         has_text = has_text or bool(event.text.strip())
                         if safe := text.feed(event.text):
                             yield {"content": safe}
-                    elif isinstance(event, Thinking):
+                    elif isinstance(event, ThinkingDelta):
                         if safe := thinking.feed(event.text):
                             yield {"thinking_content": safe}
                     else:
@@ -113,7 +113,7 @@ class Turn:
         """Ask the model, and if its server refuses pictures, ask again without."""
         toolbox, extras = self._toolbox, self._toolbox.extras
         extras.keep_newest_pictures()
-        request = Request(
+        request = ModelRequest(
             options=self.model.options,
             system=getattr(self._chat_log.content[0], "content", ""),
             messages=to_messages(self._chat_log, toolbox, self.model.origin),

@@ -46,7 +46,7 @@ PROVIDERS = {
     "azure": ProviderInfo("Azure OpenAI", _RESPONSES),
     "anthropic": ProviderInfo(
         "Anthropic",
-        "anthropic.provider.MessagesProvider",
+        "anthropic.provider.AnthropicProvider",
         "https://api.anthropic.com",
         "claude-haiku-5-5",
         sdk_from="anthropic",

@@ -72,7 +72,7 @@ type Message = UserMessage | AssistantMessage | ToolMessage
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Request:
+class ModelRequest:
     """One request to a model."""
 
     options: ModelOptions
@@ -88,14 +88,14 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class TextDelta:
     """A piece of the answer."""
 
     text: str
 
 
 @dataclass(frozen=True, slots=True)
-class Thinking:
+class ThinkingDelta:
     """A piece of the model's reasoning, which is shown but never spoken."""
 
     text: str
@@ -130,7 +130,7 @@ class Reply:
     """The token limit ended the reply."""
 
 
-type Event = Text | Thinking | Reply
+type Event = TextDelta | ThinkingDelta | Reply
 
 
 class Provider(ABC):
@@ -145,5 +145,5 @@ class Provider(ABC):
         """Return the names of the models, which also tests the connection."""
 
     @abstractmethod
-    def stream(self, request: Request) -> AsyncGenerator[Event]:
+    def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
         """Yield text and thinking as they arrive, then one Reply."""

@@ -111,7 +111,7 @@ def error_from_body(status: int, body: Any) -> ProviderError:
     accepted = status == HTTPStatus.OK
     if accepted and str(body.get("code")).isdecimal():
         status = int(body["code"])
-    detail = _words(body) or f"HTTP {status}"
+    detail = _message(body) or f"HTTP {status}"
     words = f"{detail} {body.get('code')} {body.get('type')}"
     error = ProviderError(
         _classify(status, words),
@@ -125,10 +125,10 @@ def error_from_body(status: int, body: Any) -> ProviderError:
     return error
 
 
-def _words(error: Any) -> str:
+def _message(error: Any) -> str:
     """Return the message of an error, from however deep a server has put it."""
     if isinstance(error, list):
-        return "; ".join(map(_words, error))
+        return "; ".join(map(_message, error))
     if not isinstance(error, dict):
         return str(error or "")
     if isinstance(place := error.get("loc"), list):  # A server built on Pydantic.
@@ -136,8 +136,8 @@ def _words(error: Any) -> str:
     # OpenRouter's own message says only that the server behind it failed.
     if isinstance(extra := error.get("metadata"), dict) and extra.get("raw"):
         with suppress(ValueError):
-            return _words(json_loads(extra["raw"]))
-    return _words(error.get("message") or error.get("detail") or error.get("error"))
+            return _message(json_loads(extra["raw"]))
+    return _message(error.get("message") or error.get("detail") or error.get("error"))
 
 
 def _classify(status: int, words: str) -> Failure:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 import re
 
-from .base import Text, Thinking
+from .base import TextDelta, ThinkingDelta
 
 _THINKING = {f"<{tag}>": f"</{tag}>" for tag in ("think", "thinking", "thought")} | {
     "[THINK]": "[/THINK]"
@@ -24,7 +24,7 @@ _BEFORE_JSON = re.compile(r"(?:`{1,3}(?:j|js|jso|json)?\s*)?(?:\[\s*)?")
 _CALLED = re.compile(r'"(?:name|function|tool)"\s*:\s*"([^"]+)"')
 
 
-class Markup:
+class MarkupFilter:
     """Splits streamed text into answer and thinking, and withholds tool calls."""
 
     def __init__(self, tool_names: Iterable[str]) -> None:
@@ -35,7 +35,7 @@ class Markup:
         self._thinking_ends: str | None = None
         self._answering = False
 
-    def feed(self, text: str) -> Iterator[Text | Thinking]:
+    def feed(self, text: str) -> Iterator[TextDelta | ThinkingDelta]:
         """Yield as much as cannot turn out to be markup."""
         if self.holds_call:
             return
@@ -56,7 +56,7 @@ class Markup:
             )
             yield from self._release(len(self._held) - unsure)
 
-    def finish(self) -> Iterator[Text | Thinking]:
+    def finish(self) -> Iterator[TextDelta | ThinkingDelta]:
         """Yield the rest."""
         if self._may_be_json_call() and self._tool_names.intersection(
             _CALLED.findall(self._held)
@@ -76,11 +76,12 @@ class Markup:
         start = self._held.lstrip()
         return bool(_JSON_START.match(start) or _BEFORE_JSON.fullmatch(start))
 
-    def _release(self, count: int) -> Iterator[Text | Thinking]:
+    def _release(self, count: int) -> Iterator[TextDelta | ThinkingDelta]:
         text, self._held = self._held[:count], self._held[count:]
-        if self._thinking_ends:
-            if text:
-                yield Thinking(text)
-        elif text := text if self._answering else text.lstrip():
+        if not (self._thinking_ends or self._answering):
+            text = text.lstrip()
+        if text and self._thinking_ends:
+            yield ThinkingDelta(text)
+        elif text:
             self._answering = True
-            yield Text(text)
+            yield TextDelta(text)

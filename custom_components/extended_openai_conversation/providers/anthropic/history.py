@@ -12,7 +12,7 @@ from ...documents.model import Picture
 from ..base import AssistantMessage, Message, ToolMessage, UserMessage
 from ..http.encoding import Base64
 
-type Block = dict[str, Any]
+type ContentBlock = dict[str, Any]
 
 CACHED = {"cache_control": {"type": "ephemeral"}}
 THINKING_TYPES = ("thinking", "redacted_thinking")
@@ -22,10 +22,10 @@ _MAX_NAME_CHARS = 128
 
 
 @dataclass(frozen=True, slots=True)
-class Replay:
+class ThinkingReplay:
     """A reply with thinking in it, which has to go back in its own order."""
 
-    blocks: Sequence[Block]
+    blocks: Sequence[ContentBlock]
     pictures: int
     """How many the request had. Thinking is void once one of them is dropped."""
 
@@ -51,7 +51,7 @@ def to_turns(messages: Sequence[Message]) -> list[dict[str, Any]]:
     for at, message in enumerate(messages):
         if isinstance(message, AssistantMessage):
             # Thinking is signed with all before it, which changes between turns.
-            replay: Replay | None = message.native
+            replay: ThinkingReplay | None = message.native
             if replay and (replay.pictures != pictures or at < questions[-1]):
                 replay = None
             role, blocks = "assistant", _assistant_blocks(message, replay)
@@ -67,12 +67,12 @@ def to_turns(messages: Sequence[Message]) -> list[dict[str, Any]]:
     return turns
 
 
-def text_blocks(text: str) -> list[Block]:
+def text_blocks(text: str) -> list[ContentBlock]:
     """Return a text as one block, or as none, since a blank one is refused."""
     return [{"type": "text", "text": text}] if text.strip() else []
 
 
-def _user_blocks(message: UserMessage | ToolMessage) -> list[Block]:
+def _user_blocks(message: UserMessage | ToolMessage) -> list[ContentBlock]:
     pictures = [_picture_block(picture) for picture in message.pictures]
     if isinstance(message, UserMessage):
         return pictures + text_blocks(message.text) or text_blocks("(nothing said)")
@@ -86,13 +86,15 @@ def _user_blocks(message: UserMessage | ToolMessage) -> list[Block]:
     ]
 
 
-def _picture_block(picture: Picture) -> Block:
+def _picture_block(picture: Picture) -> ContentBlock:
     data = Base64(picture.data)
     source = {"type": "base64", "media_type": picture.mime_type, "data": data}
     return {"type": "image", "source": source}
 
 
-def _assistant_blocks(message: AssistantMessage, replay: Replay | None) -> list[Block]:
+def _assistant_blocks(
+    message: AssistantMessage, replay: ThinkingReplay | None
+) -> list[ContentBlock]:
     calls = (
         {
             "type": "tool_use",
@@ -104,7 +106,7 @@ def _assistant_blocks(message: AssistantMessage, replay: Replay | None) -> list[
     )
     if replay is None:
         return [*text_blocks(message.text), *calls]
-    blocks: list[Block] = []
+    blocks: list[ContentBlock] = []
     for block in replay.blocks:
         if block["type"] == "tool_use":
             blocks.append(next(calls))  # It may have been given a new id.

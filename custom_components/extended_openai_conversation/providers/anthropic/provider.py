@@ -11,13 +11,14 @@ from homeassistant.const import CONF_API_KEY
 
 from ...const import CONF_BASE_URL
 from .. import PROVIDERS
-from ..base import Event, Provider, Request
+from ..base import Event, ModelRequest, Provider
 from ..errors import Failure, ProviderError, error_from_response
-from ..fallbacks import Body, Remedies
+from ..fallbacks import Body, FallbackSender
 from ..http.encoding import Payload
 from ..http.sse import read_reply
-from .body import REMEDIES, build_body
-from .stream import MessagesStream
+from .body import build_body
+from .fallbacks import FALLBACKS
+from .stream import AnthropicStream
 
 _LIST_TIMEOUT_SECONDS = 10
 _MAX_LIST_PAGES = 10
@@ -40,7 +41,7 @@ def _translate_errors() -> Iterator[None]:
         ) from err
 
 
-class MessagesProvider(Provider):
+class AnthropicProvider(Provider):
     """Talks to Anthropic, or to any server that has /v1/messages."""
 
     def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
@@ -58,7 +59,7 @@ class MessagesProvider(Provider):
         # These come from the environment, and no argument turns that off.
         self._sdk._custom_headers = {}  # noqa: SLF001
         self._sdk.platform_headers()  # Reads files the first time.
-        self._remedies = Remedies(REMEDIES)
+        self._sender = FallbackSender(FALLBACKS)
 
     @override
     async def async_list_models(self) -> list[str]:
@@ -84,11 +85,11 @@ class MessagesProvider(Provider):
         return sorted(names)
 
     @override
-    async def stream(self, request: Request) -> AsyncGenerator[Event]:
-        response = await self._remedies.async_send(
+    async def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
+        response = await self._sender.async_send(
             request.options.model, build_body(request), self._async_post
         )
-        async with aclosing(read_reply(response, MessagesStream(request))) as events:
+        async with aclosing(read_reply(response, AnthropicStream(request))) as events:
             async for event in events:
                 yield event
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from homeassistant.helpers.json import json_dumps
 
-from ..base import Event, Reply, Request, Thinking, ToolCall, Usage
+from ..base import Event, ModelRequest, Reply, ThinkingDelta, ToolCall, Usage
 from ..errors import Failure, ProviderError
-from ..markup import Markup
-from .history import THINKING_TYPES, Block, Replay, count_pictures
+from ..markup import MarkupFilter
+from .history import THINKING_TYPES, ContentBlock, ThinkingReplay, count_pictures
 
 _DELTA_FIELDS = {
     "text_delta": "text",
@@ -24,14 +24,14 @@ _FAILURES = {
 }
 
 
-class MessagesStream:
+class AnthropicStream:
     """One reply under way."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: ModelRequest) -> None:
         """Start a reply."""
-        self._markup = Markup(tool.name for tool in request.tools)
+        self._markup = MarkupFilter(tool.name for tool in request.tools)
         self._pictures = count_pictures(request.messages)
-        self._starts: list[Block] = []
+        self._starts: list[ContentBlock] = []
         self._positions: dict[int, int] = {}
         self._pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
         self._unsent: dict[str, list[str]] = {}
@@ -58,7 +58,7 @@ class MessagesStream:
                 case "message_stop":
                     self._stop_reason = self._stop_reason or "end_turn"
         if thinking := "".join(self._unsent["thinking"]):
-            yield Thinking(thinking)
+            yield ThinkingDelta(thinking)
         if text := "".join(self._unsent["text"]):
             yield from self._markup.feed(text)
 
@@ -70,7 +70,7 @@ class MessagesStream:
         usage = message.get("usage") or {}
         self._usage |= {key: count for key, count in usage.items() if count}
 
-    def _start(self, index: int, block: Block) -> None:
+    def _start(self, index: int, block: ContentBlock) -> None:
         # Some servers give several blocks the same index.
         self._positions[index] = len(self._starts)
         self._starts.append(block)
@@ -96,7 +96,7 @@ class MessagesStream:
         if failure := _FAILURES.get(self._stop_reason):
             raise ProviderError(failure, usage=usage)
         yield from self._markup.finish()
-        blocks: list[Block] = []
+        blocks: list[ContentBlock] = []
         calls: list[ToolCall] = []
         for at, start in enumerate(self._starts):
             match start["type"]:
@@ -119,6 +119,8 @@ class MessagesStream:
         yield Reply(
             calls=calls,
             usage=usage,
-            native=Replay(blocks, self._pictures) if thought and calls else None,
+            native=ThinkingReplay(blocks, self._pictures)
+            if thought and calls
+            else None,
             cut_off=self._stop_reason == "max_tokens",
         )

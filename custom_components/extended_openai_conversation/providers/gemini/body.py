@@ -7,12 +7,12 @@ from homeassistant.helpers.json import json_dumps
 from homeassistant.util.json import json_loads
 
 from ...documents.model import Picture
-from ..base import AssistantMessage, Message, Request, ToolMessage, UserMessage
+from ..base import AssistantMessage, Message, ModelRequest, ToolMessage, UserMessage
 from ..fallbacks import Body
 from ..http.encoding import Base64
-from .stream import Echo
+from .stream import SignedParts
 
-type Part = dict[str, Any]
+type ContentPart = dict[str, Any]
 
 UNSIGNED = "skip_thought_signature_validator"
 """Google's stand-in for the signature of a call that this model did not make."""
@@ -20,7 +20,7 @@ UNSIGNED = "skip_thought_signature_validator"
 _LEVELS = {"minimal": "MINIMAL", "low": "LOW", "medium": "MEDIUM"}
 
 
-def build_body(request: Request) -> Body:
+def build_body(request: ModelRequest) -> Body:
     """Return the body of a request."""
     options = request.options
     config: Body = {
@@ -91,24 +91,24 @@ def _contents(messages: Sequence[Message]) -> list[Body]:
     return contents
 
 
-def _pictures(pictures: Iterable[Picture]) -> list[Part]:
+def _pictures(pictures: Iterable[Picture]) -> list[ContentPart]:
     return [
         {"inlineData": {"mimeType": picture.mime_type, "data": Base64(picture.data)}}
         for picture in pictures
     ]
 
 
-def _text(message: AssistantMessage) -> list[Part]:
-    echo: Echo = message.native or Echo()
-    if not message.text and not echo.signature:
+def _text(message: AssistantMessage) -> list[ContentPart]:
+    signed: SignedParts = message.native or SignedParts()
+    if not message.text and not signed.signature:
         return []
-    return [_given({"text": message.text, "thoughtSignature": echo.signature})]
+    return [_given({"text": message.text, "thoughtSignature": signed.signature})]
 
 
-def _calls(message: AssistantMessage) -> list[Part]:
-    if isinstance(message.native, Echo):
+def _calls(message: AssistantMessage) -> list[ContentPart]:
+    if isinstance(message.native, SignedParts):
         return message.native.calls
-    parts: list[Part] = [
+    parts: list[ContentPart] = [
         {
             "functionCall": {
                 "id": call.id,
@@ -123,7 +123,7 @@ def _calls(message: AssistantMessage) -> list[Part]:
     return parts
 
 
-def _result(message: ToolMessage, call_id: str | None) -> Part:
+def _result(message: ToolMessage, call_id: str | None) -> ContentPart:
     # As an object it would lose the order of its keys, and a key "$ref" in it would
     # be taken for a reference to a picture.
     response = {"error" if message.error else "output": json_dumps(message.data)}

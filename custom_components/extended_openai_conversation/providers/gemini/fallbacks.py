@@ -1,10 +1,9 @@
 """Change a request for the Gemini models that do not take all of it."""
 
-from collections.abc import Callable
 import re
 
-from ..fallbacks import Body, Remedy, says, without
-from .body import UNSIGNED, Part
+from ..fallbacks import Body, BodyChange, Fallback, matches, without
+from .body import UNSIGNED, ContentPart
 
 _BEFORE_3 = re.compile(r"gemini-[12]\.")
 _BUDGETS = {"MINIMAL": 512, "LOW": 1024, "MEDIUM": 8192, "HIGH": 24576}
@@ -17,7 +16,7 @@ def for_model(model: str, body: Body) -> Body:
     return body
 
 
-def _without_config(*keys: str) -> Callable[[Body], Body]:
+def _without_config(*keys: str) -> BodyChange:
     return lambda body: (
         body | {"generationConfig": without(*keys)(body["generationConfig"])}
     )
@@ -63,8 +62,8 @@ def _pictures_apart(body: Body) -> Body:
     """Move the pictures of a round's results to a user turn after them."""
     contents = []
     for content in body["contents"]:
-        kept: list[Part] = []
-        moved: list[Part] = []
+        kept: list[ContentPart] = []
+        moved: list[ContentPart] = []
         for part in content["parts"]:
             if "parts" in (result := part.get("functionResponse", ())):
                 label = f"From result {len(kept) + 1} above ({result['name']}):"
@@ -91,17 +90,19 @@ def _unsigned(body: Body) -> Body:
     return body | {"contents": contents}
 
 
-REMEDIES = (
-    Remedy(says(r"thought.?signature"), _unsigned, lasting=False),
-    Remedy(says(r"multimodal function|function.?response\.parts"), _pictures_apart),
-    Remedy(says(r"thinking|budget"), _least_thinking),
-    Remedy(says(r"thinking.?level"), _level_as_budget),
-    Remedy(says(r"thinking|budget"), _without_config("thinkingConfig")),
-    Remedy(says(r"(function calling|tool).*response.?mime"), _schema_or_tools),
-    Remedy(says(r"json mode"), _without_schema),
-    Remedy(says(r"schema"), _without_schema, lasting=False),
-    Remedy(
-        says(r"(temperature|top.?p).*(not |un)supported"),
+FALLBACKS = (
+    Fallback(matches(r"thought.?signature"), _unsigned, remembered=False),
+    Fallback(
+        matches(r"multimodal function|function.?response\.parts"), _pictures_apart
+    ),
+    Fallback(matches(r"thinking|budget"), _least_thinking),
+    Fallback(matches(r"thinking.?level"), _level_as_budget),
+    Fallback(matches(r"thinking|budget"), _without_config("thinkingConfig")),
+    Fallback(matches(r"(function calling|tool).*response.?mime"), _schema_or_tools),
+    Fallback(matches(r"json mode"), _without_schema),
+    Fallback(matches(r"schema"), _without_schema, remembered=False),
+    Fallback(
+        matches(r"(temperature|top.?p).*(not |un)supported"),
         _without_config("temperature", "topP"),
     ),
 )

@@ -6,20 +6,20 @@ from typing import Any
 
 from homeassistant.helpers.json import json_dumps
 
-from ..base import Reply, Request, Text, Thinking, ToolCall, Usage
+from ..base import ModelRequest, Reply, TextDelta, ThinkingDelta, ToolCall, Usage
 from ..errors import Failure, ProviderError
-from ..markup import Markup
+from ..markup import MarkupFilter
 
 _BLOCKED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
 _BAD_CALL = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS")
 
 
 @dataclass(slots=True)
-class Echo:
-    """What Gemini wants back with a message."""
+class SignedParts:
+    """The thought signatures of a reply, which Gemini wants back with it."""
 
     signature: str | None = None
-    """That of the text."""
+    """The signature of the text."""
     calls: list[dict[str, Any]] = field(default_factory=list)
     """The parts as they came, each with its id and signature."""
 
@@ -27,22 +27,24 @@ class Echo:
 class GeminiStream:
     """One reply under way."""
 
-    def __init__(self, request: Request, spent: Usage) -> None:
+    def __init__(self, request: ModelRequest, spent: Usage) -> None:
         """Start a reply, after earlier tries that cost `spent`."""
         self.has_text = False
         self.usage = self._spent = spent
         # Data may quote anything, and is not spoken.
-        self._markup = None if request.output_schema else Markup(())
-        self._echo = Echo()
+        self._markup = None if request.output_schema else MarkupFilter(())
+        self._signed = SignedParts()
         self._finish_reason = ""
 
     @property
     def has_bad_call(self) -> bool:
         """Return whether the model tried to call a tool, and got the form wrong."""
-        as_text = self._markup and self._markup.holds_call and not self._echo.calls
+        as_text = self._markup and self._markup.holds_call and not self._signed.calls
         return bool(as_text) or self._finish_reason in _BAD_CALL
 
-    def feed(self, chunks: Iterable[dict[str, Any]]) -> Iterator[Text | Thinking]:
+    def feed(
+        self, chunks: Iterable[dict[str, Any]]
+    ) -> Iterator[TextDelta | ThinkingDelta]:
         """Take the chunks that arrived together, and yield their text as one."""
         text: list[str] = []
         thinking: list[str] = []
@@ -57,19 +59,21 @@ class GeminiStream:
             elif (chunk.get("promptFeedback") or {}).get("blockReason"):
                 raise ProviderError(Failure.BLOCKED, usage=self.usage)
         if thinking:
-            yield Thinking("".join(thinking))
+            yield ThinkingDelta("".join(thinking))
         if words := "".join(text):
-            for event in self._markup.feed(words) if self._markup else [Text(words)]:
-                self.has_text = self.has_text or isinstance(event, Text)
+            for event in (
+                self._markup.feed(words) if self._markup else [TextDelta(words)]
+            ):
+                self.has_text = self.has_text or isinstance(event, TextDelta)
                 yield event
 
     def _take(self, part: dict[str, Any], words: list[str]) -> None:
         if "functionCall" in part:
-            self._echo.calls.append(part)
+            self._signed.calls.append(part)
             return
         if text := part.get("text"):
             words.append(text)
-        self._echo.signature = part.get("thoughtSignature") or self._echo.signature
+        self._signed.signature = part.get("thoughtSignature") or self._signed.signature
 
     def _count(self, counts: dict[str, int]) -> None:
         self.usage = Usage(
@@ -82,7 +86,7 @@ class GeminiStream:
             + counts.get("thoughtsTokenCount", 0),
         )
 
-    def finish(self) -> Iterator[Text | Thinking | Reply]:
+    def finish(self) -> Iterator[TextDelta | ThinkingDelta | Reply]:
         """Yield the rest and the Reply, or raise why there is none."""
         if self._finish_reason.endswith(_BLOCKED):
             raise ProviderError(Failure.BLOCKED, usage=self.usage)
@@ -90,7 +94,7 @@ class GeminiStream:
             yield from self._markup.finish()
         if self._finish_reason not in ("STOP", "MAX_TOKENS"):
             raise ProviderError(Failure.STREAM_BROKEN, usage=self.usage)
-        calls = [part["functionCall"] for part in self._echo.calls]
+        calls = [part["functionCall"] for part in self._signed.calls]
         yield Reply(
             calls=[
                 ToolCall(
@@ -101,6 +105,6 @@ class GeminiStream:
                 for call in calls
             ],
             usage=self.usage,
-            native=self._echo,
+            native=self._signed,
             cut_off=self._finish_reason == "MAX_TOKENS",
         )

@@ -7,6 +7,7 @@ no pause. So a body holds them as they are, and they become text on the way out.
 import asyncio
 from binascii import b2a_base64
 from collections.abc import AsyncIterator
+import math
 from typing import Any, NamedTuple
 
 import orjson
@@ -43,7 +44,7 @@ class Payload:
             body, default=self._leave_gap, option=orjson.OPT_NON_STR_KEYS
         ).split(_GAP)
         size = sum(map(len, self._texts))
-        size += sum(-(-len(data) // 3) * 4 for data in self._pictures)
+        size += sum(4 * math.ceil(len(data) / 3) for data in self._pictures)
         # Without a length it would be sent in chunks, which some servers refuse.
         self.headers = {"Content-Length": str(size)}
 

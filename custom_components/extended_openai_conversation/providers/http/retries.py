@@ -9,7 +9,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from time import monotonic
 
-from ..base import Event, Provider, Reply, Request
+from ..base import Event, ModelRequest, Provider, Reply
 from ..errors import Failure, ProviderError
 
 # No retry starts later than this after the first try.
@@ -19,7 +19,7 @@ _PASSING = (Failure.CANNOT_CONNECT, Failure.OUTAGE)
 
 
 async def stream_with_retries(
-    provider: Provider, request: Request
+    provider: Provider, request: ModelRequest
 ) -> AsyncGenerator[Event]:
     """Yield a reply. Once any of it has been passed on, a failure is final.
 
@@ -31,15 +31,17 @@ async def stream_with_retries(
         try:
             async with aclosing(provider.stream(request)) as events:
                 async for event in events:
-                    pauses.clear()
+                    pauses.clear()  # No retry once the reply has begun.
                     yield event
         except ProviderError as err:
             if err.usage:
                 yield Reply(usage=err.usage)
                 raise
             # A rate limit is worth a wait only if the server says that it is short.
-            brief = err.failure is Failure.RATE_LIMITED and err.retry_after is not None
-            if not (pauses and (brief or err.failure in _PASSING)):
+            short_limit = (
+                err.failure is Failure.RATE_LIMITED and err.retry_after is not None
+            )
+            if not (pauses and (short_limit or err.failure in _PASSING)):
                 raise
             pause = pauses.pop(0)
             pause = pause if err.retry_after is None else err.retry_after

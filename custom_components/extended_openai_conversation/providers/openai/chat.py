@@ -13,16 +13,16 @@ from ..base import (
     AssistantMessage,
     Event,
     Message,
+    ModelRequest,
     Provider,
-    Request,
     ToolMessage,
     UserMessage,
 )
 from ..fallbacks import Body
 from ..http.encoding import data_url
-from .chat_fallbacks import REMEDIES
-from .chat_stream import ChatStream, Echo
+from .chat_stream import ChatStream, ReasoningFields
 from .client import OpenAIClient
+from .fallbacks import CHAT_FALLBACKS
 from .schemas import function, output_format
 
 
@@ -31,7 +31,7 @@ class ChatProvider(Provider):
 
     def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
         """Build the client."""
-        self._client = OpenAIClient(connection, http_client, REMEDIES)
+        self._client = OpenAIClient(connection, http_client, CHAT_FALLBACKS)
         self._provider: str = connection[CONF_API_PROVIDER]
 
     @override
@@ -39,7 +39,7 @@ class ChatProvider(Provider):
         return await self._client.async_list_models()
 
     @override
-    def stream(self, request: Request) -> AsyncGenerator[Event]:
+    def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
         path, headers = "/chat/completions", {}
         if self._provider == "azure":
             path = f"/deployments/{quote(request.options.model, safe='')}{path}"
@@ -51,7 +51,7 @@ class ChatProvider(Provider):
         )
 
 
-def _body(request: Request) -> Body:
+def _body(request: ModelRequest) -> Body:
     options = request.options
     body = {
         "model": options.model,
@@ -113,17 +113,17 @@ def _message(message: Message) -> Body:
             }
         case AssistantMessage(calls=[]):
             return {"role": "assistant", "content": message.text}
-    echo: Echo = message.native or Echo()
+    reasoning: ReasoningFields = message.native or ReasoningFields()
     return {
         "role": "assistant",
         "content": message.text,
-        **echo.message,
+        **reasoning.message,
         "tool_calls": [
             {
                 "id": call.id,
                 "type": "function",
                 "function": {"name": call.name, "arguments": call.arguments},
-                **echo.calls.get(position, {}),
+                **reasoning.calls.get(position, {}),
             }
             for position, call in enumerate(message.calls)
         ],

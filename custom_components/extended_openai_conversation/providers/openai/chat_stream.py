@@ -7,10 +7,10 @@ from typing import Any
 from homeassistant.helpers.json import json_dumps
 from homeassistant.util.json import json_loads
 
-from ..base import Event, Reply, Thinking, ToolCall, ToolSpec, Usage
+from ..base import Event, Reply, ThinkingDelta, ToolCall, ToolSpec, Usage
 from ..errors import Failure, ProviderError
 from ..http.sse import DONE
-from ..markup import Markup
+from ..markup import MarkupFilter
 
 _FAILURES = {
     "content_filter": Failure.BLOCKED,
@@ -20,8 +20,8 @@ _FAILURES = {
 
 
 @dataclass(slots=True)
-class Echo:
-    """The fields that a server wants back on a message and on its calls."""
+class ReasoningFields:
+    """A reply's reasoning, which its server wants back on the message and calls."""
 
     message: dict[str, Any] = field(default_factory=dict)
     calls: dict[int, dict[str, Any]] = field(default_factory=dict)
@@ -47,9 +47,9 @@ class ChatStream:
 
     def __init__(self, tools: Sequence[ToolSpec]) -> None:
         """Start a reply."""
-        self._markup = Markup(tool.name for tool in tools)
+        self._markup = MarkupFilter(tool.name for tool in tools)
         self._calls: list[_Call] = []
-        self._echo = Echo()
+        self._reasoning = ReasoningFields()
         self._usage = Usage()
         self._finish_reason: str | None = None
 
@@ -68,7 +68,7 @@ class ChatStream:
                 if delta := choice.get("delta") or choice.get("message"):
                     self._take(delta, text, thinking)
         if thinking:
-            yield Thinking("".join(thinking))
+            yield ThinkingDelta("".join(thinking))
         if text:
             yield from self._markup.feed("".join(text))
 
@@ -82,13 +82,13 @@ class ChatStream:
                 thinking += (one.get("text", "") for one in part.get("thinking", ()))
         elif content:
             text.append(content)
-        echoed = self._echo.message
+        fields = self._reasoning.message
         if thought := delta.get("reasoning_content"):
-            echoed["reasoning_content"] = echoed.get("reasoning_content", "") + thought
+            fields["reasoning_content"] = fields.get("reasoning_content", "") + thought
         if thought := thought or delta.get("reasoning"):
             thinking.append(thought)
         if details := delta.get("reasoning_details"):
-            _merge_details(echoed.setdefault("reasoning_details", []), details)
+            _merge_details(fields.setdefault("reasoning_details", []), details)
         for piece in delta.get("tool_calls") or ():
             self._take_call(piece)
 
@@ -133,7 +133,7 @@ class ChatStream:
         yield from self._markup.finish()
         if self._markup.holds_call and not calls:
             raise ProviderError(Failure.UNPARSED_CALL, usage=self._usage)
-        self._echo.calls = {
+        self._reasoning.calls = {
             position: {"extra_content": call.extra_content}
             for position, call in enumerate(calls)
             if call.extra_content
@@ -141,7 +141,7 @@ class ChatStream:
         yield Reply(
             calls=[ToolCall(call.id, call.name, call.arguments) for call in calls],
             usage=self._usage,
-            native=self._echo,
+            native=self._reasoning,
             cut_off=self._finish_reason in ("length", "model_length"),
         )
 

@@ -13,7 +13,7 @@ from homeassistant.const import CONF_API_KEY, CONF_API_VERSION
 from ...const import CONF_API_PROVIDER, CONF_BASE_URL, CONF_ORGANIZATION
 from ..base import Event, ModelOptions
 from ..errors import Failure, ProviderError, error_from_response
-from ..fallbacks import Body, Remedies, Remedy
+from ..fallbacks import Body, Fallback, FallbackSender
 from ..http.encoding import Payload
 from ..http.sse import ReplyReader, read_reply
 from . import azure
@@ -34,13 +34,13 @@ class OpenAIClient:
         self,
         connection: Mapping[str, Any],
         http_client: Any,
-        remedies: Sequence[Remedy],
+        fallbacks: Sequence[Fallback],
     ) -> None:
         """Build the client."""
         provider, address = connection[CONF_API_PROVIDER], connection[CONF_BASE_URL]
         # Without a key the SDK would send the one in the environment.
         key = connection.get(CONF_API_KEY) or "none"
-        self._remedies = Remedies(remedies)
+        self._sender = FallbackSender(fallbacks)
         self._hosted = provider != "compatible" and address.startswith("https:")
         self._headers: dict[str, Any] = {}
         self._deployments: list[str] | None = None
@@ -90,7 +90,7 @@ class OpenAIClient:
         effort = options.reasoning_effort
         quick = self._hosted and effort not in _SLOW_EFFORTS
         seconds = _HOSTED_SECONDS if quick else _SLOW_SECONDS
-        response = await self._remedies.async_send(
+        response = await self._sender.async_send(
             f"{options.model} {effort}",  # What a model refuses depends on the effort.
             _with_extras(body, options.extra_body),
             partial(self._async_post, path, seconds, headers or {}),

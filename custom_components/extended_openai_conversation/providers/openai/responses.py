@@ -1,7 +1,6 @@
 """The Responses adapter."""
 
 from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any, override
 
 from homeassistant.helpers.json import json_dumps
@@ -11,15 +10,15 @@ from ..base import (
     AssistantMessage,
     Event,
     Message,
+    ModelRequest,
     Provider,
-    Request,
     ToolMessage,
     UserMessage,
 )
-from ..fallbacks import Body, Remedy, objects_to, says, without
+from ..fallbacks import Body
 from ..http.encoding import data_url
 from .client import OpenAIClient
-from .fallbacks import COMMON, for_each, format_remedies
+from .fallbacks import RESPONSES_FALLBACKS
 from .responses_stream import CALL, ResponsesStream
 from .schemas import function, output_format
 
@@ -31,20 +30,20 @@ class ResponsesProvider(Provider):
 
     def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
         """Build the client."""
-        self._client = OpenAIClient(connection, http_client, _REMEDIES)
+        self._client = OpenAIClient(connection, http_client, RESPONSES_FALLBACKS)
 
     @override
     async def async_list_models(self) -> list[str]:
         return await self._client.async_list_models()
 
     @override
-    def stream(self, request: Request) -> AsyncGenerator[Event]:
+    def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
         return self._client.stream(
             "/responses", _body(request), request.options, ResponsesStream(request)
         )
 
 
-def _body(request: Request) -> Body:
+def _body(request: ModelRequest) -> Body:
     options = request.options
     body = {
         "model": options.model,
@@ -112,51 +111,3 @@ def _replay(message: AssistantMessage) -> Iterator[Body]:
     elif message.text:
         yield {"type": "message", "role": "assistant", "content": message.text}
     yield from calls
-
-
-def _low_effort(body: Body) -> Body:
-    if body.get("reasoning", {}).get("effort") not in ("none", "minimal"):
-        return body
-    return body | {"reasoning": body["reasoning"] | {"effort": "low"}}
-
-
-def _without_reasoning_items(body: Body) -> Body:
-    return body | {"input": [i for i in body["input"] if i["type"] != "reasoning"]}
-
-
-def _pictures_after_results(body: Body) -> Body:
-    items: list[Body] = []
-    for _, run in groupby(body["input"], lambda item: item["type"]):
-        shown: list[Body] = []
-        for item in run:
-            if isinstance(item.get("output"), list):
-                text, *pictures = item["output"]
-                label = f"Pictures in the result of {item['call_id']}:"
-                shown += [text | {"text": label}, *pictures]
-                items.append(item | {"output": text["text"]})
-            else:
-                items.append(item)
-        if shown:
-            items.append(_user(shown))
-    return body | {"input": items}
-
-
-_EFFORT = says(r"^reasoning |reasoning[._]effort|support thinking")
-_REMEDIES = (
-    Remedy(_EFFORT, _low_effort),
-    Remedy(_EFFORT, without("reasoning")),
-    Remedy(says(r"^include |reasoning\.encrypted_content"), without("include")),
-    # Only the account and region that encrypted an item can read it.
-    Remedy(
-        says(r"encrypted[_ ]content|'rs_|type 'reasoning'"),
-        _without_reasoning_items,
-        lasting=False,
-    ),
-    Remedy(objects_to("prompt_cache_key"), without("prompt_cache_key")),
-    Remedy(says(r"\bphase\b"), for_each("input", without("phase"))),
-    *format_remedies(
-        says(r"text\.format|response_format|json_schema|grammar"), without("text")
-    ),
-    Remedy(says(r"\boutput\b"), _pictures_after_results),
-    *COMMON,
-)

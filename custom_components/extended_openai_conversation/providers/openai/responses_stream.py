@@ -5,9 +5,9 @@ from http import HTTPStatus
 from itertools import groupby
 from typing import Any
 
-from ..base import Event, Reply, Request, Thinking, ToolCall, Usage
+from ..base import Event, ModelRequest, Reply, ThinkingDelta, ToolCall, Usage
 from ..errors import Failure, ProviderError, error_from_body
-from ..markup import Markup
+from ..markup import MarkupFilter
 
 type Json = dict[str, Any]
 
@@ -21,38 +21,42 @@ _ENDS = ("response.completed", "response.incomplete", "response.failed")
 class ResponsesStream:
     """One reply under way."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: ModelRequest) -> None:
         """Start a reply."""
-        self._markup = Markup(tool.name for tool in request.tools)
+        self._markup = MarkupFilter(tool.name for tool in request.tools)
         self._wants_json = request.output_schema is not None
         self._items: list[Json] = []
         self._response: Json | None = None
         self._calls_begun = 0
         self._has_text = False
-        self._is_aside = False
+        self._is_commentary = False
 
     def feed(self, events: Iterable[Json]) -> Iterator[Event]:
         """Take the events that arrived together, and yield their text as one."""
         pieces = [piece for event in events for piece in self._take(event)]
         for is_thinking, run in groupby(pieces, lambda piece: piece[0]):
             text = "".join(piece[1] for piece in run)
-            yield from [Thinking(text)] if is_thinking else self._markup.feed(text)
+            if is_thinking:
+                yield ThinkingDelta(text)
+            else:
+                yield from self._markup.feed(text)
 
     def _take(self, event: Json) -> Iterator[tuple[bool, str]]:
         """Yield an event's text, and whether it is thinking."""
         kind = event.get("type")
         if kind in _TEXT:
-            self._has_text = self._has_text or not self._is_aside
-            yield self._is_aside, event["delta"]
+            self._has_text = self._has_text or not self._is_commentary
+            yield self._is_commentary, event["delta"]
         elif kind in _THINKING:
             yield True, event["delta"]
         elif kind == "response.output_item.added":
             item = event["item"]
-            self._calls_begun += item["type"] == CALL
-            if item["type"] == "message":
-                self._is_aside = self._spoils_json(item)
+            if item["type"] == CALL:
+                self._calls_begun += 1
+            elif item["type"] == "message":
+                self._is_commentary = self._is_commentary_on_json(item)
                 if self._has_text:
-                    yield self._is_aside, "\n\n"
+                    yield self._is_commentary, "\n\n"
         elif kind == "response.output_item.done":
             self._items.append(event["item"])
         elif kind in _ENDS:
@@ -62,7 +66,7 @@ class ResponsesStream:
         elif event.get("object") == "response":  # It was not streamed.
             self._response = event
 
-    def _spoils_json(self, message: Json) -> bool:
+    def _is_commentary_on_json(self, message: Json) -> bool:
         return self._wants_json and message.get("phase") == "commentary"
 
     def finish(self) -> Iterator[Event]:
@@ -95,7 +99,9 @@ class ResponsesStream:
                 Failure.CUT_OFF if cut_off else Failure.STREAM_BROKEN, usage=usage
             )
         if not self._has_text:
-            said = (_text(item) for item in items if not self._spoils_json(item))
+            said = (
+                _text(item) for item in items if not self._is_commentary_on_json(item)
+            )
             yield from self._markup.feed("\n\n".join(filter(None, said)))
         yield from self._markup.finish()
         if self._markup.holds_call and not calls:
@@ -109,7 +115,9 @@ class ResponsesStream:
 
 
 def _text(item: Json) -> str:
-    parts = item.get("content") or () if item["type"] == "message" else ()
+    if item["type"] != "message":
+        return ""
+    parts = item.get("content") or ()
     return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
 
 
@@ -121,17 +129,17 @@ def _to_send_back(items: list[Json]) -> list[Json]:
             kept.append({"type": CALL})
         elif text := _text(item):
             message = {"type": "message", "role": "assistant", "content": text}
-            kept.append(message | _some(item, "phase"))
+            kept.append(message | _pick(item, "phase"))
         # Nothing is stored, so an item that is only an id would not be found.
         elif item["type"] == "reasoning" and (
-            state := _some(item, "encrypted_content", "content")
+            state := _pick(item, "encrypted_content", "content")
         ):
-            kept.append({"summary": []} | _some(item, "type", "id", "summary") | state)
+            kept.append({"summary": []} | _pick(item, "type", "id", "summary") | state)
     # Reasoning is refused without the item that it led to.
     while kept and kept[-1]["type"] == "reasoning":
         kept.pop()
     return kept
 
 
-def _some(item: Json, *keys: str) -> Json:
+def _pick(item: Json, *keys: str) -> Json:
     return {key: item[key] for key in keys if item.get(key)}

@@ -9,7 +9,7 @@ from tests.common import write
 from tests.documents.pdfs import text_pdf
 from tests.support.messages_replies import http_error, message, text
 
-from .messages import claude  # noqa: F401
+from .anthropic_agent import claude  # noqa: F401
 
 # ruff: noqa: F811
 

@@ -24,7 +24,7 @@ from tests.support.messages_replies import (
 )
 from tests.support.model_server import Reply
 
-from .messages import ANTHROPIC, answered, claude  # noqa: F401
+from .anthropic_agent import ANTHROPIC, answered, claude  # noqa: F401
 
 # ruff: noqa: F811
 

@@ -21,7 +21,7 @@ from tests.support.messages_replies import (
     tool_use,
 )
 
-from .messages import answered, claude  # noqa: F401
+from .anthropic_agent import answered, claude  # noqa: F401
 
 # ruff: noqa: F811
 
@@ -171,10 +171,10 @@ async def test_refused_thinking_is_left_out_of_that_request_alone(claude):
     agent = await claude(ECHO, reasoning_effort="low")
     reply = message(thinking("Hm"), echo())
 
-    cured = await answered(agent, reply, http_error(400, STALE))
+    retried = await answered(agent, reply, http_error(400, STALE))
 
-    assert not blocks(cured, "thinking")
-    assert blocks(cured, "tool_result")
+    assert not blocks(retried, "thinking")
+    assert blocks(retried, "tool_result")
     assert blocks(await answered(agent, reply), "thinking")
 
 
