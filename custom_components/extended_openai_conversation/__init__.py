@@ -5,12 +5,12 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
-from . import panel
 from .agent.connection import Connection, ExtendedConfigEntry
 from .agent.issues import async_withdraw
 from .const import DOMAIN
 from .migration import async_migrate
-from .runtime import async_get_shared
+from .panel.endpoints import async_setup_endpoints
+from .runtime import async_get_runtime
 from .services import async_setup_services
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
@@ -20,14 +20,15 @@ PLATFORMS = (Platform.AI_TASK, Platform.CONVERSATION, Platform.SENSOR)
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     """Register the actions and the sidebar page's endpoints."""
     async_setup_services(hass)
-    await panel.async_setup(hass)
+    await async_setup_endpoints(hass)
     return True
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -> bool:
     """Set up a connection and its agents."""
-    await async_get_shared(hass).async_join(entry)
-    entry.runtime_data = await Connection.async_open(hass, entry)
+    runtime = async_get_runtime(hass)
+    await runtime.async_join(entry)
+    entry.runtime_data = await Connection.async_open(runtime, entry)
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
     entry.async_on_unload(entry.add_update_listener(_async_entry_updated))
     return True

@@ -1,5 +1,7 @@
 """The conversation entity."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal, override
 
@@ -21,7 +23,7 @@ from .const import (
     LOGGER,
     SUBENTRY_CONVERSATION,
 )
-from .functions import async_get_delayed
+from .files import Citation
 from .tools.api import ToolsAPI
 
 PARALLEL_UPDATES = 0
@@ -37,6 +39,13 @@ async def async_setup_entry(
         async_add_entities(
             [AgentEntity(entry, subentry)], config_subentry_id=subentry.subentry_id
         )
+
+
+@dataclass(slots=True)
+class Answer(conversation.ConversationResult):
+    """An agent's result, with the places that it read or found."""
+
+    citations: Sequence[Citation] = ()
 
 
 class AgentEntity(ModelEntity, conversation.ConversationEntity):
@@ -70,15 +79,16 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
             or not self.enabled
         ):
             async_withdraw(self.hass, self.subentry)
-        async_get_delayed(self.hass).async_set_tools(self.subentry.subentry_id, None)
+        self.toolkit.delayed.async_set_runners(self.subentry.subentry_id, None)
         self._share(None)
 
     @callback
     @override
     def _async_compiled(self, agent: Agent) -> None:
         async_report(self.hass, self.subentry, agent.specs)
-        async_get_delayed(self.hass).async_set_tools(
-            self.subentry.subentry_id, agent.specs.tools
+        self.toolkit.delayed.async_set_runners(
+            self.subentry.subentry_id,
+            {name: tool.async_run_delayed for name, tool in agent.specs.tools.items()},
         )
         self._share(agent)
         controls = agent.settings.get(CONF_LLM_HASS_API) or any(
@@ -121,4 +131,9 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
             data = finished_data(user_input, chat_log, turn)
             data["agent_id"] = self.subentry.subentry_id
             self.hass.bus.async_fire(EVENT_FINISHED, data, context=user_input.context)
-        return result
+        return Answer(
+            result.response,
+            result.conversation_id,
+            result.continue_conversation,
+            turn.citations,
+        )

@@ -8,34 +8,32 @@ from pathlib import Path
 from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.const import EVENT_HOMEASSISTANT_STOP
 from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
-from homeassistant.exceptions import ConfigEntryNotReady
+from homeassistant.exceptions import ConfigEntryNotReady, ServiceValidationError
 from homeassistant.helpers import llm
-from homeassistant.helpers.singleton import singleton
+from homeassistant.util.hass_dict import HassKey
 
-from . import panel
 from .const import DOMAIN
-from .files import async_get_reader
-from .functions import async_get_delayed
-from .knowledge import async_get_library
+from .functions import Toolkit
+from .panel.sidebar import async_show
+from .tools import READING_TOOLS, builtin_tools
 from .tools.api import ToolsAPI
-from .tools.files import READING_TOOLS, builtin_tools
 
 
-class Shared:
+class Runtime(Toolkit):
     """Starts with the first connection and stops with the last."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         """Start nothing yet."""
-        self._hass = hass
+        super().__init__(hass)
         self._members: dict[str, CALLBACK_TYPE] = {}
         self._lock = asyncio.Lock()
         self._running = AsyncExitStack()
 
     async def async_join(self, entry: ConfigEntry) -> None:
         """Run until this entry, and every other that joined, has unloaded."""
-        workspace = Path(async_get_reader(self._hass).workspace)
+        workspace = Path(self.files.workspace.path)
         try:
-            await self._hass.async_add_executor_job(
+            await self.hass.async_add_executor_job(
                 partial(workspace.mkdir, exist_ok=True)
             )
         except OSError as err:
@@ -65,7 +63,7 @@ class Shared:
     def _state_changed(self, entry: ConfigEntry) -> None:
         """Stay for an entry that waits for its model server: files need none."""
         if entry.state is ConfigEntryState.NOT_LOADED:
-            self._hass.async_create_task(self._async_leave(entry.entry_id))
+            self.hass.async_create_task(self._async_leave(entry.entry_id))
 
     async def _async_leave(self, entry_id: str) -> None:
         async with self._lock:
@@ -75,26 +73,39 @@ class Shared:
                 await self._running.aclose()
 
     async def _async_start(self) -> None:
-        hass, running = self._hass, self._running
+        hass, running = self.hass, self._running
         running.callback(
             hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, self._async_stop)
         )
-        running.push_async_callback(async_get_reader(hass).async_close)
-        library = async_get_library(hass)
-        library.async_start()
-        running.push_async_callback(library.async_stop)
-        running.callback(await async_get_delayed(hass).async_start())
-        files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(READING_TOOLS))
+        running.push_async_callback(self.files.reader.async_close)
+        self.library.async_start()
+        running.push_async_callback(self.library.async_stop)
+        running.callback(await self.delayed.async_start())
+        files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(self, READING_TOOLS))
         running.callback(llm.async_register_api(hass, files))
-        running.callback(panel.async_show(hass))
+        running.callback(async_show(hass))
 
     async def _async_stop(self, _: Event) -> None:
         async with self._lock:
             await self._running.aclose()
 
 
+_RUNTIME: HassKey[Runtime] = HassKey(DOMAIN)
+
+
 @callback
-@singleton(f"{DOMAIN}.shared")
-def async_get_shared(hass: HomeAssistant) -> Shared:
-    """Return what the connections share."""
-    return Shared(hass)
+def async_get_runtime(hass: HomeAssistant) -> Runtime:
+    """Return what the connections share. A flow may be the first to ask."""
+    if _RUNTIME not in hass.data:
+        hass.data[_RUNTIME] = Runtime(hass)
+    return hass.data[_RUNTIME]
+
+
+@callback
+def async_require_running(hass: HomeAssistant) -> Runtime:
+    """Return the runtime, or refuse while no connection is loaded."""
+    if not (runtime := async_get_runtime(hass)).is_running:
+        raise ServiceValidationError(
+            translation_domain=DOMAIN, translation_key="not_loaded"
+        )
+    return runtime

@@ -21,7 +21,7 @@ from custom_components.extended_openai_conversation.documents.worker import (
 from custom_components.extended_openai_conversation.documents.worker.pool import (
     WorkerPool,
 )
-from custom_components.extended_openai_conversation.knowledge import async_get_library
+from custom_components.extended_openai_conversation.runtime import async_get_runtime
 from homeassistant.util import dt as dt_util
 
 from .jobs import read, refusal, run
@@ -45,7 +45,7 @@ TYPES = (
 async def agent(hass, make_agent):
     await make_agent()
     # The indexer would start a worker of its own beside those that are counted here.
-    await async_get_library(hass).async_stop()
+    await async_get_runtime(hass).library.async_stop()
 
 
 def zipped(parts):

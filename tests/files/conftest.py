@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from custom_components.extended_openai_conversation.knowledge import async_get_library
+from custom_components.extended_openai_conversation.runtime import async_get_runtime
 from tests.common import reader, write
 
 from . import SECRET
@@ -25,7 +25,7 @@ def secret(outside):
 @pytest.fixture
 async def around_open(hass, agent, monkeypatch):
     """Return a function that runs actions, once, around the opening of a named file."""
-    await async_get_library(hass).async_stop()  # The indexer opens files too.
+    await async_get_runtime(hass).library.async_stop()  # The indexer opens files too.
     real_open = os.open
 
     def install(name, *, before=None, after=None):

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from homeassistant.const import CONF_PROMPT
-from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers import llm
 
 from ..const import (
@@ -16,9 +15,9 @@ from ..const import (
     DEFAULT_PAGE_SIZE,
     DEFAULT_PROMPT,
 )
-from ..files import Caller, async_get_attachments
-from ..functions import Specs, Template, async_get_templates
-from ..tools.files import READING_TOOLS, builtin_tools
+from ..files import Abilities, Caller
+from ..functions import Specs, Template, Toolkit
+from ..tools import READING_TOOLS, builtin_tools
 from .model import Model
 from .toolbox import SchemaCache, Toolbox
 
@@ -28,14 +27,15 @@ class Agent:
 
     def __init__(
         self,
-        hass: HomeAssistant,
+        toolkit: Toolkit,
         agent_id: str,
         settings: Mapping[str, Any],
         specs: Specs,
         model: Model,
     ) -> None:
         """Put the tools together."""
-        self.hass = hass
+        self.hass = toolkit.hass
+        self.toolkit = toolkit
         self.agent_id = agent_id
         self.settings = settings
         self.specs = specs
@@ -43,7 +43,8 @@ class Agent:
         self.max_rounds: int = settings.get(CONF_MAX_ROUNDS, DEFAULT_MAX_ROUNDS)
         self.file_tools: list[str] = settings.get(CONF_FILE_TOOLS, READING_TOOLS)
         self.tools = specs.tools | {
-            tool.name: tool for tool in builtin_tools(self.file_tools, specs.tools)
+            tool.name: tool
+            for tool in builtin_tools(toolkit, self.file_tools, specs.tools)
         }
         self._schemas = SchemaCache()
 
@@ -51,27 +52,22 @@ class Agent:
     def prompt(self) -> Template:
         """Return the user's instructions."""
         source = self.settings.get(CONF_PROMPT) or DEFAULT_PROMPT
-        return async_get_templates(self.hass).compile(source)
+        return self.toolkit.templates.compile(source)
 
-    async def async_caller(self, context: Context | None, **details: Any) -> Caller:
-        """Return on whose behalf, and with which settings, this agent uses tools."""
-        return await Caller.async_create(
-            self.hass,
-            context,
-            agent_id=self.agent_id,
-            page_size=self.settings.get(CONF_PAGE_SIZE, DEFAULT_PAGE_SIZE),
-            vision=self.model.vision,
-            **details,
-        )
+    @property
+    def abilities(self) -> Abilities:
+        """Return what this agent's model can take in."""
+        page_size = self.settings.get(CONF_PAGE_SIZE, DEFAULT_PAGE_SIZE)
+        return Abilities(page_size, self.model.vision)
 
     async def async_toolbox(
         self, llm_context: llm.LLMContext, apis: Iterable[llm.APIInstance]
     ) -> Toolbox:
         """Return the tools for one turn."""
-        caller = await self.async_caller(
-            llm_context.context, attachments=async_get_attachments()
+        caller = await Caller.async_create(
+            self.hass, llm_context.context, self.agent_id
         )
-        toolbox = Toolbox(self.hass, llm_context, caller)
+        toolbox = Toolbox(self.toolkit, llm_context, caller, self.abilities)
         toolbox.add_functions(self.tools.values())
         for api in apis:
             toolbox.add_api(api, self._schemas)

@@ -31,17 +31,13 @@ async def async_answer(
     chat_log.content[0] = conversation.SystemContent(prompt)
     chat_log.extra_system_prompt = extra
 
-    if not toolbox.caller.vision:  # It may have been turned off since the last turn.
+    if not toolbox.abilities.vision:  # It may have been turned off since the last turn.
         toolbox.extras.keep_newest_pictures(0)
     threshold = agent.settings.get(CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD)
     trim(chat_log, toolbox.extras, threshold)
     chat_log.llm_input_provided_index = len(chat_log.content)
     await async_show_uploads(
-        agent.hass,
-        toolbox.caller,
-        chat_log,
-        toolbox.extras,
-        every="read_file" not in agent.file_tools,
+        toolbox, chat_log, every="read_file" not in agent.file_tools
     )
     turn = Turn(agent.model, chat_log, toolbox)
     await turn.async_run(agent.agent_id, agent.max_rounds)

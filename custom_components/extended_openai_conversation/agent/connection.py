@@ -9,6 +9,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ConfigEntryAuthFailed, ConfigEntryNotReady
 
 from ..const import CONF_API_PROVIDER, CONF_SKIP_AUTHENTICATION, DOMAIN, PROVIDER_NONE
+from ..functions import Toolkit
 from ..providers import async_create_provider
 from ..providers.base import Provider
 from ..providers.errors import Failure, ProviderError
@@ -39,15 +40,16 @@ def async_failed(hass: HomeAssistant, entry: ConfigEntry, error: ProviderError) 
 class Connection:
     """A provider, and what the entry looked like when it was set up."""
 
+    toolkit: Toolkit
     provider: Provider | None
     models: list[str]
     _shape: object
 
     @classmethod
-    async def async_open(cls, hass: HomeAssistant, entry: ConfigEntry) -> Self:
+    async def async_open(cls, toolkit: Toolkit, entry: ConfigEntry) -> Self:
         """Connect, or raise the error that has Home Assistant retry or ask."""
         try:
-            provider, models = await async_connect(hass, entry.data)
+            provider, models = await async_connect(toolkit.hass, entry.data)
         except ProviderError as err:
             wrong_key = err.failure is Failure.INVALID_AUTH
             raise (ConfigEntryAuthFailed if wrong_key else ConfigEntryNotReady)(
@@ -55,7 +57,7 @@ class Connection:
                 translation_key=err.translation_key,
                 translation_placeholders=err.translation_placeholders,
             ) from err
-        return cls(provider, models, _shape(entry))
+        return cls(toolkit, provider, models, _shape(entry))
 
     def matches(self, entry: ConfigEntry) -> bool:
         """Return whether the entry still has the same connection and agents."""

@@ -15,8 +15,9 @@ from ..const import CONF_API_PROVIDER, CONF_FUNCTIONS, DOMAIN
 from ..functions import async_parse_specs
 from ..providers import PROVIDERS
 from ..providers.base import Usage
-from . import Agent, Model
+from .agent import Agent
 from .connection import ExtendedConfigEntry
+from .model import Model
 
 SIGNAL_USAGE: SignalTypeFormat[Usage] = SignalTypeFormat(f"{DOMAIN}_usage_{{}}")
 
@@ -45,6 +46,7 @@ class SubentryEntity(Entity):
     def __init__(self, entry: ExtendedConfigEntry, subentry: ConfigSubentry) -> None:
         """Initialize the entity."""
         self.entry = entry
+        self.toolkit = entry.runtime_data.toolkit
         self.subentry = subentry
         self._attr_unique_id = subentry.subentry_id
         self._attr_device_info = dr.DeviceInfo(
@@ -83,9 +85,11 @@ class ModelEntity(SubentryEntity):
             settings = self.subentry.data
             model = create_model(self.hass, self.entry, self.subentry, settings)
             specs = await async_parse_specs(
-                self.hass, settings.get(CONF_FUNCTIONS) or "", self.subentry.subentry_id
+                self.toolkit,
+                settings.get(CONF_FUNCTIONS) or "",
+                self.subentry.subentry_id,
             )
-            self._agent = Agent(self.hass, self.entity_id, settings, specs, model)
+            self._agent = Agent(self.toolkit, self.entity_id, settings, specs, model)
             if not self._is_added:  # It was unloaded in the meantime.
                 break
             self._async_compiled(self._agent)

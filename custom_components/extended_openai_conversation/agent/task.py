@@ -96,9 +96,7 @@ async def _async_toolbox(
     llm_context = llm.LLMContext(DOMAIN, context, None, "ai_task", None)
     given = [chat_log.llm_api] if chat_log.llm_api else []
     toolbox = chat_log.llm_api = await agent.async_toolbox(llm_context, given)
-    await async_show_uploads(
-        agent.hass, toolbox.caller, chat_log, toolbox.extras, every=True
-    )
+    await async_show_uploads(toolbox, chat_log, every=True)
     return toolbox
 
 

@@ -20,8 +20,8 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.util.json import json_loads
 
 from ..const import DOMAIN
-from ..files import Caller
-from ..functions import Call, FunctionTool, error_result, unknown_tool
+from ..files import Abilities, Caller, Citation, async_get_attachments
+from ..functions import Call, FunctionTool, Toolkit, error_result, unknown_tool
 from ..providers.base import ToolCall, ToolSpec
 from .request.extras import Extra, current_extras
 
@@ -57,15 +57,29 @@ class Toolbox(llm.APIInstance):
     """Names each tool for the model, and gives every call a result."""
 
     def __init__(
-        self, hass: HomeAssistant, llm_context: llm.LLMContext, caller: Caller
+        self,
+        toolkit: Toolkit,
+        llm_context: llm.LLMContext,
+        caller: Caller,
+        abilities: Abilities,
     ) -> None:
         """Start with no tools."""
-        super().__init__(_ToolboxAPI(hass, self), "", llm_context, [])
+        super().__init__(_ToolboxAPI(toolkit.hass, self), "", llm_context, [])
         self.specs: list[ToolSpec] = []
         self.caller = caller
+        self.abilities = abilities
+        self.attachments = async_get_attachments()
+        self.citations: list[Citation] = []
+        """The places that this turn's calls have read or found."""
+        self._toolkit = toolkit
         self.extras = current_extras()
         self._runners: dict[str, _Runner] = {}
         self._broken: dict[str, str] = {}
+
+    def new_call(self, *, vision: bool = True) -> Call:
+        """Return a call for this turn. Without `vision` it gets no pictures."""
+        abilities = self.abilities if vision else replace(self.abilities, vision=False)
+        return Call(self._toolkit, self.caller, abilities, self.attachments)
 
     def add_functions(self, tools: Iterable[FunctionTool]) -> None:
         """Add our own tools. They come first, so they keep their names."""
@@ -129,20 +143,21 @@ class Toolbox(llm.APIInstance):
             ConversationTraceEventType.TOOL_CALL,
             {"tool_name": tool.name, "tool_args": tool_input.tool_args},
         )
-        call = Call(self.api.hass, self.caller)
+        call = self.new_call()
         result = await tool.async_run(call, tool_input.tool_args)
+        self.citations += call.citations
         if call.pictures:
-            without = partial(self._run_blind, tool, tool_input, result.data)
+            without = partial(self._run_without_vision, tool, tool_input, result.data)
             self.extras[tool_input.id] = Extra(result.data, call.pictures, without)
         return result
 
-    async def _run_blind(
+    async def _run_without_vision(
         self, tool: FunctionTool, tool_input: llm.ToolInput, data: dict[str, Any]
     ) -> dict[str, Any]:
         """Return a result for a model that cannot see. What acts never runs twice."""
         if not tool.function.read_only:
             return {**data, "note": "This model cannot see the pictures."}
-        call = Call(self.api.hass, replace(self.caller, vision=False))
+        call = self.new_call(vision=False)
         return (await tool.async_run(call, tool_input.tool_args)).data
 
 

@@ -15,6 +15,7 @@ from homeassistant.components.conversation import (
 from homeassistant.helpers import llm
 
 from ..const import LOGGER
+from ..files import Citation
 from ..providers.base import Event, ModelRequest, Reply, TextDelta, ThinkingDelta, Usage
 from ..providers.errors import Failure, ProviderError
 from .model import Model, may_refuse_pictures
@@ -48,6 +49,11 @@ class Turn:
         """Return the last words of a turn that has run."""
         last = self._chat_log.content[-1]
         return last.content or "" if isinstance(last, AssistantContent) else ""
+
+    @property
+    def citations(self) -> list[Citation]:
+        """Return the places that the turn has read or found, each once."""
+        return list(dict.fromkeys(self._toolbox.citations))
 
     async def async_run(self, agent_id: str, max_rounds: int) -> None:
         """Run until the log ends with an answer, or with the reason for none."""
@@ -132,8 +138,8 @@ class Turn:
             if begun or not (extras.has_pictures and may_refuse_pictures(err)):
                 raise
             LOGGER.info("Asking again without pictures: %s", err)
-            await extras.async_go_blind()
-            toolbox.caller = replace(toolbox.caller, vision=False)
+            await extras.async_replace_pictures_with_text()
+            toolbox.abilities = replace(toolbox.abilities, vision=False)
             async with aclosing(
                 self._events(must_answer=must_answer, refusal=err)
             ) as events:

@@ -1,10 +1,13 @@
-"""What one call may reach."""
+"""Who uses files, and what one call may reach."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 import re
+from typing import Self
 
-from .caller import Caller
+from homeassistant.core import Context, HomeAssistant
+
+from .attachments import Attachments
 from .guard.paths import Guard
 
 _SOURCE = re.compile(r"(attachment|kb):|[a-z][a-z0-9+.-]*://", re.IGNORECASE)
@@ -25,6 +28,31 @@ class Source(StrEnum):
         return cls(match[1].lower()) if match[1] else cls.URL
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller:
+    """A user, automation or voice satellite, and the agent that acts for it."""
+
+    context: Context
+    is_admin: bool
+    """True only for a logged-in administrator. Satellites have no user."""
+    user_name: str | None = None
+    agent_id: str | None = None
+
+    @classmethod
+    async def async_create(
+        cls, hass: HomeAssistant, context: Context | None, agent_id: str | None = None
+    ) -> Self:
+        """Look up the user behind a context."""
+        context = context or Context()
+        user = context.user_id and await hass.auth.async_get_user(context.user_id)
+        return cls(
+            context=context,
+            is_admin=bool(user and user.is_admin),
+            user_name=user.name if user else None,
+            agent_id=agent_id,
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Access:
     """A caller, and the folders and sources that are open to this call."""
@@ -32,3 +60,7 @@ class Access:
     caller: Caller
     guard: Guard
     sources: frozenset[Source]
+    attachments: Attachments | None = None
+    """None outside a conversation."""
+    trusts_urls: bool = False
+    """The path comes from a person, an automation or a spec, not from a model."""

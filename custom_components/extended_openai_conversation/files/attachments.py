@@ -12,10 +12,9 @@ from homeassistant.core import callback
 from ..documents.model import Enclosure
 from .conversations import PerConversation
 from .errors import FileError, printable
-from .guard.names import fold
+from .guard.names import fold, open_local
 from .guard.paths import Guard
 from .handle import OpenFile
-from .local import open_local
 from .read.lines import BLOCK_BYTES
 from .read.texts import Texts
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from homeassistant.core import HomeAssistant
 
 from ..const import EVENT_FILE_ACCESS
-from .access import Source
-from .caller import Caller
+from .access import Caller, Source
 from .errors import FileError, printable
 from .web import parse_url, shown
 

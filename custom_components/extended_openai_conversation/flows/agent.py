@@ -35,8 +35,9 @@ from ..const import (
     DEFAULT_TASK_NAME,
     MOST_ROUNDS,
 )
-from ..functions import async_get_templates, async_parse_specs
-from ..tools.files import BUILTIN_TOOLS, READING_TOOLS
+from ..functions import async_parse_specs
+from ..runtime import async_get_runtime
+from ..tools import BUILTIN_TOOLS, READING_TOOLS
 
 SECTION_ADVANCED = "advanced"
 _UNLESS_SET = {
@@ -248,11 +249,12 @@ class AgentFlow(_ModelFlow):
     async def _async_mistake(
         self, settings: dict[str, Any]
     ) -> tuple[dict[str, str], str] | None:
+        runtime = async_get_runtime(self.hass)
         try:
-            async_get_templates(self.hass).compile(settings.get(CONF_PROMPT, ""))
+            runtime.templates.compile(settings.get(CONF_PROMPT, ""))
         except probatio.Invalid as err:
             return {CONF_PROMPT: "invalid_prompt"}, str(err)
-        specs = await async_parse_specs(self.hass, settings.get(CONF_FUNCTIONS, ""))
+        specs = await async_parse_specs(runtime, settings.get(CONF_FUNCTIONS, ""))
         if specs.problems:
             return {CONF_FUNCTIONS: "invalid_functions"}, str(specs.problems[0])
         return await super()._async_mistake(settings)

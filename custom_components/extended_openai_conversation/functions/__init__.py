@@ -1,11 +1,10 @@
 """Function specs and the tools made from them."""
 
-from .base import Call, FunctionError
-from .delayed import async_get_delayed
-from .reading import async_read, to_paging
+from .base import Call, Toolkit
 from .spec.parsing import Specs, async_parse_specs
-from .templating.templates import Template, async_get_templates
+from .templating.templates import Template
 from .tool import FunctionTool, error_result, unknown_tool
+from .values import FunctionError
 
 __all__ = [
     "Call",
@@ -13,11 +12,8 @@ __all__ = [
     "FunctionTool",
     "Specs",
     "Template",
-    "async_get_delayed",
-    "async_get_templates",
+    "Toolkit",
     "async_parse_specs",
-    "async_read",
     "error_result",
-    "to_paging",
     "unknown_tool",
 ]

@@ -1,39 +1,87 @@
 """What every function type is given and has to provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+import asyncio
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
-
-import jinja2
+from typing import Any
 
 from homeassistant.core import HomeAssistant
 
 from ..documents.model import Picture
-from ..files import Caller
+from ..files import (
+    Abilities,
+    Access,
+    Attachments,
+    Caller,
+    Citation,
+    Files,
+    Result,
+    Source,
+)
+from ..knowledge import Library
+from .delayed import Delayed
+from .templating.templates import Templates
+from .values import Choices, FunctionError, Variables
 
-if TYPE_CHECKING:
-    from .templating.templates import Templates
 
-type Variables = Mapping[str, Any]
-type Choices = Mapping[str, Collection[Any]]
-"""The `enum` of each argument that has one. These are the author's own words."""
+class Toolkit:
+    """What all functions work with."""
 
-
-class FunctionError(Exception):
-    """A failure that ends a call. Its text goes to the model."""
+    def __init__(self, hass: HomeAssistant) -> None:
+        """Start nothing yet."""
+        self.hass = hass
+        self.files = Files(hass)
+        self.library = Library(hass, self.files)
+        self.templates = Templates(hass)
+        self.delayed = Delayed(hass)
+        self.automations_lock = asyncio.Lock()
 
 
 @dataclass(slots=True)
 class Call:
     """One call of a tool."""
 
-    hass: HomeAssistant
+    toolkit: Toolkit
     caller: Caller
-    pictures: list[Picture] = field(default_factory=list)
+    abilities: Abilities = field(default_factory=Abilities)
+    attachments: Attachments | None = None
+    """None outside a conversation."""
+    trusts_urls: bool = False
+    """The arguments come from a person or an automation, not from a model."""
     choices: Choices = field(default_factory=dict)
     open_to_all: bool = False
     """The spec says `admin_only: false`."""
+    pictures: list[Picture] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+
+    @property
+    def hass(self) -> HomeAssistant:
+        """Return Home Assistant."""
+        return self.toolkit.hass
+
+    def access(
+        self,
+        allow_dirs: Iterable[str] = (),
+        sources: Iterable[Source] = Source,
+        *,
+        fixed_path: bool = False,
+    ) -> Access:
+        """Return the files that this call may reach."""
+        return self.toolkit.files.access(
+            self.caller,
+            allow_dirs,
+            sources,
+            fixed_path=fixed_path,
+            attachments=self.attachments,
+            trusts_urls=self.trusts_urls,
+        )
+
+    def unpack(self, result: Result) -> dict[str, Any]:
+        """Return a result's JSON, and carry its pictures and citations out."""
+        self.pictures += result.pictures
+        self.citations += result.citations
+        return result.data
 
 
 class Function(ABC):
@@ -81,23 +129,3 @@ class Function(ABC):
     @abstractmethod
     async def async_run(self, call: Call, variables: Variables) -> Any:
         """Run with the checked arguments and earlier steps' results."""
-
-
-def given(variables: Variables) -> dict[str, Any]:
-    """Return the variables without the arguments that the model left out."""
-    return {
-        name: value
-        for name, value in variables.items()
-        if not isinstance(value, jinja2.Undefined)
-    }
-
-
-def weight(value: Any, most: int) -> int:
-    """Return roughly how many characters a value holds, stopping once past most."""
-    total, waiting = 0, [value]
-    while waiting and total <= most:
-        item = waiting.pop()
-        total += len(item) if isinstance(item, (str, dict, list, tuple)) else 1
-        if total <= most and isinstance(item, (dict, list, tuple)):
-            waiting += item.values() if isinstance(item, dict) else item
-    return total

@@ -1,9 +1,9 @@
 """Calls with a `delay`, which wait through reloads and restarts."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 import contextvars
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
 
 import probatio
 
@@ -11,7 +11,6 @@ from homeassistant.components import persistent_notification
 from homeassistant.core import CALLBACK_TYPE, Context, HassJob, HomeAssistant, callback
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.event import async_call_later
-from homeassistant.helpers.singleton import singleton
 from homeassistant.helpers.start import async_at_started
 from homeassistant.helpers.storage import Store
 from homeassistant.util import dt as dt_util
@@ -19,15 +18,15 @@ from homeassistant.util.ulid import ulid_now
 
 from ..const import DOMAIN
 from ..files import Caller
-from .base import Call, FunctionError
-
-if TYPE_CHECKING:
-    from .tool import FunctionTool
+from .values import FunctionError
 
 MAX_DELAY = timedelta(days=31)
 MAX_JOBS = 100
 # Switching something hours after it was due would come as a surprise.
 _MAX_LATE_SECONDS = 3600
+
+type Runner = Callable[[Caller, dict[str, Any]], Awaitable[dict[str, Any]]]
+"""Runs a function with some arguments, and gives its result."""
 
 
 class Job(TypedDict):
@@ -68,7 +67,7 @@ class Delayed:
         self._store = Store[list[Job]](
             hass, 1, f"{DOMAIN}.delayed", private=True, atomic_writes=True
         )
-        self._owners: dict[str, Mapping[str, FunctionTool]] = {}
+        self._owners: dict[str, Mapping[str, Runner]] = {}
         self._running = False
         self._cancel_timer: CALLBACK_TYPE | None = None
 
@@ -92,19 +91,20 @@ class Delayed:
         return stop
 
     @callback
-    def async_set_tools(
-        self, owner: str, tools: Mapping[str, FunctionTool] | None
+    def async_set_runners(
+        self, owner: str, runners: Mapping[str, Runner] | None
     ) -> None:
         """Say which functions an agent has now, or with None that it is not loaded."""
-        if tools is None:
+        if runners is None:
             self._owners.pop(owner, None)
         else:
-            self._owners[owner] = tools
+            self._owners[owner] = runners
         self._arm()
 
     async def async_add(
         self,
-        tool: FunctionTool,
+        owner: str,
+        name: str,
         caller: Caller,
         arguments: dict[str, Any],
         delay: timedelta,
@@ -117,8 +117,8 @@ class Delayed:
         job = Job(
             id=ulid_now(),
             due=(dt_util.utcnow() + delay).timestamp(),
-            owner=tool.owner,
-            name=tool.name,
+            owner=owner,
+            name=name,
             arguments=arguments,
             agent_id=caller.agent_id,
             user_id=caller.context.user_id,
@@ -155,17 +155,15 @@ class Delayed:
     async def _async_due(self, _: object) -> None:
         now = dt_util.utcnow().timestamp()
         due = [job for job in self.jobs if self._time_for(job) <= now]
-        tools = [self._owners.get(job["owner"], {}).get(job["name"]) for job in due]
+        runners = [self._owners.get(job["owner"], {}).get(job["name"]) for job in due]
         await self._async_keep([job for job in self.jobs if job not in due])
-        for job, tool in zip(due, tools, strict=True):
-            self._hass.async_create_task(self._async_run(job, tool, now - job["due"]))
+        for job, run in zip(due, runners, strict=True):
+            self._hass.async_create_task(self._async_run(job, run, now - job["due"]))
 
-    async def _async_run(
-        self, job: Job, tool: FunctionTool | None, late: float
-    ) -> None:
+    async def _async_run(self, job: Job, run: Runner | None, late: float) -> None:
         hass, user_id = self._hass, job["user_id"]
         problem: object
-        if tool is None:
+        if run is None:
             problem = "The function or its agent is no longer there"
         elif late > _MAX_LATE_SECONDS:
             problem = "It was not run, as it was more than an hour overdue"
@@ -177,13 +175,7 @@ class Delayed:
             caller = await Caller.async_create(
                 hass, Context(user_id), agent_id=job["agent_id"]
             )
-            problem = _problem(
-                (
-                    await tool.async_run(
-                        Call(hass, caller), job["arguments"], at_once=True
-                    )
-                ).data
-            )
+            problem = _problem(await run(caller, job["arguments"]))
         if problem:
             # Indented lines are shown as they are, not as Markdown.
             lines = "\n".join(
@@ -206,10 +198,3 @@ def _problem(result: Any) -> object:
     if code := result.get("exit_code"):
         return f"Exit code {code}. {result.get('stderr', '')}"
     return result.get("error") or _problem(result.get("result"))
-
-
-@callback
-@singleton(f"{DOMAIN}.delayed")
-def async_get_delayed(hass: HomeAssistant) -> Delayed:
-    """Return the waiting calls."""
-    return Delayed(hass)

@@ -14,11 +14,12 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.util.json import json_loads_object
 
 from ..const import DOMAIN, LOGGER
-from ..files import Caller, async_get_attachments
-from .base import Call, Function, FunctionError
-from .delayed import async_get_delayed, parse_delay
+from ..files import Caller, FileError, async_get_attachments
+from .base import Call, Function, Toolkit
+from .delayed import parse_delay
 from .spec.arguments import Arguments
 from .spec.parameters import JsonSchema
+from .values import FunctionError
 
 # No argument can take the place of these in a template.
 _RESERVED = ("config_dir", "extended_openai")
@@ -26,6 +27,8 @@ _RESERVED = ("config_dir", "extended_openai")
 
 def error_result(error: str | Exception) -> llm.ToolResult:
     """Return a failure in the form that lets a model try again."""
+    if isinstance(error, FileError):
+        return llm.ToolResult(error.as_result(), error=True)
     if isinstance(error, (str, FunctionError, HomeAssistantError, probatio.Invalid)):
         text = str(error) or type(error).__name__
     else:
@@ -61,9 +64,15 @@ class FunctionTool(llm.Tool):
     """An argument named `delay` puts the call off."""
 
     def __init__(
-        self, name: str, description: str, parameters: JsonSchema, function: Function
+        self,
+        toolkit: Toolkit,
+        name: str,
+        description: str,
+        parameters: JsonSchema,
+        function: Function,
     ) -> None:
         """Compile the tool."""
+        self._toolkit = toolkit
         self.name = name
         self.description = description
         self.function = function
@@ -98,7 +107,18 @@ class FunctionTool(llm.Tool):
         call.choices = self._choices
         call.open_to_all = self.function.config.get("admin_only") is False
         try:
-            value = await self._async_run_or_schedule(call, arguments, at_once=at_once)
+            checked = self._arguments.check(arguments)
+            variables = self._absent | checked
+            for name in _RESERVED:
+                variables.pop(name, None)
+            delay = arguments.get("delay") if self.can_wait and not at_once else None
+            if delay and (wait := parse_delay(checked.get("delay", delay))):
+                await self.function.async_check(call, variables)
+                await self._toolkit.delayed.async_add(
+                    self.owner, self.name, call.caller, checked, wait
+                )
+                return llm.ToolResult({"result": "Scheduled"})
+            value = await self.function.async_run(call, variables)
             data = json_loads_object(
                 json_bytes(value if isinstance(value, dict) else {"result": value})
             )
@@ -106,19 +126,12 @@ class FunctionTool(llm.Tool):
             return error_result(err)
         return llm.ToolResult(data, error=bool(data.get("error")))
 
-    async def _async_run_or_schedule(
-        self, call: Call, arguments: dict[str, Any], *, at_once: bool
-    ) -> Any:
-        delay = arguments.get("delay") if self.can_wait and not at_once else None
-        checked = self._arguments.check(arguments)
-        variables = self._absent | checked
-        for name in _RESERVED:
-            variables.pop(name, None)
-        if not (delay and (wait := parse_delay(checked.get("delay", delay)))):
-            return await self.function.async_run(call, variables)
-        await self.function.async_check(call, variables)
-        await async_get_delayed(call.hass).async_add(self, call.caller, checked, wait)
-        return "Scheduled"
+    async def async_run_delayed(
+        self, caller: Caller, arguments: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Run a call whose delay is over."""
+        call = Call(self._toolkit, caller)
+        return (await self.async_run(call, arguments, at_once=True)).data
 
     @override
     async def async_call(
@@ -127,11 +140,8 @@ class FunctionTool(llm.Tool):
         tool_input: llm.ToolInput,
         llm_context: llm.LLMContext,
     ) -> llm.ToolResult:
-        caller = await Caller.async_create(
-            hass,
-            llm_context.context,
-            # Home Assistant 2026.10 names only the integration.
-            agent_id=getattr(llm_context, "agent_id", None) or llm_context.platform,
-            attachments=async_get_attachments(),
-        )
-        return await self.async_run(Call(hass, caller), tool_input.tool_args)
+        # Home Assistant 2026.10 names only the integration.
+        agent_id = getattr(llm_context, "agent_id", None) or llm_context.platform
+        caller = await Caller.async_create(hass, llm_context.context, agent_id)
+        call = Call(self._toolkit, caller, attachments=async_get_attachments())
+        return await self.async_run(call, tool_input.tool_args)

@@ -1,5 +1,6 @@
-"""The index of the workspace, and search."""
+"""The index of the household's files, and search."""
 
-from .library import Library, Status, async_get_library
+from .library import Library
+from .search.answer import async_search
 
-__all__ = ["Library", "Status", "async_get_library"]
+__all__ = ["Library", "async_search"]

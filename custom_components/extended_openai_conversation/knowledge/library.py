@@ -4,22 +4,21 @@ import asyncio
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any, Literal
 
 from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.helpers.event import async_track_time_interval
-from homeassistant.helpers.singleton import singleton
 from homeassistant.helpers.start import async_at_started
 
-from ..const import DOMAIN, LOGGER
-from ..files import Access, Caller, async_get_reader
+from ..const import LOGGER
+from ..files import Access, Caller, Files
 from .ids import Ids
 from .index.indexer import Indexer
-from .search.answer import async_search
 from .survey import Survey
 
 _POLL_INTERVAL = timedelta(seconds=1.5)
-_EVERYTHING = Caller(context=Context(), is_admin=True, user_name=None)
+_EVERYTHING = Caller(context=Context(), is_admin=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,24 +34,26 @@ class Status:
 class Library:
     """Follows the workspace."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
+    def __init__(self, hass: HomeAssistant, files: Files) -> None:
         """Start nothing yet."""
         self.hass = hass
+        self.files = files
         self.ids = Ids(hass)
-        self.indexer = Indexer(hass, self._access)
+        self.indexer = Indexer(hass, files, self._access)
         self.private_ids: frozenset[int] = frozenset()
         self._survey: Survey | None = None
         self._lock = asyncio.Lock()
         self._running: ExitStack | None = None
+        files.reader.sources.path_of_id = self._async_path
+        files.writer.listeners.append(partial(self.async_refresh, thorough=True))
 
     def _access(self) -> Access:
-        return async_get_reader(self.hass).access(_EVERYTHING)
+        return self.files.access(_EVERYTHING)
 
     @callback
     def async_start(self) -> None:
         """Begin to follow the files, once Home Assistant has started."""
         running = self._running = ExitStack()
-        async_get_reader(self.hass).sources.path_of_id = self._async_path
 
         @callback
         def begin(hass: HomeAssistant) -> None:
@@ -143,7 +144,7 @@ class Library:
 
     async def async_list(self, access: Access, **arguments: Any) -> dict[str, Any]:
         """List a folder, with each file's id and why it cannot be searched."""
-        listing = await async_get_reader(self.hass).async_list(access, **arguments)
+        listing = await self.files.reader.async_list(access, **arguments)
         await self.async_refresh()
         for entry in listing["entries"]:
             if status := self.status(entry["path"]):
@@ -151,16 +152,3 @@ class Library:
                 if status.reason:
                     entry["not_indexed"] = status.reason
         return listing
-
-    async def async_search(
-        self, access: Access, query: str, path: str = ""
-    ) -> dict[str, Any]:
-        """Return the passages that best answer a question."""
-        return await async_search(self, access, query, path)
-
-
-@callback
-@singleton(f"{DOMAIN}.library")
-def async_get_library(hass: HomeAssistant) -> Library:
-    """Return the knowledge base."""
-    return Library(hass)

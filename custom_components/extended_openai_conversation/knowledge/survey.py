@@ -6,6 +6,7 @@ elsewhere. All of this runs in the executor.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 import os
 import time
 
@@ -41,13 +42,12 @@ class Survey:
 
     def __init__(self, guard: Guard) -> None:
         """Look at every file outside hidden folders, leaving out links."""
-        self._root = guard.real_workspace
         self._turn = 0
         self.files: dict[str, Found] = {}
         guest, started = replace(guard, is_admin=False), time.time_ns()
-        folders = {self._root: os.stat(self._root)}
+        folders = {real: os.stat(real) for real in guard.real_roots.values()}
         by_age = []
-        for entry in walk(guard, self._root):
+        for entry in chain(*(walk(guard, real) for real in folders)):
             stat = entry.stat
             if entry.path != entry.real:
                 continue

@@ -17,14 +17,15 @@ from homeassistant.components.websocket_api.decorators import (
 from homeassistant.core import HomeAssistant, callback
 
 from ..const import DOMAIN
-from ..files import Access, FileError, Mode, Paging, Source, async_get_reader
-from ..files.write import changes
+from ..files import Abilities, Access, FileError, Mode, Paging, Source
+from ..files.write import changes, uploads
 from ..files.write.restoring import list_versions, restore
-from ..knowledge import async_get_library
+from ..knowledge import async_search
+from ..runtime import Runtime, async_require_running
 from .access import async_access
 
 type _Json = dict[str, Any]
-type _Command = Callable[[HomeAssistant, Access, _Json], Awaitable[_Json | None]]
+type _Command = Callable[[Runtime, Access, _Json], Awaitable[_Json | None]]
 
 
 def _local(path: str) -> str:
@@ -32,17 +33,17 @@ def _local(path: str) -> str:
     return f"./{path}" if Source.of(path) else path
 
 
-async def _list(hass: HomeAssistant, access: Access, msg: _Json) -> _Json:
-    listing = await async_get_reader(hass).async_list(
+async def _list(runtime: Runtime, access: Access, msg: _Json) -> _Json:
+    listing = await runtime.files.reader.async_list(
         access, _local(msg["path"]), msg["pattern"], msg["offset"]
     )
-    await async_get_library(hass).async_refresh()
+    await runtime.library.async_refresh()
     paths = [entry["path"] for entry in listing["entries"]]
-    return listing | await _status(hass, access, {"paths": paths})
+    return listing | await _status(runtime, access, {"paths": paths})
 
 
-async def _status(hass: HomeAssistant, _: Access, msg: _Json) -> _Json:
-    library = async_get_library(hass)
+async def _status(runtime: Runtime, _: Access, msg: _Json) -> _Json:
+    library = runtime.library
     return {
         "waiting": library.waiting,
         "statuses": {
@@ -53,43 +54,46 @@ async def _status(hass: HomeAssistant, _: Access, msg: _Json) -> _Json:
     }
 
 
-async def _search(hass: HomeAssistant, access: Access, msg: _Json) -> _Json:
-    return await async_get_library(hass).async_search(access, msg["query"])
+async def _search(runtime: Runtime, access: Access, msg: _Json) -> _Json:
+    return (await async_search(runtime.library, access, msg["query"])).data
 
 
-async def _read(hass: HomeAssistant, access: Access, msg: _Json) -> _Json:
+async def _read(runtime: Runtime, access: Access, msg: _Json) -> _Json:
     paging = Paging(**{key: msg[key] for key in ("offset", "limit", "column", "mode")})
     path = _local(msg["path"])
-    reading = await async_get_reader(hass).async_read(access, path, paging)
+    reading = await runtime.files.reader.async_read(
+        access, path, paging, Abilities(vision=True)
+    )
     return {
         "result": reading.data,
         "pictures": [picture.data_url for picture in reading.pictures],
     }
 
 
-async def _check_upload(hass: HomeAssistant, access: Access, msg: _Json) -> None:
-    await hass.async_add_executor_job(
-        changes.check_upload, access.guard, msg["path"], False
+async def _check_upload(runtime: Runtime, access: Access, msg: _Json) -> None:
+    await runtime.hass.async_add_executor_job(
+        uploads.check_upload, access.guard, msg["path"], False
     )
 
 
 def _change(action: str, change: Callable[..., None], *keys: str) -> _Command:
-    async def run(hass: HomeAssistant, access: Access, msg: _Json) -> None:
+    async def run(runtime: Runtime, access: Access, msg: _Json) -> None:
         paths = (msg[key] for key in keys)
-        await changes.async_change(hass, access, action, change, *paths)
-        await async_get_library(hass).async_refresh()
+        await runtime.files.writer.async_change(access, action, change, *paths)
 
     return run
 
 
-async def _versions(hass: HomeAssistant, access: Access, msg: _Json) -> _Json:
-    found = hass.async_add_executor_job(list_versions, access.guard, msg.get("path"))
+async def _versions(runtime: Runtime, access: Access, msg: _Json) -> _Json:
+    found = runtime.hass.async_add_executor_job(
+        list_versions, access.guard, msg.get("path")
+    )
     return {"versions": await found}
 
 
-async def _restore(hass: HomeAssistant, access: Access, msg: _Json) -> None:
+async def _restore(runtime: Runtime, access: Access, msg: _Json) -> None:
     change = partial(restore, version=msg["version"])
-    await _change("write", change, "path")(hass, access, msg)
+    await _change("write", change, "path")(runtime, access, msg)
 
 
 _PATH: dict[Any, Any] = {probatio.Required("path"): str}
@@ -139,9 +143,10 @@ def _register(
     async def handle(
         hass: HomeAssistant, connection: ActiveConnection, msg: _Json
     ) -> None:
-        access = await async_access(hass, connection.context(msg))
+        runtime = async_require_running(hass)
+        access = await async_access(runtime, connection.context(msg))
         try:
-            connection.send_result(msg["id"], await command(hass, access, msg))
+            connection.send_result(msg["id"], await command(runtime, access, msg))
         except FileError as err:  # The user is told, so the log need not be.
             connection.send_error(msg["id"], err.key, str(err))
 

@@ -1,6 +1,6 @@
 """The page's endpoints that carry whole files."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
 from http import HTTPStatus
@@ -20,16 +20,17 @@ from homeassistant.exceptions import HomeAssistantError, Unauthorized
 from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 
 from ..const import DOMAIN, EVENT_FILE_ACCESS
-from ..files import Access, FileError
+from ..conversation import Answer
+from ..files import Access, Citation, FileError
 from ..files.audit import audited
-from ..files.local import open_local
-from ..files.write.changes import Upload, check_name
-from ..knowledge import async_get_library
+from ..files.guard.names import open_local
+from ..files.write.places import check_name
+from ..files.write.uploads import Upload
+from ..runtime import async_get_runtime, async_require_running
 from ..services.ask import async_ask, async_get_agent_entity
 from .access import async_access
-from .passages import async_found_passages
+from .sidebar import MAX_UPLOAD_BYTES
 
-MAX_UPLOAD_BYTES = 200_000_000
 _CHUNK_BYTES = 1 << 20
 _STATUSES = {
     "access_denied": HTTPStatus.FORBIDDEN,
@@ -59,7 +60,8 @@ def _endpoint[V: HomeAssistantView](
     @require_admin
     async def handle(view: V, request: web.Request) -> web.StreamResponse:
         try:
-            access = await async_access(request.app[KEY_HASS], view.context(request))
+            runtime = async_require_running(request.app[KEY_HASS])
+            access = await async_access(runtime, view.context(request))
             return await handler(view, request, access)
         except Unauthorized:
             raise
@@ -91,7 +93,8 @@ class FileView(HomeAssistantView):
         hass, path = request.app[KEY_HASS], _path(request)
         replace = request.query.get("replace") == "true"
         upload = Upload(access.guard, path, replace=replace)
-        with audited(hass, access.caller, "write", path):
+        writer = async_get_runtime(hass).files.writer
+        async with writer.async_changing(access, "write", path):
             _check_size(request.content_length or 0, path)
             try:
                 read = partial(request.content.read, _CHUNK_BYTES)
@@ -99,7 +102,6 @@ class FileView(HomeAssistantView):
                 await hass.async_add_executor_job(upload.place)
             finally:
                 await hass.async_add_executor_job(upload.close)
-        await async_get_library(hass).async_refresh()
         return self.json({"path": path})
 
     @_endpoint
@@ -158,7 +160,7 @@ class AskView(HomeAssistantView):
         with ExitStack() as copies:
             if path := question.get("path"):
                 file = await hass.async_add_executor_job(open_local, access.guard, path)
-                files.append(Path(access.guard.workspace, file.name))
+                files.append(Path(access.guard.absolute(file.name)))
             if name := question.get("filename"):
                 part = _part(await form.next())
                 files.append(await _async_copy(hass, copies, part, name))
@@ -175,8 +177,18 @@ class AskView(HomeAssistantView):
                 )
             finally:
                 unsubscribe()
-        passages = async_found_passages(hass, result.conversation_id)
+        passages = _passages(result.citations if isinstance(result, Answer) else ())
         return self.json(result.as_dict() | {"files": uses, "passages": passages})
+
+
+def _passages(citations: Iterable[Citation]) -> list[dict[str, Any]]:
+    """Return the places that searches found, a page only once."""
+    places: dict[object, dict[str, Any]] = {}
+    for one in citations:
+        if one.found:
+            place = {"path": one.path, "page": one.page, "line": one.line}
+            places.setdefault((one.path, one.page or one.line), place)
+    return list(places.values())
 
 
 def _part(part: object) -> BodyPartReader:

@@ -18,10 +18,11 @@ from homeassistant.util import dt as dt_util
 
 from ..agent.request.extras import MAX_PICTURES
 from ..const import CONF_CHAT_MODEL, CONF_MAX_TOKENS, DOMAIN
-from ..files import Access, Caller, Mode, async_get_reader
-from ..functions import Call, async_get_delayed, to_paging, unknown_tool
-from ..knowledge import async_get_library
-from ..runtime import async_get_shared
+from ..files import Abilities, Access, Caller, Mode
+from ..functions import Call, unknown_tool
+from ..functions.types.files import to_paging
+from ..knowledge import async_search
+from ..runtime import async_get_runtime, async_require_running
 from .ask import async_ask, async_get_agent_entity
 from .query_image import async_query_image
 
@@ -95,34 +96,28 @@ def async_setup_services(hass: HomeAssistant) -> None:
     )
 
 
-def _require_loaded(hass: HomeAssistant) -> None:
-    if not async_get_shared(hass).is_running:
-        raise ServiceValidationError(
-            translation_domain=DOMAIN, translation_key="not_loaded"
-        )
-
-
 async def _async_access(call: ServiceCall) -> Access:
-    _require_loaded(hass := call.hass)
-    caller = await Caller.async_create(hass, call.context, chooses_urls=True)
-    return async_get_reader(hass).access(caller, hass.config.allowlist_external_dirs)
+    files = async_require_running(hass := call.hass).files
+    caller = await Caller.async_create(hass, call.context)
+    return files.access(caller, hass.config.allowlist_external_dirs, trusts_urls=True)
 
 
 async def _async_read_file(call: ServiceCall) -> ServiceResponse:
-    reading = await async_get_reader(call.hass).async_read(
-        await _async_access(call), call.data["path"].strip(), to_paging(call.data)
-    )
-    return reading.data
+    path, paging = call.data["path"].strip(), to_paging(call.data)
+    reader = async_get_runtime(call.hass).files.reader
+    return (
+        await reader.async_read(await _async_access(call), path, paging, Abilities())
+    ).data
 
 
 async def _async_list_files(call: ServiceCall) -> ServiceResponse:
     access = await _async_access(call)
-    return await async_get_library(call.hass).async_list(access, **call.data)
+    return await async_get_runtime(call.hass).library.async_list(access, **call.data)
 
 
 async def _async_search(call: ServiceCall) -> ServiceResponse:
-    access = await _async_access(call)
-    return await async_get_library(call.hass).async_search(access, **call.data)
+    library = async_get_runtime(call.hass).library
+    return (await async_search(library, await _async_access(call), **call.data)).data
 
 
 async def _async_run(call: ServiceCall) -> ServiceResponse:
@@ -130,8 +125,9 @@ async def _async_run(call: ServiceCall) -> ServiceResponse:
     agent = await entity.async_get_agent()
     if (tool := agent.tools.get(call.data["name"])) is None:
         return unknown_tool(call.data["name"], agent.tools).data
-    caller = await agent.async_caller(call.context, chooses_urls=True)
-    return (await tool.async_run(Call(call.hass, caller), call.data["arguments"])).data
+    caller = await Caller.async_create(call.hass, call.context, agent.agent_id)
+    run = Call(agent.toolkit, caller, agent.abilities, trusts_urls=True)
+    return (await tool.async_run(run, call.data["arguments"])).data
 
 
 async def _async_query(call: ServiceCall) -> ServiceResponse:
@@ -150,17 +146,15 @@ async def _async_query(call: ServiceCall) -> ServiceResponse:
 
 
 async def _async_list_delayed(call: ServiceCall) -> ServiceResponse:
-    _require_loaded(call.hass)
     jobs: list[Any] = [
         {**job, "due": dt_util.utc_from_timestamp(job["due"]).isoformat()}
-        for job in async_get_delayed(call.hass).jobs
+        for job in async_require_running(call.hass).delayed.jobs
     ]
     return {"jobs": jobs}
 
 
 async def _async_cancel(call: ServiceCall) -> None:
-    _require_loaded(call.hass)
-    if not await async_get_delayed(call.hass).async_cancel(call.data["id"]):
+    if not await async_require_running(call.hass).delayed.async_cancel(call.data["id"]):
         raise ServiceValidationError(
             translation_domain=DOMAIN,
             translation_key="unknown_job",

@@ -19,7 +19,7 @@ from ..const import (
     SUBENTRY_CONVERSATION,
 )
 from ..documents.kinds import Kind, recognise
-from ..files import Access, FileError, async_get_attachments, async_get_reader
+from ..files import Access, FileError, async_get_attachments
 from ..files.audit import audited
 from ..functions import Specs
 from ..providers.errors import ProviderError
@@ -45,7 +45,7 @@ async def async_query_image(
         assert known is not None
         for address in addresses:
             with audited(hass, access.caller, "read", address):
-                opener = await async_get_reader(hass).sources.async_opener(
+                opener = await agent.toolkit.files.reader.sources.async_opener(
                     access, address, reading_on=False
                 )
                 file = await hass.async_add_executor_job(opener)
@@ -90,4 +90,4 @@ def _agent(hass: HomeAssistant, entry: ConfigEntry, options: dict[str, Any]) -> 
         **options,
     }
     model = create_model(hass, entry, subentry, settings)
-    return Agent(hass, "query_image", settings, Specs(), model)
+    return Agent(entry.runtime_data.toolkit, "query_image", settings, Specs(), model)

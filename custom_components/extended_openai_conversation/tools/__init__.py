@@ -1,1 +1,29 @@
 """The built-in tools, the LLM API and skills."""
+
+from collections.abc import Collection, Iterator
+
+from ..functions import FunctionTool, Toolkit
+from .builtin import Builtin
+from .reading import ListFilesTool, ReadFileTool, SearchFilesTool
+from .writing import EditFileTool, WriteFileTool
+
+BUILTIN_TOOLS: dict[str, Builtin] = {
+    "read_file": ReadFileTool(),
+    "list_files": ListFilesTool(),
+    "search_files": SearchFilesTool(),
+    "write_file": WriteFileTool(),
+    "edit_file": EditFileTool(),
+}
+READING_TOOLS = [name for name, tool in BUILTIN_TOOLS.items() if tool.read_only]
+
+
+def builtin_tools(
+    toolkit: Toolkit, names: Collection[str], taken: Collection[str] = ()
+) -> Iterator[FunctionTool]:
+    """Yield the ticked tools. One whose name a spec has taken gives way."""
+    for name, tool in BUILTIN_TOOLS.items():
+        if name in names:
+            free = name
+            while free in taken:
+                free = f"builtin_{free}"
+            yield FunctionTool(toolkit, free, tool.description, tool.parameters, tool)

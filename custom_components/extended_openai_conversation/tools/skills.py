@@ -11,8 +11,8 @@ from ..const import LOGGER, SKILL_FILE, SKILLS_FOLDER
 from ..documents.text import encoding_of
 from ..files import FileError
 from ..files.guard.folders import entries
+from ..files.guard.names import open_local
 from ..files.guard.paths import Guard
-from ..files.local import open_local
 from ..functions.spec.yaml_text import from_yaml
 
 _MAX_NAME_CHARS = 64

@@ -55,7 +55,7 @@ class Extras(dict[Hashable, Extra]):
                 kept += count >= 0 and room >= 0
             extra.remove(len(extra.pictures) - kept)
 
-    async def async_go_blind(self) -> None:
+    async def async_replace_pictures_with_text(self) -> None:
         """Replace each result that has pictures by the one without."""
         for extra in self.values():
             if extra.pictures:

@@ -50,7 +50,7 @@ def to_messages(
 
 
 def _user_message(content: UserContent, toolbox: Toolbox) -> UserMessage:
-    if not content.attachments or (attachments := toolbox.caller.attachments) is None:
+    if not content.attachments or (attachments := toolbox.attachments) is None:
         return UserMessage(content.content)
     paths = {one: attachments.add_upload(one) for one in content.attachments}
     parts = [content.content, f"[Attached files: {', '.join(paths.values())}]"]

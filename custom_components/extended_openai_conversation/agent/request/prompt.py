@@ -11,7 +11,6 @@ from homeassistant.helpers import llm
 from homeassistant.util import dt as dt_util
 
 from ...const import DOMAIN
-from ...files import async_get_reader
 from ...functions import FunctionError
 from ...functions.exposure import async_exposed_entities
 from ...tools.skills import find_skills
@@ -29,7 +28,7 @@ async def async_system_prompt(
     """Join the parts, steadiest first so that providers can cache the start."""
     try:
         wanted = agent.prompt.variables
-        guard = async_get_reader(agent.hass).access(toolbox.caller).guard
+        guard = agent.toolkit.files.access(toolbox.caller).guard
         skills = await agent.hass.async_add_executor_job(find_skills, guard)
         instructions = await agent.prompt.async_text(
             _variables(agent, user_input, toolbox) | {"skills": skills}

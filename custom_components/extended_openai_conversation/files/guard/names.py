@@ -1,6 +1,7 @@
-"""Find the file that was meant when a name is not quite right."""
+"""Open the file that a path means, also when its name is not quite right."""
 
 from contextlib import suppress
+from dataclasses import replace
 from difflib import SequenceMatcher
 from heapq import nsmallest
 from itertools import chain, islice
@@ -9,7 +10,9 @@ import re
 import unicodedata
 
 from ..errors import FileError, printable
+from ..handle import OpenFile
 from .folders import entries, walk
+from .forbidden import holds_private_key
 from .paths import Guard
 
 _MAX_SUGGESTIONS = 5
@@ -24,6 +27,26 @@ def fold(name: str) -> str:
     """Return a name without its letter case, Unicode form or kind of space."""
     folded = unicodedata.normalize("NFKC", printable(name)).casefold()
     return _SPACE.sub(" ", unicodedata.normalize("NFC", folded))
+
+
+def open_local(guard: Guard, path: str) -> OpenFile:
+    """Open the file that a path means, or say why not and what is near."""
+    try:
+        try:
+            descriptor, real = guard.open(path)
+        except FileError as err:
+            if err.key != "file_not_found" or not (other := respell(guard, path)):
+                raise
+            descriptor, real = guard.open(other)
+    except FileError as err:
+        if err.key in ("file_not_found", "access_denied"):
+            err.suggestions = suggest(replace(guard, fixed_path=False), path)
+        raise
+    file = OpenFile(descriptor, guard.shown(real))
+    if holds_private_key(file.head.decode("latin-1")):
+        file.close()
+        raise FileError("access_denied", path)
+    return file
 
 
 def respell(guard: Guard, path: str) -> str | None:
@@ -48,7 +71,7 @@ def respell(guard: Guard, path: str) -> str | None:
 def suggest(guard: Guard, path: str) -> list[str]:
     """Return the readable files whose names are nearest to a path's."""
     wanted = _stem(path.rstrip("/").rpartition("/")[2][:_MAX_NAME_CHARS])
-    folders = [guard.real_workspace]
+    folders = list(guard.real_roots.values())
     with suppress(FileError):
         folders.insert(0, guard.resolve(os.path.dirname(path)))
     found = chain.from_iterable(walk(guard, real) for real in dict.fromkeys(folders))

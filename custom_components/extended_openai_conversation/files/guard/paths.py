@@ -14,6 +14,7 @@ import stat
 from ..errors import FileError, printable
 from ..write.drafts import sync_folder
 from .forbidden import is_forbidden, is_live_database
+from .roots import Root
 
 PRIVATE_FOLDER = "private"
 
@@ -56,7 +57,8 @@ class Guard:
     """What one call may reach. It remembers resolved folders, so do not keep it."""
 
     config_dir: str
-    workspace: str
+    roots: tuple[Root, ...]
+    """The workspace comes first."""
     is_admin: bool
     allow_dirs: tuple[str, ...] = ()
     closed_dirs: tuple[str, ...] = ()
@@ -64,15 +66,39 @@ class Guard:
     fixed_path: bool = False
     """The model has no say in the path, so it may be anywhere in the config folder."""
 
-    @cached_property
+    @property
+    def workspace(self) -> str:
+        """Return the folder in which relative paths start."""
+        return self.roots[0].path
+
+    @property
     def real_workspace(self) -> str:
         """Return the workspace with links resolved."""
-        return os.path.realpath(self.workspace)
+        return self.real_roots[self.roots[0]]
 
     @cached_property
-    def _roots(self) -> list[str]:
+    def real_roots(self) -> dict[Root, str]:
+        """Return the path of each root, with links resolved."""
+        return {root: os.path.realpath(root.path) for root in self.roots}
+
+    @cached_property
+    def _spellings(self) -> list[tuple[str, Root]]:
+        """Return each root's real and given path, inner ones before outer ones."""
+        pairs = [(real, root) for root, real in self.real_roots.items()]
+        pairs += [(root.path, root) for root in self.roots]
+        return sorted(dict.fromkeys(pairs), key=lambda pair: -len(pair[0]))
+
+    def locate(self, path: str) -> tuple[Root, str] | None:
+        """Return the root that holds an absolute path, and the path inside it."""
+        for folder, root in self._spellings:
+            if is_within(path, folder):
+                return root, path[len(folder) :].lstrip("/")
+        return None
+
+    @cached_property
+    def _allowed(self) -> list[str]:
         return [
-            self.real_workspace,
+            *self.real_roots.values(),
             *(
                 os.path.realpath(os.path.join(self.config_dir, self._in_config(path)))
                 for path in (
@@ -88,6 +114,7 @@ class Guard:
         closed = [*self.closed_dirs]
         if not self.is_admin:
             closed.append(os.path.join(self.workspace, PRIVATE_FOLDER))
+            closed += (root.path for root in self.roots if root.admin_only)
         return [os.path.realpath(path) for path in closed]
 
     def _in_config(self, path: str) -> str:
@@ -99,29 +126,31 @@ class Guard:
     def absolute(self, path: str) -> str:
         """Return the absolute spelling of a path, with links and dots left in."""
         if is_within(path, _SANDBOX_ROOT) and not any(
-            is_within(path, root) for root in (self.config_dir, *self._roots)
+            is_within(path, root) for root in (self.config_dir, *self._allowed)
         ):
             return self.workspace + path.removeprefix(_SANDBOX_ROOT)
+        top, _, rest = path.removeprefix("./").partition("/")
+        for root in self.roots[1:]:
+            if top == root.name:
+                return os.path.join(root.path, rest)
         return os.path.join(self.workspace, self._in_config(path))
 
     def shown(self, path: str) -> str:
         """Return an absolute path as results give it."""
-        for workspace in (self.real_workspace, self.workspace):
-            if is_within(path, workspace):
-                return printable(path[len(workspace) + 1 :])
+        if located := self.locate(path):
+            root, inside = located
+            path = "/".join(filter(None, (root.name, inside)))
         return printable(path)
 
     def is_closed(self, path: str) -> bool:
         """Return whether a path is refused even inside an allowed folder."""
-        # Folders above the workspace are the owner's choice, whatever their names.
-        for base in (self.real_workspace, self.workspace):
-            if is_within(path, base):
-                inside = path[len(base) :]
-                top = inside[1:].partition("/")[0]
-                if not self.is_admin and top.casefold() == PRIVATE_FOLDER:
-                    return True
-                forbidden = is_forbidden(f".{inside}")
-                break
+        if located := self.locate(path):
+            root, inside = located
+            in_private = inside.partition("/")[0].casefold() == PRIVATE_FOLDER
+            if in_private and not root.name and not self.is_admin:
+                return True
+            # Folders above a root are the owner's choice, whatever their names.
+            forbidden = is_forbidden(f"./{inside}" if inside else ".")
         else:
             forbidden = is_forbidden(path)
         return forbidden or any(is_within(path, folder) for folder in self._closed)
@@ -129,10 +158,15 @@ class Guard:
     def allows(self, real: str) -> bool:
         """Return whether the caller may use a path that has no links in it."""
         return (
-            any(is_within(real, root) for root in self._roots)
+            any(is_within(real, root) for root in self._allowed)
             and not self.is_closed(real)
             and not is_live_database(real)
         )
+
+    def is_writable(self, real: str) -> bool:
+        """Return whether a real path lies in a root that may be changed."""
+        located = self.locate(real)
+        return located is not None and located[0].writable
 
     def resolve(self, path: str) -> str:
         """Return the real path, or refuse it whether or not it exists."""

@@ -4,8 +4,8 @@ from homeassistant.core import HomeAssistant
 
 from ...documents.worker.pool import WorkerPool
 from ..handle import OpenFile
+from ..result import Citation, Result
 from .paging import Paging, cut_page
-from .results import Reading
 from .texts import Text
 
 DEFAULT_PAGES = 5
@@ -19,10 +19,10 @@ async def async_read_pages(
     paging: Paging,
     text: Text | None,
     page_size: int,
-) -> Reading:
+) -> Result:
     """Render some pages. Given the text too, add as much as fits in a result."""
     count = min(paging.limit if paging.limit > 0 else DEFAULT_PAGES, MAX_PAGES)
-    reading = Reading({})
+    reading = Result({})
     if text is not None:
         count = await hass.async_add_executor_job(
             _add_text, reading, text, paging, count, page_size
@@ -32,6 +32,8 @@ async def async_read_pages(
     )
     first = paging.first(total)
     reading.data |= {"offset": first, "total_pages": total}
+    pages = range(first, first + len(reading.pictures))
+    reading.citations = [Citation(file.name, page) for page in pages]
     if first + count <= total:
         reading.data["next_offset"] = first + count
     if first > total:
@@ -53,7 +55,7 @@ def lines_of_pages(text: Text, paging: Paging, count: int) -> Paging:
 
 
 def _add_text(
-    reading: Reading, text: Text, paging: Paging, count: int, page_size: int
+    reading: Result, text: Text, paging: Paging, count: int, page_size: int
 ) -> int:
     """Return the number of pages whose text fits, which is at least one."""
     while True:

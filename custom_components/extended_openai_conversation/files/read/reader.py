@@ -1,48 +1,39 @@
 """The reader that specs, tools and actions all call."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 import math
 from typing import Any
 
-from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers.singleton import singleton
+from homeassistant.core import HomeAssistant
 
-from ...const import DOMAIN
-from ...documents.kinds import Kind, recognise
+from ...documents.kinds import Kind
 from ...documents.model import DocumentError
 from ...documents.worker.pool import WorkerPool
 from ..access import Access, Source
 from ..attachments import Attachments
 from ..audit import audited
-from ..caller import Caller
 from ..errors import FileError
-from ..guard.paths import Guard
 from ..handle import OpenFile
+from ..result import Abilities, Citation, Result
 from ..web.authorship import async_get_authorship
-from ..write.versions import versions_dir
+from .limits import checked_kind, megabytes
 from .listing import list_folder
 from .paging import Mode, Paging
 from .pdf_pages import DEFAULT_PAGES, async_read_pages, lines_of_pages
-from .results import WHOLE_READ_BYTES, Reading, text_reading
 from .sources import Sources
+from .text_pages import WHOLE_READ_BYTES, text_reading
 from .texts import Text, Texts, is_utf16
-
-MAX_DOCUMENT_BYTES = 200_000_000
-MAX_PICTURE_BYTES = 50_000_000
 
 
 class Reader:
     """Reads files for callers."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
+    def __init__(self, hass: HomeAssistant, cache_dir: str) -> None:
         """Initialize the reader. No process starts until a document is read."""
         self.hass = hass
-        self.workspace = hass.config.path(DOMAIN)
-        self.cache_dir = hass.config.cache_path(DOMAIN)
-        self.versions_dir = versions_dir(hass.config.config_dir)
         self._workers = WorkerPool()
-        self._texts = Texts(hass, self.cache_dir, self._workers)
+        self._texts = Texts(hass, cache_dir, self._workers)
         self._background = WorkerPool(1, background=True)
         self.sources = Sources(hass, self._texts)
 
@@ -53,31 +44,12 @@ class Reader:
         await self._workers.close()
         await self._background.close()
 
-    def access(
-        self,
-        caller: Caller,
-        allow_dirs: Iterable[str] = (),
-        sources: Iterable[Source] = Source,
-        *,
-        fixed_path: bool = False,
-    ) -> Access:
-        """Return what one call may reach."""
-        guard = Guard(
-            self.hass.config.config_dir,
-            self.workspace,
-            caller.is_admin,
-            tuple(allow_dirs),
-            (self.cache_dir, self.versions_dir),
-            fixed_path,
-        )
-        return Access(caller, guard, frozenset(sources))
-
     async def async_list(
         self, access: Access, path: str = "", pattern: str = "", offset: int = 0
     ) -> dict[str, Any]:
         """List a folder, or the conversation's attachments."""
         if Source.of(path) is Source.ATTACHMENT:
-            paths = (access.caller.attachments or Attachments()).paths
+            paths = (access.attachments or Attachments()).paths
             return {"entries": [{"path": one} for one in paths], "total": len(paths)}
         with audited(self.hass, access.caller, "list", path or "."):
             return await self.hass.async_add_executor_job(
@@ -85,23 +57,24 @@ class Reader:
             )
 
     async def async_read(
-        self, access: Access, path: str, paging: Paging | None
-    ) -> Reading:
+        self, access: Access, path: str, paging: Paging | None, abilities: Abilities
+    ) -> Result:
         """Read a page of a file or, with no paging, all of a small one."""
-        caller = access.caller
-        with audited(self.hass, caller, "read", path) as use:
+        with audited(self.hass, access.caller, "read", path) as use:
             reading_on = paging is not None and max(paging.offset, paging.column) > 1
             opener = await self.sources.async_opener(
                 access, path, reading_on=reading_on
             )
             file, kind, reading = await self.hass.async_add_executor_job(
-                self._open_and_read, opener, caller, paging
+                self._open_and_read, opener, paging, abilities
             )
             use.path = file.name
             if authorship := async_get_authorship():
                 authorship.read(file.name)
             with _naming(file):
-                return reading or await self._async_parse(file, kind, caller, paging)
+                return reading or await self._async_parse(
+                    access, file, kind, paging, abilities
+                )
 
     async def async_text(
         self,
@@ -116,10 +89,12 @@ class Reader:
 
         def check_size(file: OpenFile, size: int) -> None:
             if size > max_bytes:
-                raise FileError("too_large_to_index", file.name, limit=_mb(max_bytes))
+                raise FileError(
+                    "too_large_to_index", file.name, limit=megabytes(max_bytes)
+                )
 
         def open_text() -> tuple[OpenFile, Kind, Text | None]:
-            kind = _kind(file := opener())
+            kind = checked_kind(file := opener())
             if kind is Kind.TEXT:
                 check_size(file, file.size)
             plain = kind is Kind.TEXT and not is_utf16(file)
@@ -134,39 +109,55 @@ class Reader:
         return file, text
 
     def _open_and_read(
-        self, opener: Callable[[], OpenFile], caller: Caller, paging: Paging | None
-    ) -> tuple[OpenFile, Kind, Reading | None]:
+        self,
+        opener: Callable[[], OpenFile],
+        paging: Paging | None,
+        abilities: Abilities,
+    ) -> tuple[OpenFile, Kind, Result | None]:
         """Open a file and, if it is plain text, read it in the same job."""
         file = opener()
         if paging is None and file.size > WHOLE_READ_BYTES:
             raise FileError(
                 "file_too_large", file.name, size=file.size, limit=WHOLE_READ_BYTES
             )
-        kind = _kind(file)
+        kind = checked_kind(file)
         if kind is not Kind.TEXT or is_utf16(file):
             return file, kind, None
-        return file, kind, _text_reading(file, self._texts.plain(file), caller, paging)
+        return (
+            file,
+            kind,
+            text_reading(file, self._texts.plain(file), paging, abilities),
+        )
 
     async def _async_parse(
-        self, file: OpenFile, kind: Kind, caller: Caller, paging: Paging | None
-    ) -> Reading:
+        self,
+        access: Access,
+        file: OpenFile,
+        kind: Kind,
+        paging: Paging | None,
+        abilities: Abilities,
+    ) -> Result:
         if kind is Kind.PICTURE:
-            if not caller.vision:
+            if not abilities.vision:
                 raise FileError("no_vision", file.name)
             picture = await self._workers.picture(file.descriptor)
             content = f"(The picture {file.name} comes with this result.)"
-            return Reading({"content": content, "size": file.size}, [picture])
+            return Result(
+                {"content": content, "size": file.size},
+                [picture],
+                [Citation(file.name)],
+            )
         if kind is Kind.PDF and paging and paging.mode is not Mode.TEXT:
-            return await self._async_pages(file, caller, paging)
+            return await self._async_pages(file, paging, abilities)
         text = await self._texts.async_converted(file)
         reading = await self.hass.async_add_executor_job(
-            _text_reading, file, text, caller, paging
+            text_reading, file, text, paging, abilities
         )
         if paging and paging.mode is not Mode.TEXT and kind is Kind.DOCUMENT:
             reading.note("Only a PDF has page images, so this is the text.")
-        if text.enclosures and caller.attachments:
+        if text.enclosures and access.attachments:
             paths = [
-                caller.attachments.add_enclosure(
+                access.attachments.add_enclosure(
                     file, text.enclosures, one, self._texts
                 )
                 for one in text.extraction.enclosures
@@ -176,51 +167,24 @@ class Reader:
         return reading
 
     async def _async_pages(
-        self, file: OpenFile, caller: Caller, paging: Paging
-    ) -> Reading:
-        if caller.vision:
+        self, file: OpenFile, paging: Paging, abilities: Abilities
+    ) -> Result:
+        if abilities.vision:
             both = paging.mode is Mode.BOTH
             text = await self._texts.async_converted(file) if both else None
             return await async_read_pages(
-                self.hass, self._workers, file, paging, text, caller.page_size
+                self.hass, self._workers, file, paging, text, abilities.page_size
             )
         text = await self._texts.async_converted(file)
         lines = lines_of_pages(text, paging, max(paging.limit, 0) or DEFAULT_PAGES)
         reading = await self.hass.async_add_executor_job(
-            _text_reading, file, text, caller, lines
+            text_reading, file, text, lines, abilities
         )
         reading.note(
             "Images cannot be shown to this model, so this is the text of those pages. "
             "Read on in mode text, where offsets count lines."
         )
         return reading
-
-
-def _text_reading(
-    file: OpenFile, text: Text, caller: Caller, paging: Paging | None
-) -> Reading:
-    return text_reading(file, text, paging, caller.page_size, vision=caller.vision)
-
-
-def _kind(file: OpenFile) -> Kind:
-    """Recognise a file, and refuse one that is of no use or past its limit."""
-    kind = Kind.DOCUMENT if file.url else recognise(file.head, file.name)
-    if kind is Kind.BINARY:
-        raise FileError("binary_file", file.name)
-    if kind is Kind.PICTURE and file.size > MAX_PICTURE_BYTES:
-        raise FileError("picture_too_large", file.name, reason=_mb(MAX_PICTURE_BYTES))
-    if kind is not Kind.TEXT and file.size > MAX_DOCUMENT_BYTES:
-        raise FileError(
-            "document_too_large",
-            file.name,
-            size=file.size,
-            limit=_mb(MAX_DOCUMENT_BYTES),
-        )
-    return kind
-
-
-def _mb(size: float) -> str:
-    return f"{size / 10**6:.0f} MB"
 
 
 @contextmanager
@@ -232,10 +196,3 @@ def _naming(file: OpenFile) -> Iterator[None]:
         raise FileError(err.key, file.name, reason=err.reason) from err
     except OSError as err:
         raise FileError.from_os_error(err, file.name) from err
-
-
-@callback
-@singleton(f"{DOMAIN}.reader")
-def async_get_reader(hass: HomeAssistant) -> Reader:
-    """Return the reader."""
-    return Reader(hass)

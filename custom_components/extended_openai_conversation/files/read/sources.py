@@ -9,8 +9,8 @@ from homeassistant.core import HomeAssistant
 from ..access import Access, Source
 from ..attachments import Attachments
 from ..errors import FileError
+from ..guard.names import open_local
 from ..handle import OpenFile
-from ..local import open_local
 from ..web.downloads import Downloads
 from .texts import Texts
 
@@ -32,16 +32,14 @@ class Sources:
         self, access: Access, path: str, *, reading_on: bool
     ) -> Callable[[], OpenFile]:
         """Return what opens the file, in the executor."""
-        caller, source = access.caller, Source.of(path)
+        source = Source.of(path)
         if source is not None and source not in access.sources:
             raise FileError("source_not_allowed", "", source=source)
         if source is Source.ATTACHMENT:
-            attachments = caller.attachments or Attachments()
+            attachments = access.attachments or Attachments()
             return partial(attachments.open, access.guard, path)
         if source is Source.URL:
-            file = await self.downloads.async_fetch(
-                caller, path, trusted=caller.chooses_urls, reading_on=reading_on
-            )
+            file = await self.downloads.async_fetch(access, path, reading_on=reading_on)
             return lambda: file
         if source is Source.KB:
             path = await self.async_resolve_id(access, path)

@@ -7,7 +7,7 @@ from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
 from homeassistant.helpers.event import async_call_later
 
 from ...documents.kinds import Kind, recognise
-from ..caller import Caller
+from ..access import Access
 from ..handle import OpenFile
 from ..read.texts import Texts
 from . import async_authorize, async_download, parse_url, shown
@@ -34,15 +34,15 @@ class Downloads:
         self._kept: dict[str, _Kept] = {}
 
     async def async_fetch(
-        self, caller: Caller, address: str, *, trusted: bool, reading_on: bool
+        self, access: Access, address: str, *, reading_on: bool
     ) -> OpenFile:
         """Return a URL's content. Starting over in a new turn fetches it anew."""
         url = parse_url(address)
-        await async_authorize(self._hass, url, trusted=trusted)
+        await async_authorize(self._hass, url, trusted=access.trusts_urls)
         key = str(url)
         kept = self._kept.get(key)
         # The actions of one script share a context too, but may be polling.
-        in_turn = caller.attachments is not None
+        in_turn, caller = access.attachments is not None, access.caller
         if kept and (reading_on or (in_turn and kept.context_id == caller.context.id)):
             return kept.file
         run = self._hass.async_add_executor_job

@@ -12,8 +12,9 @@ from ...documents.text import encoding_of
 from ..errors import FileError
 from ..guard.forbidden import holds_private_key
 from ..guard.paths import Guard, open_folder
-from .changes import os_errors, supersede
 from .drafts import Draft
+from .places import os_errors
+from .uploads import supersede
 from .versions import Version, Versions
 
 _MAX_LISTED = 100

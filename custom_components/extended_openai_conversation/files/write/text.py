@@ -1,28 +1,22 @@
-"""Write a text file for a model."""
+"""Write a text file for a model. This runs in the executor."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 import os
 
-from homeassistant.core import HomeAssistant
-from homeassistant.util import dt as dt_util
-
 from ...const import SKILLS_FOLDER
 from ...documents.kinds import HEAD_BYTES, Kind, recognise
 from ...documents.text import encoding_of
-from ..access import Access, Source
-from ..audit import audited
 from ..errors import FileError
 from ..guard.forbidden import holds_private_key
 from ..guard.names import fold, respell
 from ..guard.paths import Guard, is_within, open_folder
 from ..handle import OpenFile
-from ..read.reader import async_get_reader
-from ..web.authorship import async_get_authorship, fold_text
-from .changes import check_name, os_errors
+from ..web.authorship import fold_text
 from .drafts import DRAFT_NAME, Draft, lock_of
 from .edits import Original
+from .places import check_name, os_errors
 from .versions import Versions
 
 MAX_WRITE_BYTES = 5_000_000
@@ -37,33 +31,19 @@ class Written:
 
     path: str
     size: int
+    folded_text: str
+    """Its text, as the URL guard compares it."""
 
 
-async def async_write(
-    hass: HomeAssistant, access: Access, path: str, change: Change, *, create: bool
-) -> Written:
+def write_text(guard: Guard, path: str, change: Change, *, create: bool) -> Written:
     """Change a text file, keeping its previous version."""
     # A fixed path opens the config folder for reading only.
-    guard = replace(access.guard, fixed_path=False)
-    started = dt_util.utcnow()
-
-    def write(path: str) -> tuple[Written, str]:
-        real = _resolve(guard, path)
-        name = guard.shown(real)
-        with lock_of(real), os_errors(name):
-            data = _write(guard, real, change, create=create)
-        return Written(name, len(data)), fold_text(encoding_of(data).decode(data))
-
-    with audited(hass, access.caller, "write", path) as use:
-        if (source := Source.of(path)) is Source.KB and source in access.sources:
-            path = await async_get_reader(hass).sources.async_resolve_id(access, path)
-        elif source is not None:
-            raise FileError("not_a_local_file", path)
-        written, folded = await hass.async_add_executor_job(write, path)
-        use.path = written.path
-    if authorship := async_get_authorship():
-        authorship.wrote(written.path, folded, started)
-    return written
+    guard = replace(guard, fixed_path=False)
+    real = _resolve(guard, path)
+    name = guard.shown(real)
+    with lock_of(real), os_errors(name):
+        data = _write(guard, real, change, create=create)
+    return Written(name, len(data), fold_text(encoding_of(data).decode(data)))
 
 
 def _resolve(guard: Guard, path: str) -> str:

@@ -10,7 +10,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_dumps
 from homeassistant.util.json import json_loads
 
-from ..base import FunctionError
+from ..values import FunctionError
 from .parameters import JsonSchema, alternatives_of, to_object_schema, types_of
 
 _MAX_PROBLEMS = 5

@@ -10,13 +10,13 @@ from typing import Any, override
 import probatio
 import yaml
 
-from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_bytes
 from homeassistant.util import slugify
 
 from ...const import LOGGER
-from ..templating.templates import TemplateInvalid, Templates, async_get_templates
+from ..base import Toolkit
+from ..templating.templates import TemplateInvalid, Templates
 from ..tool import FunctionTool
 from ..types import build_function
 from .mending import mend_item
@@ -73,12 +73,12 @@ class Specs:
     problems: list[SpecProblem] = field(default_factory=list)
 
 
-async def async_parse_specs(hass: HomeAssistant, text: str, owner: str = "") -> Specs:
+async def async_parse_specs(toolkit: Toolkit, text: str, owner: str = "") -> Specs:
     """Parse and compile function specs."""
     if not text.strip():
         return Specs()
-    templates = async_get_templates(hass)
-    specs, nodes = await hass.async_add_executor_job(_parse, templates, text)
+    hass = toolkit.hass
+    specs, nodes = await hass.async_add_executor_job(_parse, toolkit, text)
     for name, node in nodes.items():
         specs.tools[name].owner = owner
         try:
@@ -90,7 +90,7 @@ async def async_parse_specs(hass: HomeAssistant, text: str, owner: str = "") -> 
     return specs
 
 
-def _parse(templates: Templates, text: str) -> tuple[Specs, dict[str, yaml.Node]]:
+def _parse(toolkit: Toolkit, text: str) -> tuple[Specs, dict[str, yaml.Node]]:
     """Return the specs, and where in the text each tool came from."""
     text = _INDENT.sub(lambda match: match[0].replace("\xa0", " "), text)
     text = _FENCE.sub("", text.removeprefix("\ufeff"))
@@ -103,12 +103,12 @@ def _parse(templates: Templates, text: str) -> tuple[Specs, dict[str, yaml.Node]
         return specs, nodes
     if root is None:
         return specs, nodes
-    schema = _item_schema(templates)
+    schema = _item_schema(toolkit.templates)
     for node in root.value if isinstance(root, yaml.SequenceNode) else [root]:
         if node.tag == _NULL:  # A dash with nothing after it
             continue
         try:
-            tool = _build_tool(schema, node)
+            tool = _build_tool(toolkit, schema, node)
             if specs.tools.setdefault(tool.name, tool) is not tool:
                 raise probatio.Invalid(  # noqa: TRY301
                     "an earlier function has this name", path=["spec", "name"]
@@ -167,7 +167,9 @@ def _item_schema(templates: Templates) -> probatio.Schema:
     )
 
 
-def _build_tool(schema: probatio.Schema, node: yaml.Node) -> FunctionTool:
+def _build_tool(
+    toolkit: Toolkit, schema: probatio.Schema, node: yaml.Node
+) -> FunctionTool:
     if not isinstance(node, yaml.MappingNode):
         raise probatio.Invalid("expected `- spec:` and `function:` for each function")
     keys = [key.value for key, _ in node.value]
@@ -176,7 +178,7 @@ def _build_tool(schema: probatio.Schema, node: yaml.Node) -> FunctionTool:
     _restore_booleans(node)
     written = _SpecLoader("").build(node)
     item = schema(_without_extras(mend_item(written)))
-    tool = FunctionTool(**item["spec"], function=item["function"])
+    tool = FunctionTool(toolkit, **item["spec"], function=item["function"])
     # A function that does its own waiting would otherwise wait twice.
     tool.can_wait = not _USES_DELAY.search(str(written["function"]))
     return tool

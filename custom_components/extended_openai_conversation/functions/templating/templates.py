@@ -13,13 +13,12 @@ from jinja2 import meta, nodes
 from jinja2.sandbox import safe_range
 import probatio
 
-from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers.singleton import singleton
+from homeassistant.core import HomeAssistant
 from homeassistant.helpers.template import TemplateEnvironment
 
-from ...const import DOMAIN, LOGGER
-from ..base import FunctionError, Variables, weight
+from ...const import LOGGER
 from ..spec.yaml_text import from_yaml
+from ..values import FunctionError, Variables, weight
 from .helpers import TemplateHelpers
 
 _MAX_OUTPUT_CHARS = 8_000_000
@@ -170,10 +169,3 @@ def _parse(text: str) -> Any:
     if value is None or isinstance(value, (bool, dict, list, tuple, set)):
         return value
     return value if _NUMBER.fullmatch(text) else text
-
-
-@callback
-@singleton(f"{DOMAIN}.templates")
-def async_get_templates(hass: HomeAssistant) -> Templates:
-    """Return the template compiler."""
-    return Templates(hass)

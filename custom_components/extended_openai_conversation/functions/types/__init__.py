@@ -14,15 +14,15 @@ from ..templating.templates import Templates
 _TYPES = {
     "bash": "bash.Bash",
     "composite": "composite.Composite",
-    "edit_file": "edit_file.EditFile",
+    "edit_file": "files.EditFile",
     "native": "native.Native",
-    "read_file": "read_file.ReadFile",
+    "read_file": "files.ReadFile",
     "rest": "http.rest.Rest",
     "scrape": "http.scrape.Scrape",
     "script": "script.RunScript",
     "sqlite": "sqlite.Sqlite",
     "template": "template.RenderTemplate",
-    "write_file": "write_file.WriteFile",
+    "write_file": "files.WriteFile",
 }
 
 

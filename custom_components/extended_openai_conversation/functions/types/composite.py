@@ -7,8 +7,9 @@ import probatio
 
 from homeassistant.core import HomeAssistant
 
-from ..base import Call, Choices, Function, FunctionError, Variables, weight
+from ..base import Call, Function
 from ..templating.templates import Templates
+from ..values import Choices, FunctionError, Variables, weight
 from . import build_function
 
 # The model may choose the list, and each item may be a whole file.

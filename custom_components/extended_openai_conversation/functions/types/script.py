@@ -19,8 +19,9 @@ from homeassistant.helpers.service import async_prepare_call_from_config
 from homeassistant.helpers.template import Template, is_complex
 
 from ...const import DOMAIN
-from ..base import Call, Function, FunctionError, Variables, given
-from ..templating.templates import Templates, async_get_templates
+from ..base import Call, Function
+from ..templating.templates import Templates
+from ..values import FunctionError, Variables, given
 from .actions import (
     TARGET_KEYS,
     Action,
@@ -79,7 +80,7 @@ class RunScript(Function):
 
     @override
     async def async_check(self, call: Call, variables: Variables) -> None:
-        known = _run_variables(call.hass, variables) | {"context": call.caller.context}
+        known = _run_variables(call, variables) | {"context": call.caller.context}
         if defaults := self._script.get("variables"):
             known = defaults.async_render(call.hass, known)
         for step in self._script["sequence"]:
@@ -119,7 +120,7 @@ class RunScript(Function):
         trace.trace_clear()
         try:
             result = await script.async_run(
-                _run_variables(call.hass, variables), call.caller.context
+                _run_variables(call, variables), call.caller.context
             )
         finally:
             await script.async_unload()
@@ -207,8 +208,8 @@ def _calls(steps: list[Step]) -> Iterator[Step]:
             yield from _calls(step["repeat"]["sequence"])
 
 
-def _run_variables(hass: HomeAssistant, variables: Variables) -> dict[str, Any]:
-    names = async_get_templates(hass).environment.globals
+def _run_variables(call: Call, variables: Variables) -> dict[str, Any]:
+    names = call.toolkit.templates.environment.globals
     return (
         # Without this, an absent `area_id` would be Home Assistant's function.
         {name: value for name, value in variables.items() if name in names}

@@ -6,8 +6,9 @@ import probatio
 
 from homeassistant.helpers import config_validation as cv
 
-from ..base import Call, Function, Variables
+from ..base import Call, Function
 from ..templating.templates import Template, Templates
+from ..values import Variables
 
 
 class RenderTemplate(Function):

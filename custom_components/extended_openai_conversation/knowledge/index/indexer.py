@@ -13,7 +13,7 @@ from typing import NamedTuple
 from homeassistant.core import HomeAssistant
 
 from ...const import LOGGER
-from ...files import Access, FileError, async_get_reader
+from ...files import Access, FileError, Files
 from ...files.read.texts import Text
 from ..survey import Found
 from .database import Index
@@ -70,7 +70,9 @@ class _Job(NamedTuple):
 class Indexer:
     """Owns the index, and works through the files that differ from their records."""
 
-    def __init__(self, hass: HomeAssistant, access: Callable[[], Access]) -> None:
+    def __init__(
+        self, hass: HomeAssistant, files: Files, access: Callable[[], Access]
+    ) -> None:
         """Open nothing yet."""
         self.records: dict[int, Record] = {}
         self.waiting: dict[int, tuple[str, Found]] = {}
@@ -78,8 +80,8 @@ class Indexer:
         """Files that are still in the index, but not in the workspace."""
         self._hass = hass
         self._access = access
-        self._reader = async_get_reader(hass)
-        self._path = os.path.join(self._reader.cache_dir, "index.db")
+        self._reader = files.reader
+        self._path = os.path.join(files.cache_dir, "index.db")
         self._files: Mapping[int, tuple[str, Found]] = {}
         self._index: Index | None = None
         self._lock = asyncio.Lock()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...documents.model import Section
 from ...files.guard.forbidden import holds_private_key
-from ...files.read.results import TABLE_SUFFIXES, csv_header, section_at
+from ...files.read.notes import TABLE_SUFFIXES, csv_header, section_at
 from ...files.read.texts import Text
 
 PASSAGE_CHARS = 900

@@ -5,31 +5,40 @@ from collections.abc import Mapping, Set
 from contextlib import suppress
 import os
 import sqlite3
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ...files import Access, FileError, Source, async_get_reader
+from ...files import Access, Citation, FileError, Result, Source
 from ...files.audit import audited
 from ...files.guard.paths import Guard, is_within
 from ...files.read.listing import resolve_folder
 from ..index.indexer import is_damage, stamp
 from ..index.records import Hit, Record
+from ..library import Library
 from ..survey import version_of
 from .scan import scan
-
-if TYPE_CHECKING:
-    from ..library import Library
 
 # A note that was written a moment ago is worth this wait, a shelf of manuals is not.
 _FEW_FILES = 20
 _WAIT_SECONDS = 0.5
 
-type _Result = dict[str, Any]
+type _Json = dict[str, Any]
 
 
 async def async_search(
+    library: Library, access: Access, query: str, path: str = ""
+) -> Result:
+    """Search all files, or one folder, file, attachment or URL."""
+    data = await _async_search(library, access, query, path)
+    found = [
+        Citation(hit["path"], hit["page"], hit["line"], found=True)
+        for hit in data["results"]
+    ]
+    return Result(data, citations=found)
+
+
+async def _async_search(
     library: Library, access: Access, query: str, path: str
-) -> _Result:
-    """Search the workspace, or one folder, file, attachment or URL."""
+) -> _Json:
     indexer, allowed = library.indexer, None
     with audited(library.hass, access.caller, "search", path or "."):
         await library.async_refresh()
@@ -57,9 +66,7 @@ async def _async_indexed_ids(
 ) -> Set[int] | None:
     """Return the files that a path covers, or None for one that has to be scanned."""
     if (source := Source.of(path)) is Source.KB:
-        path = await async_get_reader(library.hass).sources.async_resolve_id(
-            access, path
-        )
+        path = await library.files.reader.sources.async_resolve_id(access, path)
     elif source is not None:
         return None
     name, is_folder = await library.hass.async_add_executor_job(
@@ -86,7 +93,7 @@ async def _async_look_up(
     query: str,
     allowed: Set[int] | None,
     denied: Set[int],
-) -> list[_Result]:
+) -> list[_Json]:
     indexer = library.indexer
     denied = denied | indexer.gone
     index = None
@@ -108,7 +115,7 @@ async def _async_look_up(
         indexer.work()
         raise
     results = []
-    rescanned: dict[int, list[_Result]] = {}
+    rescanned: dict[int, list[_Json]] = {}
     for hit in hits:
         if (path := library.ids.paths.get(hit.file_id)) is None:
             continue
@@ -140,8 +147,8 @@ def _current(guard: Guard, records: Mapping[int, Record], hits: list[Hit]) -> se
 
 async def _async_scan(
     library: Library, access: Access, path: str, query: str
-) -> list[_Result]:
-    file, text = await async_get_reader(library.hass).async_text(access, path)
+) -> list[_Json]:
+    file, text = await library.files.reader.async_text(access, path)
     if text is None or text.is_scan:
         raise FileError("no_text", file.name)
     hits = await library.hass.async_add_executor_job(scan, text, query)
@@ -150,7 +157,7 @@ async def _async_scan(
     return [_result(library, name, hit) for hit in hits]
 
 
-def _result(library: Library, path: str, hit: Hit) -> _Result:
+def _result(library: Library, path: str, hit: Hit) -> _Json:
     file_id = library.ids.by_path.get(path)
     return {
         "id": None if file_id is None else f"kb:{file_id}",

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, override
 
 import jinja2
 
-from ...base import FunctionError
+from ...values import FunctionError
 
 HOLE = "\0"
 """Stands for a value in a skeleton."""

@@ -10,7 +10,8 @@ from jinja2.filters import make_attrgetter
 from jinja2.runtime import Context
 from jinja2.visitor import NodeTransformer
 
-from ...base import Call, Choices, Variables
+from ...base import Call
+from ...values import Choices, Variables
 from ..templates import Template, Templates
 from .formatting import braces, percent
 from .pieces import Pieces, Value, own

@@ -11,8 +11,9 @@ from homeassistant.const import ENTITY_MATCH_ALL, ENTITY_MATCH_NONE, Platform
 from homeassistant.core import HomeAssistant, Service, callback, valid_entity_id
 from homeassistant.helpers import config_validation as cv, entity_registry as er
 
-from ...base import Call, FunctionError
+from ...base import Call
 from ...exposure import async_is_exposed
+from ...values import FunctionError
 from .entities import (
     async_exposed_ids,
     async_is_wholly_exposed,

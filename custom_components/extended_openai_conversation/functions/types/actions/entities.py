@@ -7,8 +7,8 @@ from typing import Any
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import group
 
-from ...base import FunctionError
 from ...exposure import async_exposed_entities, async_is_exposed
+from ...values import FunctionError
 
 _MAX_NAME_CHARS = 100
 _MAX_MATCHES = 10

@@ -15,8 +15,8 @@ from homeassistant.helpers.target import (
     async_extract_referenced_entity_ids,
 )
 
-from ...base import FunctionError
 from ...exposure import async_is_exposed
+from ...values import FunctionError
 from .entities import (
     async_exposed_ids,
     async_is_wholly_exposed,

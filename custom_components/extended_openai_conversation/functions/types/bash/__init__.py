@@ -10,11 +10,11 @@ import probatio
 
 from homeassistant.helpers import config_validation as cv
 
-from ....files import async_get_reader
 from ....files.guard.paths import Guard
-from ...base import Call, Choices, Function, FunctionError, Variables, given
+from ...base import Call, Function
 from ...templating.quoting import Pieces, compile_quoting, own
 from ...templating.templates import Templates
+from ...values import Choices, FunctionError, Variables, given
 from .confinement import Confinement, check_path
 from .policy import BlockedError, check_policy
 from .process import async_run_command
@@ -58,7 +58,7 @@ class Bash(Function):
             command, folder = await self._async_plan(call, variables)
             environment = {
                 "PATH": os.environ.get("PATH", os.defpath),
-                "HOME": async_get_reader(call.hass).workspace,
+                "HOME": call.toolkit.files.workspace.path,
                 "LANG": "C.UTF-8",
                 "TZ": call.hass.config.time_zone,
                 **command.variables,
@@ -79,7 +79,7 @@ class Bash(Function):
         cwd = own("")
         if "cwd" in self.config:
             cwd = await self.config["cwd"].async_pieces(call, variables)
-        guard = async_get_reader(call.hass).access(call.caller).guard
+        guard = call.access().guard
         return await call.hass.async_add_executor_job(
             self._plan, call, guard, pieces, cwd
         )

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 import re
 
-from ...base import FunctionError
 from ...templating.quoting import own
 from ...templating.quoting.pieces import HOLE
+from ...values import FunctionError
 from .quoting import to_shell
 from .words import SHELLS, Step
 

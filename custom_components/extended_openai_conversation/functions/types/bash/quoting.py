@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 import re
 from typing import Literal
 
-from ...base import FunctionError
 from ...templating.quoting.pieces import HOLE, Pieces, Value, is_number
+from ...values import FunctionError
 from .words import Step, Word
 
 _TOKEN = re.compile(

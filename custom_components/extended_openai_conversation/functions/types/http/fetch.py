@@ -21,7 +21,7 @@ from ....files.web import async_authorize, guarded_request
 from ....files.web.failures import failure_reason
 from ....files.web.request import MAX_REDIRECTS
 from ....files.web.urls import is_listed, same_origin
-from ...base import FunctionError
+from ...values import FunctionError
 from .request import Request
 
 _MAX_BYTES = 5_000_000

@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote
 
 from homeassistant.helpers.json import json_dumps
 
-from ...base import FunctionError
 from ...templating.quoting.pieces import HOLE, Pieces, Value, fill, is_number
+from ...values import FunctionError
 
 _URL = re.compile(
     r"(?P<origin>(?:[^/?#]*//)?[^/?#]*)(?P<path>[^?#]*)(?P<rest>.*)", re.DOTALL

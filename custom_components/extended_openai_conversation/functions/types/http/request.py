@@ -10,8 +10,9 @@ from yarl import URL
 
 from ....files.errors import FileError
 from ....files.web import parse_url
-from ...base import Call, FunctionError, Variables
+from ...base import Call
 from ...templating.quoting import Pieces, QuotingTemplate, Value
+from ...values import FunctionError, Variables
 from .quoting import Address, to_body, to_header, to_param, to_url
 
 _SECRET_WORD = re.compile(r"(?=[\w-]*\d)[\w-]{8,}|[\w-]{20,}")

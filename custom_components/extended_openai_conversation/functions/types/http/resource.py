@@ -12,9 +12,10 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.util.json import JSON_DECODE_EXCEPTIONS, json_loads
 from homeassistant.util.ssl import SSLCipherList
 
-from ...base import Call, Function, Variables
+from ...base import Call, Function
 from ...templating.quoting import compile_quoting
 from ...templating.templates import Template, Templates
+from ...values import Variables
 from .fetch import Page, async_fetch
 from .request import async_build_request
 

@@ -7,7 +7,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.json import json_dumps
 
 from ....core_pins import async_install_pins
-from ...base import FunctionError, Variables
+from ...values import FunctionError, Variables
 from . import XML_TYPES, Page, Resource
 
 

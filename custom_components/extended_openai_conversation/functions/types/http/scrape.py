@@ -11,8 +11,8 @@ from homeassistant.helpers.importlib import async_import_module
 from homeassistant.requirements import RequirementsNotFound
 
 from ....core_pins import async_install_pins
-from ...base import FunctionError, Variables
 from ...templating.templates import Templates
+from ...values import FunctionError, Variables
 from . import Page, Resource, async_render_value
 
 # Core's sensors take these, but they only describe an entity.

@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup, Tag
 import probatio
 import soupsieve
 
-from ...base import FunctionError
+from ...values import FunctionError
 from .fetch import Page
 from .resource import XML_TYPES
 

@@ -5,8 +5,9 @@ from typing import Any, override
 
 import probatio
 
-from ...base import Call, Choices, Function, Variables, given
+from ...base import Call, Function
 from ...templating.templates import Templates
+from ...values import Choices, Variables, given
 
 # The module and class of each name
 _JOBS = {

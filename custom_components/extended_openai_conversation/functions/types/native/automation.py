@@ -12,14 +12,14 @@ import yaml
 from homeassistant.components.automation import DOMAIN as AUTOMATION
 from homeassistant.components.automation.config import async_validate_config_item
 from homeassistant.config import AUTOMATION_CONFIG_PATH
-from homeassistant.core import Context, HomeAssistant, callback
+from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
-from homeassistant.helpers.singleton import singleton
 
 from ....const import DOMAIN
-from ...base import Call, Choices, Function, FunctionError, Variables, weight
+from ...base import Call, Function
 from ...spec.yaml_text import BoundedLoader
+from ...values import Choices, FunctionError, Variables, weight
 from . import automation_file
 from .needs import require_integration
 
@@ -80,17 +80,11 @@ def _parse(text: str) -> Any:
     return loader.build(loader.root())
 
 
-@callback
-@singleton(f"{DOMAIN}.automation_lock")
-def _async_get_lock(hass: HomeAssistant) -> asyncio.Lock:
-    return asyncio.Lock()
-
-
 async def _async_add(call: Call, config: dict[str, Any]) -> dict[str, Any]:
     hass = call.hass
     path = Path(hass.config.path(AUTOMATION_CONFIG_PATH))
     registry = er.async_get(hass)
-    async with _async_get_lock(hass):
+    async with call.toolkit.automations_lock:
         number = time.time_ns() // 1_000_000
         while registry.async_get_entity_id(AUTOMATION, AUTOMATION, str(number)):
             number += 1

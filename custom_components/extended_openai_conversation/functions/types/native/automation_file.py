@@ -9,7 +9,7 @@ import yaml
 
 from homeassistant.util.file import write_utf8_file_atomic
 
-from ...base import FunctionError
+from ...values import FunctionError
 
 
 def dump(value: Any, *, flow: bool = False) -> str:

@@ -4,7 +4,8 @@ from typing import Any, override
 
 from homeassistant.components.energy.data import async_get_manager
 
-from ...base import Call, Function, Variables
+from ...base import Call, Function
+from ...values import Variables
 from .needs import require_integration
 
 

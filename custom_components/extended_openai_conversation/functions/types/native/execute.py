@@ -10,7 +10,8 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.json import json_loads
 
 from ....const import LOGGER
-from ...base import Call, Function, FunctionError, Variables
+from ...base import Call, Function
+from ...values import FunctionError, Variables
 from ..actions import (
     TARGET_KEYS,
     Action,

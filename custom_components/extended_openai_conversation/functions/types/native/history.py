@@ -14,7 +14,8 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.helpers.recorder import get_instance, session_scope
 from homeassistant.util import dt as dt_util
 
-from ...base import Call, Function, FunctionError, Variables
+from ...base import Call, Function
+from ...values import FunctionError, Variables
 from ..actions import split_ids
 from .needs import (
     MAX_ROWS,

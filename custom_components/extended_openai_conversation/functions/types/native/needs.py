@@ -7,7 +7,8 @@ from homeassistant.auth.permissions.const import POLICY_READ
 from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
 
-from ...base import Call, FunctionError
+from ...base import Call
+from ...values import FunctionError
 from ..actions import async_check_permission, async_require_exposed
 
 MAX_ROWS = 5000

@@ -10,7 +10,8 @@ from homeassistant.components.recorder import statistics
 from homeassistant.helpers.recorder import get_instance
 from homeassistant.util import dt as dt_util
 
-from ...base import Call, Function, FunctionError, Variables
+from ...base import Call, Function
+from ...values import FunctionError, Variables
 from ..actions import split_ids
 from .needs import (
     MAX_ROWS,

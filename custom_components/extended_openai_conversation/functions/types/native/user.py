@@ -2,7 +2,8 @@
 
 from typing import Any, override
 
-from ...base import Call, Function, Variables
+from ...base import Call, Function
+from ...values import Variables
 
 
 class GetUser(Function):

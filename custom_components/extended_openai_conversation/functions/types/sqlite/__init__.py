@@ -9,11 +9,11 @@ import probatio
 
 from homeassistant.helpers import config_validation as cv
 
-from ....files import async_get_reader
-from ...base import Call, Choices, Function, FunctionError, Variables
+from ...base import Call, Function
 from ...exposure import async_exposed_entities
 from ...templating.quoting import Pieces, compile_quoting
 from ...templating.templates import Templates
+from ...values import Choices, FunctionError, Variables
 from .query import Query
 from .quoting import is_statement, to_sql
 
@@ -71,7 +71,7 @@ class Sqlite(Function):
         chosen = [value.text for value in pieces.values if value.is_chosen]
         # What the author names, or asks for without the model's help, is meant.
         visible = exposed | set(_ENTITY_ID.findall(pieces.skeleton()[0]))
-        guard = async_get_reader(call.hass).access(call.caller).guard
+        guard = call.access().guard
         path = call.hass.config.path(self.config["db_url"])
         query = await call.hass.async_add_executor_job(
             lambda: Query(

@@ -9,7 +9,7 @@ import time
 from typing import Any
 from urllib.parse import quote
 
-from ...base import FunctionError
+from ...values import FunctionError
 from .recorder import EntityFilter
 
 MAX_SECONDS = 30

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 import re
 from typing import Any
 
-from ...base import FunctionError
 from ...templating.quoting.pieces import HOLE, Pieces, Value, fill, is_number
+from ...values import FunctionError
 
 _TOKEN = re.compile(
     r"""'(?:[^']|'')*'?|"(?:[^"]|"")*"?|`(?:[^`]|``)*`?|\[[^]]*]?"""

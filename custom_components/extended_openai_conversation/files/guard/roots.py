@@ -1,0 +1,14 @@
+"""The folders that hold the household's files."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Root:
+    """A folder on disk, and who may do what in it."""
+
+    name: str
+    """The top folder under which its files appear. The workspace has no name."""
+    path: str
+    admin_only: bool = False
+    writable: bool = False

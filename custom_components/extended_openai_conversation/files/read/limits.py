@@ -1,0 +1,32 @@
+"""Refuse the files that are of no use, or too large to be parsed."""
+
+from ...documents.kinds import Kind, recognise
+from ..errors import FileError
+from ..handle import OpenFile
+
+MAX_DOCUMENT_BYTES = 200_000_000
+MAX_PICTURE_BYTES = 50_000_000
+
+
+def checked_kind(file: OpenFile) -> Kind:
+    """Recognise a file, and refuse one that is of no use or past its limit."""
+    kind = Kind.DOCUMENT if file.url else recognise(file.head, file.name)
+    if kind is Kind.BINARY:
+        raise FileError("binary_file", file.name)
+    if kind is Kind.PICTURE and file.size > MAX_PICTURE_BYTES:
+        raise FileError(
+            "picture_too_large", file.name, reason=megabytes(MAX_PICTURE_BYTES)
+        )
+    if kind is not Kind.TEXT and file.size > MAX_DOCUMENT_BYTES:
+        raise FileError(
+            "document_too_large",
+            file.name,
+            size=file.size,
+            limit=megabytes(MAX_DOCUMENT_BYTES),
+        )
+    return kind
+
+
+def megabytes(size: float) -> str:
+    """Return a size as messages give it."""
+    return f"{size / 10**6:.0f} MB"

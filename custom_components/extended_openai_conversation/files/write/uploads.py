@@ -1,0 +1,72 @@
+"""Store a file that arrives in pieces."""
+
+from contextlib import suppress
+import os
+import stat
+import threading
+
+from ..errors import FileError
+from ..guard.paths import FILE_FLAGS, Guard
+from .drafts import Draft, lock_of
+from .places import open_new_place
+from .versions import Versions
+
+
+def check_upload(guard: Guard, path: str, replace: bool) -> None:
+    """Refuse an upload before any of it is sent."""
+    with open_new_place(guard, path) as (parent, name, _), suppress(FileNotFoundError):
+        if stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
+            raise FileError("not_a_file", path)
+        if not replace:
+            raise FileExistsError
+
+
+class Upload:
+    """A hidden file beside its destination, which takes its name once it is whole."""
+
+    def __init__(self, guard: Guard, path: str, *, replace: bool) -> None:
+        """Touch nothing yet."""
+        self._guard, self._path, self._replace = guard, path, replace
+        self._draft: Draft | None = None
+        # A cancelled request closes the upload while a job of its own may be running.
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def opener(self, _path: str, _flags: int) -> int:
+        """Create the hidden file, for `open`."""
+        with self._lock:
+            if self._closed:
+                raise FileError("file_not_found", self._path)
+            check_upload(self._guard, self._path, self._replace)
+            with open_new_place(self._guard, self._path) as (parent, *_):
+                self._draft = Draft(parent)
+            return os.dup(self._draft.descriptor)
+
+    def place(self) -> None:
+        """Give the file its name."""
+        with (
+            self._lock,
+            open_new_place(self._guard, self._path) as (parent, name, real),
+        ):
+            if self._draft and self._replace:
+                supersede(self._guard, self._draft, parent, real)
+            elif self._draft:
+                self._draft.place(name, replace=False)
+
+    def close(self) -> None:
+        """Remove what has not been placed."""
+        with self._lock:
+            draft, self._draft, self._closed = self._draft, None, True
+            if draft:
+                draft.close()
+
+
+def supersede(guard: Guard, draft: Draft, parent: int, real: str) -> None:
+    """Put a draft in a file's place, keeping the file as a version."""
+    name = os.path.basename(real)
+    with lock_of(real):
+        if os.path.isfile(real) and not os.path.islink(real):
+            with open(os.open(name, FILE_FLAGS, dir_fd=parent), "rb") as old:
+                draft.resemble(os.fstat(old.fileno()))
+                Versions(guard).keep(real, old.fileno())
+        draft.place(name, replace=True)

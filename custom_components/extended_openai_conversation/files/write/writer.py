@@ -1,0 +1,60 @@
+"""The writer, through which every change to a file goes."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+
+from homeassistant.core import HomeAssistant
+from homeassistant.util import dt as dt_util
+
+from ..access import Access, Source
+from ..audit import Use, audited
+from ..errors import FileError
+from ..read.sources import Sources
+from ..web.authorship import async_get_authorship
+from .text import Change, Written, write_text
+
+
+class Writer:
+    """Makes changes, and tells the household and the listeners of each."""
+
+    def __init__(self, hass: HomeAssistant, sources: Sources) -> None:
+        """Start with no listener."""
+        self._hass = hass
+        self._sources = sources
+        self.listeners: list[Callable[[], Awaitable[None]]] = []
+
+    @asynccontextmanager
+    async def async_changing(
+        self, access: Access, action: str, path: str
+    ) -> AsyncIterator[Use]:
+        """Surround a change. When this ends, the listeners have seen it."""
+        with audited(self._hass, access.caller, action, path) as use:
+            yield use
+        for listener in self.listeners:
+            await listener()
+
+    async def async_change(
+        self, access: Access, action: str, change: Callable[..., None], *paths: str
+    ) -> None:
+        """Run a function of the guard and some paths in the executor."""
+        async with self.async_changing(access, action, " to ".join(paths)):
+            await self._hass.async_add_executor_job(change, access.guard, *paths)
+
+    async def async_write(
+        self, access: Access, path: str, change: Change, *, create: bool
+    ) -> Written:
+        """Change a text file, keeping its previous version."""
+        started = dt_util.utcnow()
+        async with self.async_changing(access, "write", path) as use:
+            if (source := Source.of(path)) is Source.KB and source in access.sources:
+                path = await self._sources.async_resolve_id(access, path)
+            elif source is not None:
+                raise FileError("not_a_local_file", path)
+            written = await self._hass.async_add_executor_job(
+                partial(write_text, access.guard, path, change, create=create)
+            )
+            use.path = written.path
+            if authorship := async_get_authorship():
+                authorship.wrote(written.path, written.folded_text, started)
+        return written

@@ -1,0 +1,25 @@
+"""Register what the page talks to."""
+
+from pathlib import Path
+
+from homeassistant.components.http import StaticPathConfig
+from homeassistant.core import HomeAssistant
+
+from ..files.write.drafts import sweep
+from ..runtime import async_get_runtime
+from .commands import async_register_commands
+from .sidebar import static_url
+from .views import AskView, FileView
+
+
+async def async_setup_endpoints(hass: HomeAssistant) -> None:
+    """Register the page's modules and endpoints, and clear up after a crash."""
+    files = async_get_runtime(hass).files
+    hass.async_add_executor_job(sweep, files.workspace.path, files.versions_dir)
+    async_register_commands(hass)
+    hass.http.register_view(FileView)
+    hass.http.register_view(AskView)
+    modules = str(Path(__file__).with_name("frontend"))
+    await hass.http.async_register_static_paths(
+        [StaticPathConfig(static_url(hass), modules, cache_headers=False)]
+    )

@@ -1,0 +1,37 @@
+"""The page's entry in the sidebar."""
+
+from functools import partial
+
+from homeassistant.components import frontend
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.loader import async_get_loaded_integration
+
+from ..const import DOMAIN
+
+MAX_UPLOAD_BYTES = 200_000_000
+
+
+def static_url(hass: HomeAssistant) -> str:
+    """Name the version, so that a browser never mixes the modules of two."""
+    return f"/{DOMAIN}_static/{async_get_loaded_integration(hass, DOMAIN).version}"
+
+
+@callback
+def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
+    """Put the page in the sidebar, until the callback is called."""
+    frontend.async_register_built_in_panel(
+        hass,
+        "custom",
+        sidebar_title="Assistant files",
+        sidebar_icon="mdi:folder-search",
+        frontend_url_path=DOMAIN,
+        config={
+            "_panel_custom": {
+                "name": "assistant-files-panel",
+                "module_url": f"{static_url(hass)}/panel.js",
+            },
+            "max_upload_bytes": MAX_UPLOAD_BYTES,
+        },
+        require_admin=True,
+    )
+    return partial(frontend.async_remove_panel, hass, DOMAIN)

@@ -1,0 +1,70 @@
+"""The built-in tools that read."""
+
+from typing import Any, override
+
+from ..functions import Call
+from ..functions.types.files import PAGING_PROPERTIES, to_paging
+from ..functions.values import Variables, given
+from ..knowledge import async_search
+from .builtin import Builtin, text
+
+
+class ReadFileTool(Builtin):
+    """`read_file`."""
+
+    read_only = True
+    description = (
+        "Read a file: text, PDF, Office, mail or picture. "
+        "If the result has next_offset, pass it as offset to read on."
+    )
+    properties = {
+        "path": text("File name, kb:<id>, attachment:<name> or https URL"),
+        **PAGING_PROPERTIES,
+    }
+    required = ("path",)
+
+    @override
+    async def async_run(self, call: Call, variables: Variables) -> Any:
+        path, paging = variables["path"].strip(), to_paging(given(variables))
+        reader = call.toolkit.files.reader
+        return call.unpack(
+            await reader.async_read(call.access(), path, paging, call.abilities)
+        )
+
+
+class ListFilesTool(Builtin):
+    """`list_files`."""
+
+    read_only = True
+    description = "List the household's files."
+    properties = {
+        "path": text("Folder. Leave out for the top"),
+        "pattern": text("Find names in subfolders too, like *.pdf"),
+        "offset": {"type": "integer", "description": "A result's next_offset"},
+    }
+
+    @override
+    async def async_run(self, call: Call, variables: Variables) -> Any:
+        return await call.toolkit.library.async_list(call.access(), **given(variables))
+
+
+class SearchFilesTool(Builtin):
+    """`search_files`."""
+
+    read_only = True
+    description = (
+        "Search the household's manuals, notes and bills. "
+        "A result's line is the offset to read on from."
+    )
+    properties = {
+        "query": text("A question or keywords, in the files' language"),
+        "path": text("Only this folder, file, attachment or URL"),
+    }
+    required = ("query",)
+
+    @override
+    async def async_run(self, call: Call, variables: Variables) -> Any:
+        library = call.toolkit.library
+        return call.unpack(
+            await async_search(library, call.access(), **given(variables))
+        )
