@@ -1,44 +1,13 @@
-"""Recognise what kind of file some bytes begin."""
+"""The table of formats, and which of them a file is."""
 
-import codecs
+from collections.abc import Callable
 from enum import StrEnum
-import re
+from typing import NamedTuple
+
+from . import signatures
+from .signatures import OLE, ZIP, is_text, suffix_of
 
 HEAD_BYTES = 8192
-
-_CONTROL = bytes([*range(8), *range(14, 26), *range(28, 32)])
-_MAX_CONTROL_SHARE = 0.05
-# A power cut leaves such a run in a log, which is text all the same.
-_NUL_RUN = re.compile(rb"\0{32,}")
-
-ZIP = b"PK\x03\x04"
-OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-RTF = b"{\\rtf1"
-HEIF = re.compile(rb"....ftyp(?:hei[cmsx]|hev[cx]|m[is]f1)", re.DOTALL)
-_PICTURE = re.compile(
-    rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*"
-    rb"|BM....\0{4}|....ftypavi[fs]",
-    re.DOTALL,
-)
-_PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-\d\.\d")
-_PDF_OBJECT = re.compile(rb"[\r\n]\d+ \d+ obj\b")
-# Readers of PDF skip this much, such as the warning of a web server's script.
-_PDF_LEAD_BYTES = 1024
-
-_MAIL_HEADERS = re.compile(rb"(?:[!-9;-~]+[ \t]*:.*\n(?:[ \t].*\n)*)+")
-_MAIL_HEADER_NAME = re.compile(rb"^([!-9;-~]+)[ \t]*:", re.MULTILINE)
-# People type these in notes too, but only mail programs write the second set.
-_TYPED_HEADERS = {b"from", b"to", b"subject", b"date", b"content-type"}
-_MACHINE_HEADERS = {
-    b"arc-seal",
-    b"authentication-results",
-    b"content-transfer-encoding",
-    b"delivered-to",
-    b"dkim-signature",
-    b"message-id",
-    b"mime-version",
-    b"return-path",
-}
 
 
 class Kind(StrEnum):
@@ -51,74 +20,100 @@ class Kind(StrEnum):
     DOCUMENT = "document"
 
 
-_SUFFIXES = {
-    suffix: kind
-    for kind, suffixes in (
-        (Kind.PDF, "pdf"),
-        (Kind.PICTURE, "avif bmp gif heic heif jpeg jpg png tif tiff webp"),
-        (Kind.DOCUMENT, "doc docm docx eml msg odp ods odt ppt pptm pptx rtf"),
-        (Kind.DOCUMENT, "xls xlsb xlsm xlsx"),
-    )
-    for suffix in suffixes.split()
-}
+class Unsupported(NamedTuple):
+    """Stands for the module of a format that is recognised but not read."""
+
+    advice: str
+    """What the file is, and what to save it as."""
+
+
+class FileFormat(NamedTuple):
+    """A format, and what tells its files from others."""
+
+    module: str | Unsupported
+    """The module in `formats/` that has its `extract(file, out)`."""
+    suffixes: str
+    kind: Kind = Kind.DOCUMENT
+    signature: Callable[[bytes, str], bool] | None = None
+    """Judges by the file's first bytes and its name."""
+    zip_parts: tuple[str, ...] | None = None
+    """A ZIP has all of these, at the start of a member's name or of its `mimetype`."""
+    ole_streams: tuple[str, ...] = ()
+    """A Windows compound file has one of these, at the start of a stream's name."""
+
+
+_OOXML = "[content_types].xml"
+_OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
+
+# The first format that matches a file is taken.
+FORMATS = (
+    FileFormat("rtf", "rtf", signature=signatures.is_rtf),
+    FileFormat(
+        "picture",
+        "avif bmp gif heic heif jpeg jpg png tif tiff webp",
+        Kind.PICTURE,
+        signatures.is_picture,
+    ),
+    FileFormat("mail.eml", "eml", signature=signatures.is_mail),
+    FileFormat("pdf", "pdf", Kind.PDF, signatures.is_pdf),
+    FileFormat(
+        "mail.msg", "msg", ole_streams=("__properties_version1.0", "__substg1.0_")
+    ),
+    FileFormat("office.docx", "docm docx", zip_parts=(_OOXML, "word/")),
+    FileFormat("office.pptx", "pptm pptx", zip_parts=(_OOXML, "ppt/")),
+    FileFormat(
+        Unsupported("an XLSB workbook. Save it as XLSX"),
+        "xlsb",
+        zip_parts=(_OOXML, "xl/workbook.bin"),
+    ),
+    FileFormat("sheets", "xlsm xlsx", zip_parts=(_OOXML, "xl/")),
+    FileFormat("sheets", "ods", zip_parts=(f"{_OPEN_DOCUMENT}spreadsheet",)),
+    FileFormat("sheets", "xls", ole_streams=("workbook", "book")),
+    FileFormat(
+        "office.legacy", "doc ppt", ole_streams=("worddocument", "powerpoint document")
+    ),
+    FileFormat(
+        Unsupported("OpenDocument text. Save it as DOCX"),
+        "odt",
+        zip_parts=(f"{_OPEN_DOCUMENT}text",),
+    ),
+    FileFormat(
+        Unsupported("OpenDocument slides. Save them as PDF"),
+        "odp",
+        zip_parts=(_OPEN_DOCUMENT,),
+    ),
+    FileFormat(
+        Unsupported("an EPUB book. Save it as PDF"),
+        "",
+        zip_parts=("application/epub+zip",),
+    ),
+    FileFormat(
+        Unsupported("a Pages, Numbers or Keynote file. Export it as PDF"),
+        "",
+        zip_parts=("index/document.iwa",),
+    ),
+    FileFormat(Unsupported("a ZIP archive. Unpack it"), "", zip_parts=()),
+)
+_BY_SUFFIX = {suffix: entry for entry in FORMATS for suffix in entry.suffixes.split()}
+
+
+def by_signature(head: bytes, name: str) -> FileFormat | None:
+    """Return the format of a file that is neither a ZIP nor a compound file."""
+    for entry in FORMATS:
+        if entry.signature and entry.signature(head, name):
+            return entry
+    return None
 
 
 def recognise(head: bytes, name: str) -> Kind:
     """Return the kind of a file. Its content decides, and its name breaks ties."""
-    named = _SUFFIXES.get(suffix_of(name))
-    if head.startswith((ZIP, OLE, RTF)):
+    if head.startswith((ZIP, OLE)):
         return Kind.DOCUMENT
-    if b"\0" in head and (_PICTURE.match(head) or HEIF.match(head)):
-        return Kind.PICTURE
-    if is_mail(head, name):
-        return Kind.DOCUMENT
-    if is_pdf(head, name):
-        return Kind.PDF
+    if found := by_signature(head, name):
+        return found.kind
     if head and is_text(head):
         return Kind.TEXT
     # The worker says what is wrong with a file that is not what its name promises.
-    return named or (Kind.BINARY if head else Kind.TEXT)
-
-
-def suffix_of(name: str) -> str:
-    """Return what follows the last dot of a name, in lower case."""
-    _, dot, suffix = name.rpartition(".")
-    return suffix.lower() if dot else ""
-
-
-def is_pdf(head: bytes, name: str) -> bool:
-    """Return whether a file is a PDF, as opposed to a text about one."""
-    named = suffix_of(name) == "pdf"
-    if _PDF_START.match(head):
-        return named or bool(_PDF_OBJECT.search(head)) or not is_text(head)
-    return (
-        named and b"%PDF-" in head[:_PDF_LEAD_BYTES] and bool(_PDF_OBJECT.search(head))
-    )
-
-
-def is_mail(head: bytes, name: str) -> bool:
-    """Return whether a file is one mail, as opposed to a note that looks like one."""
-    named = suffix_of(name) == "eml"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        head = head.decode("utf-16", "replace").encode()
-    head = head.removeprefix(codecs.BOM_UTF8).lstrip()
-    if named and head.startswith((b"From ", b">From ")):
-        head = head.partition(b"\n")[2]
-    if not (block := _MAIL_HEADERS.match(head + b"\n")):
-        return False
-    names = set(_MAIL_HEADER_NAME.findall(block[0].lower()))
-    if named:
-        return bool(names & (_TYPED_HEADERS | _MACHINE_HEADERS | {b"received"}))
-    # The servers on its way can fill the whole head before the sender is named.
-    origin = names & {b"from", b"received"}
-    return bool(origin and names & _MACHINE_HEADERS) and b"@" in block[0]
-
-
-def is_text(head: bytes) -> bool:
-    """Return whether a file that begins with these bytes is text."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return not head.startswith(codecs.BOM_UTF32_LE)
-    if b"\0" in head and not (head := _NUL_RUN.sub(b"", head)):
-        return False
-    controls = len(head) - len(head.translate(None, _CONTROL))
-    return controls <= len(head) * _MAX_CONTROL_SHARE
+    if named := _BY_SUFFIX.get(suffix_of(name)):
+        return named.kind
+    return Kind.BINARY if head else Kind.TEXT

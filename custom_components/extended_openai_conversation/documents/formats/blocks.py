@@ -22,7 +22,7 @@ class Heading(str):
     __slots__ = ()
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     """A table cell, which may be merged with those to its right and below."""
 
     blocks: list[Block]
@@ -30,7 +30,7 @@ class Cell(NamedTuple):
     rows: int = 1
 
 
-def number(text: str | None, default: int = 0) -> int:
+def to_int(text: str | None, default: int = 0) -> int:
     """Return the whole number in an attribute."""
     try:
         return int(text or "")
@@ -51,7 +51,7 @@ def linked(text: str, target: str) -> str:
     return f"{text.rstrip()} <{target}>{text[len(text.rstrip()) :]}"
 
 
-def raised(text: str) -> str:
+def superscript(text: str) -> str:
     """Return superscript text, whose digits must not join the number before them."""
     return text.translate(_SUPERSCRIPTS)
 
@@ -66,7 +66,7 @@ def one_line(blocks: Iterable[Block]) -> str:
     )
 
 
-def table(rows: list[list[Cell]]) -> list[Block]:
+def table(rows: list[list[TableCell]]) -> list[Block]:
     """Return a table, or the content of one that is only a frame around text."""
     filled = [[cell for cell in row if cell.blocks] for row in rows]
     grid = list(_grid(rows))
@@ -76,7 +76,7 @@ def table(rows: list[list[Cell]]) -> list[Block]:
     return [block for row in filled for cell in row for block in cell.blocks]
 
 
-def _grid(rows: list[list[Cell]]) -> Iterator[list[str]]:
+def _grid(rows: list[list[TableCell]]) -> Iterator[list[str]]:
     """Put each cell in its column, beside those that reach down from above."""
     above: dict[int, tuple[str, int]] = {}
     for index, row in enumerate(rows):

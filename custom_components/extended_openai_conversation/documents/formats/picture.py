@@ -6,9 +6,9 @@ from typing import BinaryIO
 from PIL import ExifTags, Image, UnidentifiedImageError
 from PIL.TiffImagePlugin import TiffImageFile
 
-from ..kinds import HEAD_BYTES, HEIF
+from ..kinds import HEAD_BYTES
 from ..model import DocumentError, Picture
-from ..worker.protocol import MAX_PICTURE_BYTES
+from ..signatures import HEIF
 
 MAX_SIDE = 1568
 MAX_MEGAPIXELS = 200
@@ -16,7 +16,7 @@ MAX_MEGAPIXELS = 200
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "AVIF")
 _LOSSLESS = ("PNG", "GIF", "BMP")
 _JPEG_QUALITY = 85
-# What a photo takes as a PNG is better spent on a JPEG.
+# A PNG larger than this is likely a photo, and is sent as a JPEG.
 _MAX_PNG_BYTES = 1_000_000
 _STRIP_PIXELS = 4_000_000
 _PREVIEW_OR_MASK = 0b101
@@ -62,9 +62,8 @@ def encode(image: Image.Image, *, lossless: bool = False) -> Picture:
         image.save(png := BytesIO(), "PNG", compress_level=3)
         if png.tell() <= _MAX_PNG_BYTES:
             return Picture("image/png", png.getvalue())
-    # At this size and quality, even noise takes less than the limit.
+    # At this size and quality, even noise stays under the worker's limit on a reply.
     image.save(jpeg := BytesIO(), "JPEG", quality=_JPEG_QUALITY)
-    assert jpeg.tell() <= MAX_PICTURE_BYTES
     return Picture("image/jpeg", jpeg.getvalue())
 
 

@@ -16,7 +16,7 @@ def write_table(out: Output, rows: Iterable[Sequence[str]]) -> None:
     if not top:
         return
     lines = [_line(row) for row in top]
-    header = _header_index(top)
+    header = header_index(top)
     for index, line in enumerate(lines):
         out.write(line)
         if index == header:
@@ -26,11 +26,14 @@ def write_table(out: Output, rows: Iterable[Sequence[str]]) -> None:
     out.header(None)
 
 
-def _header_index(rows: list[Sequence[str]]) -> int:
-    """Pass over titles and notes, which fill at most half of the table's width."""
+def header_index(rows: Iterable[Sequence[str]]) -> int:
+    """Return which of a table's first rows is its header.
+
+    Titles and notes above it fill at most half of the table's width.
+    """
     counts = [sum(map(bool, row)) for row in rows]
-    widest = max(counts)
-    return next(index for index, count in enumerate(counts) if count * 2 > widest)
+    widest = max(counts, default=0)
+    return next((at for at, count in enumerate(counts) if count * 2 > widest), 0)
 
 
 def _line(row: Sequence[str]) -> str:

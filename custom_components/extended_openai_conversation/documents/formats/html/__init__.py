@@ -12,16 +12,16 @@ from ...model import DocumentError
 from ...output import Output
 from ..blocks import (
     Block,
-    Cell,
+    TableCell,
     heading,
     linked,
-    number,
     one_line,
-    raised,
+    superscript,
     table,
+    to_int,
     write_blocks,
 )
-from .hidden import Hidden
+from .visibility import Visibility
 
 # A cell with more than this in several paragraphs is a column of the page.
 MAX_CELL_CHARACTERS = 600
@@ -37,7 +37,8 @@ _BLOCK = re.compile(
 ).fullmatch
 _HEADING = re.compile("h[1-6]").fullmatch
 _SCHEMES = ("https://", "http://", "mailto:")
-# Mail pads its preview with these. Joiners inside a word are spelling.
+# Newsletters pad their preview text with these invisible characters. A zero-width
+# joiner inside a word is kept, since it is part of the spelling in some scripts.
 _PADDING = re.compile(r"[\u00ad\u034f\u200b\ufeff]|(?<!\S)[\u200c\u200d]+")
 
 
@@ -68,7 +69,7 @@ def _render(document: Document, url: str | None) -> list[Block]:
     if (base := document.select_one("base[href]")) is not None:
         url = _address(url, base.attr("href"))
     try:
-        return _Flow(Hidden(document), url).of(document, tiny=False)
+        return _Renderer(Visibility(document), url).blocks_in(document, tiny=False)
     except RecursionError as err:
         raise DocumentError("too_complex", "its elements nest too deeply") from err
 
@@ -82,7 +83,7 @@ def _address(base: str | None, href: str | None) -> str | None:
     return None
 
 
-def _is_layout(row: list[Cell]) -> bool:
+def _is_layout(row: list[TableCell]) -> bool:
     """Return whether a row arranges the page, rather than holding one record."""
     return any(
         any(not isinstance(block, str) and len(block) > 1 for block in cell.blocks)
@@ -91,18 +92,18 @@ def _is_layout(row: list[Cell]) -> bool:
     )
 
 
-class _Flow:
+class _Renderer:
     """Gathers text into lines. `tiny` says that the inherited font size is zero."""
 
-    def __init__(self, hidden: Hidden, base: str | None) -> None:
-        self._hidden = hidden
+    def __init__(self, visibility: Visibility, base: str | None) -> None:
+        self._visibility = visibility
         self._base = base
         self._blocks: list[Block] = []
         self._line: list[str] = []
         self._item = 0
         self._step = 0
 
-    def of(self, node: Node, tiny: bool) -> list[Block]:
+    def blocks_in(self, node: Node, tiny: bool) -> list[Block]:
         """Return the blocks inside a node, leaving the current line as it is."""
         outer = self._blocks, self._line
         blocks: list[Block] = []
@@ -129,26 +130,26 @@ class _Flow:
         if not isinstance(node, Element):
             return
         tag = node.tag
-        if _SKIPPED(tag) or self._hidden.hides(node):
+        if _SKIPPED(tag) or self._visibility.hides(node):
             return
-        tiny = self._hidden.is_tiny(node, tiny)
+        tiny = self._visibility.is_tiny(node, tiny)
         if (blocks := self._structure(node, tiny)) is not None:
             self._extend(blocks)
             return
         if is_block := _BLOCK(tag):
             self._end_line()
         start = len(self._blocks), len(self._line)
-        self._line.append(self._lead(node))
+        self._line.append(self._attribute_text(node))
         for child in node.children:
             self._add(child, tiny)
         if tag == "a":
             self._link(node, *start)
         elif tag == "sup" and node.select_one("a") is None:
-            self._line[start[1] :] = map(raised, self._line[start[1] :])
+            self._line[start[1] :] = map(superscript, self._line[start[1] :])
         elif is_block or tag == "br":
             self._end_line()
 
-    def _lead(self, node: Element) -> str:
+    def _attribute_text(self, node: Element) -> str:
         """Return what an element shows besides its text."""
         match node.tag:
             case "img" if alt := (node.attr("alt") or "").strip():
@@ -175,8 +176,9 @@ class _Flow:
                 return self._table(node, tiny)
             case "ul" | "ol" | "menu":
                 outer = self._item, self._step
-                self._item, self._step = number(node.attr("start"), 1), int(tag == "ol")
-                blocks = self.of(node, tiny)
+                self._item = to_int(node.attr("start"), 1)
+                self._step = 1 if tag == "ol" else 0
+                blocks = self.blocks_in(node, tiny)
                 self._item, self._step = outer
                 return blocks
             case "li":
@@ -185,7 +187,7 @@ class _Flow:
                 text = self._verbatim(node).strip("\n")
                 return [text] if text.strip() else []
             case _ if _HEADING(tag):
-                blocks = self.of(node, tiny)
+                blocks = self.blocks_in(node, tiny)
                 if blocks and isinstance(blocks[0], str):
                     blocks[0] = heading(int(tag[1]), blocks[0])
                 return blocks
@@ -196,7 +198,7 @@ class _Flow:
             return node.text
         if not isinstance(node, Element) or _SKIPPED(node.tag):
             return ""
-        if self._hidden.hides(node):
+        if self._visibility.hides(node):
             return ""
         text = "".join([self._verbatim(child) for child in node.children])
         if node.tag == "a" and (address := _address(self._base, node.attr("href"))):
@@ -204,12 +206,12 @@ class _Flow:
         return f"{text}\n" if node.tag in ("br", "div") else text
 
     def _list_item(self, node: Element, tiny: bool) -> list[Block]:
-        item = number(node.attr("value"), self._item)
+        item = to_int(node.attr("value"), self._item)
         self._item = item + self._step
         label = f"{item}." if self._step else "-"
         return [
             f"{' ' if index else label} {block}" if isinstance(block, str) else block
-            for index, block in enumerate(self.of(node, tiny))
+            for index, block in enumerate(self.blocks_in(node, tiny))
         ]
 
     def _shown(self, node: Element, *tags: str) -> list[Element]:
@@ -218,19 +220,19 @@ class _Flow:
             for child in node.children
             if isinstance(child, Element)
             and child.tag in tags
-            and not self._hidden.hides(child)
+            and not self._visibility.hides(child)
         ]
 
     def _table(self, node: Element, tiny: bool) -> list[Block]:
         blocks: list[Block] = []
         for caption in self._shown(node, "caption"):
-            blocks += self.of(caption, tiny)
+            blocks += self.blocks_in(caption, tiny)
         rows = [
             [
-                Cell(
-                    self.of(cell, self._hidden.is_tiny(cell, tiny=False)),
-                    number(cell.attr("colspan"), 1),
-                    number(cell.attr("rowspan"), 1),
+                TableCell(
+                    self.blocks_in(cell, self._visibility.is_tiny(cell, tiny=False)),
+                    to_int(cell.attr("colspan"), 1),
+                    to_int(cell.attr("rowspan"), 1),
                 )
                 for cell in self._shown(row, "td", "th")
             ]

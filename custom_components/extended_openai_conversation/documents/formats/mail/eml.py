@@ -14,7 +14,7 @@ from ...text import encoding_of
 from ..blocks import Block
 from .message import (
     HEADERS,
-    Attachment,
+    AttachedFile,
     Mail,
     body_blocks,
     codec_of,
@@ -77,7 +77,7 @@ def read_mime(data: bytes) -> Mail:
     return mail
 
 
-def _read(part: EmailMessage, attachments: list[Attachment]) -> list[Block]:
+def _read(part: EmailMessage, attachments: list[AttachedFile]) -> list[Block]:
     """Return the body within a part, and add the files that it holds."""
     kind = part.get_content_type()
     if kind == "multipart/encrypted":
@@ -95,7 +95,7 @@ def _read(part: EmailMessage, attachments: list[Attachment]) -> list[Block]:
             return [f"{key}: {value}" for c in children for key, value in c.items()]
         subject = re.sub(r"[/\\]", "-", children[0].get("Subject", "")) or "message"
         name = part.get_filename() or f"{subject}.eml"
-        attachments.append(Attachment(name, "message/rfc822", children[0].as_bytes()))
+        attachments.append(AttachedFile(name, "message/rfc822", children[0].as_bytes()))
         return []
     data = cast("bytes", part.get_payload(decode=True))
     name = part.get_filename("")
@@ -104,12 +104,12 @@ def _read(part: EmailMessage, attachments: list[Attachment]) -> list[Block]:
         name or part.is_attachment()
     ):
         return _body(part, data)
-    attachments.append(Attachment(name, kind, data))
+    attachments.append(AttachedFile(name, kind, data))
     return []
 
 
 def _read_parts(
-    kind: str, parts: list[EmailMessage], attachments: list[Attachment]
+    kind: str, parts: list[EmailMessage], attachments: list[AttachedFile]
 ) -> list[Block]:
     if kind == "multipart/signed":
         parts = parts[:1]

@@ -31,7 +31,7 @@ _SIGNATURES = {b"%PDF-": ".pdf", b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 
 
 @dataclass(slots=True)
-class Attachment:
+class AttachedFile:
     """A file in a mail, whose name and type may be missing."""
 
     name: str
@@ -45,7 +45,7 @@ class Mail:
 
     headers: dict[str, str] = field(default_factory=dict)
     body: list[Block] = field(default_factory=list)
-    attachments: list[Attachment] = field(default_factory=list)
+    attachments: list[AttachedFile] = field(default_factory=list)
 
     def header_lines(self) -> list[str]:
         """Return one line for each header that has a value."""
@@ -88,7 +88,7 @@ def body_blocks(text: str, subtype: str) -> list[Block]:
     if subtype == "html":
         return html_blocks(text)
     if subtype == "rtf":
-        from .rtf_body import rtf_blocks  # noqa: PLC0415 - few mails need it
+        from ..rtf import rtf_blocks  # noqa: PLC0415 - few mails need it
 
         return rtf_blocks(text)
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
@@ -117,7 +117,7 @@ def write_mail(out: Output, mail: Mail) -> None:
     write_blocks(out, [*lines, *([""] if lines and mail.body else []), *mail.body])
 
 
-def _name(attachment: Attachment) -> str:
+def _name(attachment: AttachedFile) -> str:
     """Return a name on one line, without folders and with a suffix."""
     name = "".join(filter(str.isprintable, " ".join(attachment.name.split())))
     name = name.replace("\\", "/").rpartition("/")[2].strip(". ")[-MAX_NAME:]
@@ -126,7 +126,7 @@ def _name(attachment: Attachment) -> str:
     return (name or "attachment") + _suffix(attachment)
 
 
-def _suffix(attachment: Attachment) -> str:
+def _suffix(attachment: AttachedFile) -> str:
     for signature, suffix in _SIGNATURES.items():
         if attachment.data.startswith(signature):
             return suffix

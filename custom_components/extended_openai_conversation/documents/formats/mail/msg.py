@@ -14,7 +14,7 @@ from ...model import DocumentError
 from ...output import Output
 from ..blocks import Block
 from .message import (
-    Attachment,
+    AttachedFile,
     Mail,
     body_blocks,
     codec_of,
@@ -200,7 +200,9 @@ def _read(message: _Storage) -> Mail:
         if name.endswith(".rpmsg"):
             raise encrypted("Microsoft's rights management")
         mail.attachments.append(
-            Attachment(name, item.text(_ATTACHMENT_TYPE), item.binary(_ATTACHMENT_DATA))
+            AttachedFile(
+                name, item.text(_ATTACHMENT_TYPE), item.binary(_ATTACHMENT_DATA)
+            )
         )
     return mail
 

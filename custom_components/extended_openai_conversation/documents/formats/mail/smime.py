@@ -7,6 +7,7 @@ _SIGNED_DATA = bytes.fromhex("06092a864886f70d010702")
 _DATA = bytes.fromhex("06092a864886f70d010701")
 _OCTET_STRING = 0x04
 _CONSTRUCTED = 0x20
+_END_MARK = b"\0\0"
 
 
 def signed_content(envelope: bytes) -> bytes:
@@ -36,4 +37,6 @@ def _octets(data: bytes, position: int) -> tuple[bytes, int]:
     while data[position] if open_ended else position < end:
         piece, position = _octets(data, position)
         pieces.append(piece)
-    return b"".join(pieces), position + 2 * open_ended
+    if open_ended:
+        position += len(_END_MARK)
+    return b"".join(pieces), position

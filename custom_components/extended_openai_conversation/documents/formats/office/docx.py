@@ -8,17 +8,17 @@ from ...model import DocumentError
 from ...output import Output
 from ..blocks import (
     Block,
-    Cell,
+    TableCell,
     heading,
     linked,
-    number,
     one_line,
-    raised,
+    superscript,
     table,
+    to_int,
     write_blocks,
 )
+from ..ooxml import A, Part, R, W, attribute, local_name, main_part
 from .drawings import graphic, picture
-from .package import A, Part, R, W, attribute, local_name, main_part
 from .word_styles import LEVELS, VAL, Numbering, Styles, is_on
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -126,7 +126,7 @@ class _Reader:
             elif child.tag == f"{W}altChunk":
                 blocks += self._imported(child)
             elif child.tag not in _SKIPPED:
-                blocks += self._blocks(_chosen(child))
+                blocks += self._blocks(_first_alternative(child))
         return blocks
 
     def _imported(self, chunk: Element) -> list[Block]:
@@ -194,8 +194,12 @@ class _Reader:
         if hidden:
             return ""
         text = self._inline(run, floating, hidden)
-        is_raised = attribute(properties, f"{W}vertAlign", VAL) == "superscript"
-        return raised(text) if is_raised and run.find(_TEXT) is not None else text
+        is_superscript = attribute(properties, f"{W}vertAlign", VAL) == "superscript"
+        return (
+            superscript(text)
+            if is_superscript and run.find(_TEXT) is not None
+            else text
+        )
 
     def _special(self, element: Element, floating: list[Block], hidden: bool) -> str:
         tag = element.tag
@@ -209,7 +213,7 @@ class _Reader:
             return _symbol(element)
         if tag == f"{W}ffData":
             return _form_field(element)
-        text = self._inline(_chosen(element), floating, hidden)
+        text = self._inline(_first_alternative(element), floating, hidden)
         if tag == f"{W}hyperlink" and (address := self._part.address(element)):
             return linked(text, address)
         if text and tag in _MATH:
@@ -227,23 +231,23 @@ class _Reader:
             elif child.tag.endswith("}textpath") and (text := child.get("string")):
                 blocks.append(text)
             else:
-                blocks += self._drawing(_chosen(child))
+                blocks += self._drawing(_first_alternative(child))
         return blocks
 
     def _table(self, element: Element) -> list[Block]:
-        rows: list[list[Cell]] = []
+        rows: list[list[TableCell]] = []
         # For each column, where the cell is that a vertical merge would extend.
-        above: dict[int, tuple[list[Cell], int]] = {}
+        above: dict[int, tuple[list[TableCell], int]] = {}
         for row in _children(element, f"{W}tr"):
             options = row.find(f"{W}trPr")
             if options is not None and options.find(f"{W}del") is not None:
                 continue
-            column = number(attribute(options, f"{W}gridBefore", VAL))
-            cells = [Cell([], column)] if column else []
+            column = to_int(attribute(options, f"{W}gridBefore", VAL))
+            cells = [TableCell([], column)] if column else []
             current = {}
             for cell in _children(row, f"{W}tc"):
                 options = cell.find(f"{W}tcPr")
-                span = number(attribute(options, f"{W}gridSpan", VAL), 1)
+                span = to_int(attribute(options, f"{W}gridSpan", VAL), 1)
                 merge = None if options is None else options.find(f"{W}vMerge")
                 if (
                     merge is not None
@@ -254,14 +258,14 @@ class _Reader:
                     first[index] = first[index]._replace(rows=first[index].rows + 1)
                 else:
                     current[column] = cells, len(cells)
-                    cells.append(Cell(self._blocks(cell), span))
+                    cells.append(TableCell(self._blocks(cell), span))
                 column += span
             rows.append(cells)
             above = current
         return table(rows)
 
 
-def _chosen(element: Element) -> Element:
+def _first_alternative(element: Element) -> Element:
     """Return one version of content that is stored for both new and old programs."""
     return element[0] if element.tag == _ALTERNATIVES and len(element) else element
 
@@ -282,5 +286,5 @@ def _form_field(field: Element) -> str:
             "☒" if is_on(box.find(f"{W}default") if state is None else state) else "☐"
         )
     entries = field.findall(f"{W}ddList/{W}listEntry")
-    index = number(attribute(field, f"{W}ddList/{W}result", VAL))
+    index = to_int(attribute(field, f"{W}ddList/{W}result", VAL))
     return entries[index].get(VAL, "") if 0 <= index < len(entries) else ""

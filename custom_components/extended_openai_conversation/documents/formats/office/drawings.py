@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
-from ..blocks import Block, Cell, linked, number, raised, table
+from ..blocks import Block, TableCell, linked, superscript, table, to_int
+from ..ooxml import A, Part, R, attribute, local_name
 from ..sheets.numbers import number_format
 from .labels import numeral
-from .package import A, Part, R, attribute, local_name
 
 _STYLES = {
     "alphaLc": "lowerLetter",
@@ -26,12 +26,12 @@ def paragraphs(body: Element | None, part: Part, *, bullets: bool = False) -> li
     for paragraph in () if body is None else body.iterfind(f"{A}p"):
         if not (text := _text(paragraph, part).strip()):
             continue
-        level = min(number(attribute(paragraph, f"{A}pPr", "lvl")), 8)
+        level = min(to_int(attribute(paragraph, f"{A}pPr", "lvl")), 8)
         counts = {key: count for key, count in counts.items() if key <= level}
         previous = counts.pop(level, None)
         kinds = {local_name(item): item for item in paragraph.iterfind(f"{A}pPr/*")}
         if (auto := kinds.get("buAutoNum")) is not None:
-            start = number(auto.get("startAt"), 1)
+            start = to_int(auto.get("startAt"), 1)
             counts[level] = start if previous is None else previous + 1
             style = _STYLES.get(auto.get("type", "")[:7], "")
             text = f"{numeral(counts[level], style)}. {text}"
@@ -55,8 +55,8 @@ def _run(run: Element) -> str:
     if run.tag == f"{A}br":
         return "\n"
     text = "".join(item.text or "" for item in run.iter() if item.tag.endswith("}t"))
-    is_raised = number(attribute(run, f"{A}rPr", "baseline")) > 0
-    return raised(text) if is_raised else text
+    is_superscript = to_int(attribute(run, f"{A}rPr", "baseline")) > 0
+    return superscript(text) if is_superscript else text
 
 
 def picture(properties: Element | None) -> list[Block]:
@@ -82,10 +82,10 @@ def _table(element: Element, part: Part) -> list[Block]:
     return table(
         [
             [
-                Cell(
+                TableCell(
                     [*paragraphs(cell.find(f"{A}txBody"), part)],
-                    number(cell.get("gridSpan"), 1),
-                    number(cell.get("rowSpan"), 1),
+                    to_int(cell.get("gridSpan"), 1),
+                    to_int(cell.get("rowSpan"), 1),
                 )
                 for cell in row.iterfind(f"{A}tc")
                 if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE
@@ -150,13 +150,13 @@ def _points(series: Element, *names: str) -> dict[int, str]:
 
 
 def _level(source: Element, code: str) -> dict[int, str]:
-    show = number_format(0, code, mac=False)
+    show = number_format(0, code, from_1904=False)
     points = {}
     for point in source.iterfind(".//{*}pt"):
         text = "".join(point.itertext()).strip()
         with suppress(ValueError):
             text = show(float(text)) if code else text
-        points[number(point.get("idx"))] = text
+        points[to_int(point.get("idx"))] = text
     return points
 
 
@@ -168,7 +168,7 @@ def _smart_art(part: Part) -> list[Block]:
     }
     children = defaultdict(list)
     links = part.root.findall("{*}cxnLst/{*}cxn")
-    for link in sorted(links, key=lambda link: number(link.get("srcOrd"))):
+    for link in sorted(links, key=lambda link: to_int(link.get("srcOrd"))):
         if link.get("type", "parOf") == "parOf":
             children[link.get("srcId")].append(link.get("destId"))
     lines: list[Block] = []
@@ -177,7 +177,7 @@ def _smart_art(part: Part) -> list[Block]:
         if text := texts.pop(node, ""):
             lines.append(f"{'  ' * depth}- {text}")
         for child in children.pop(node, ()):
-            add(child, depth + bool(text))
+            add(child, depth + 1 if text else depth)
 
     inner = {child for group in children.values() for child in group}
     for node in sorted(texts, key=inner.__contains__):

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element
 
 from ...model import DocumentError
 from ...output import Output
-from ..blocks import Block, heading, number, write_blocks
+from ..blocks import Block, heading, to_int, write_blocks
+from ..ooxml import A, Part, R, attribute, local_name, main_part
 from .drawings import graphic, paragraphs, picture
-from .package import A, Part, R, attribute, local_name, main_part
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 
@@ -69,7 +69,7 @@ class _Layouts:
 def _place(shape: Element) -> tuple[int, int] | None:
     for path in (f"*/{A}xfrm/{A}off", f"{P}xfrm/{A}off"):
         if (offset := shape.find(path)) is not None:
-            return number(offset.get("y")), number(offset.get("x"))
+            return to_int(offset.get("y")), to_int(offset.get("x"))
     return None
 
 

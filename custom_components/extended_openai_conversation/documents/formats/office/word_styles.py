@@ -5,9 +5,9 @@ import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from ..blocks import number
+from ..blocks import to_int
+from ..ooxml import Part, W, attribute
 from .labels import numeral
-from .package import Part, W, attribute
 
 VAL = f"{W}val"
 LEVELS = 9
@@ -16,7 +16,7 @@ _HEADING = re.compile(r"heading ([1-9])|title", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"%([1-9])")
 
 
-class Format(NamedTuple):
+class ParagraphFormat(NamedTuple):
     """The properties that change a paragraph's text."""
 
     outline: int = LEVELS
@@ -44,40 +44,40 @@ class Styles:
 
     def __init__(self, document: Part) -> None:
         """Index the styles, which are resolved when they are first used."""
-        self._formats: dict[str | None, Format] = {}
+        self._formats: dict[str | None, ParagraphFormat] = {}
         self._styles = {
             style.get(f"{W}styleId", ""): style
             for part in document.related("styles")
             for style in part.root.iterfind(f"{W}style")
         }
 
-    def named(self, identifier: str | None) -> Format:
+    def named(self, identifier: str | None) -> ParagraphFormat:
         """Return the format of a style, with what it inherits."""
         if (known := self._formats.get(identifier)) is not None:
             return known
         # Set first, so that styles based on each other come to an end.
-        result = self._formats[identifier] = Format()
+        result = self._formats[identifier] = ParagraphFormat()
         if (style := self._styles.get(identifier or "")) is not None:
             base = self.named(attribute(style, f"{W}basedOn", VAL))
             if name := _HEADING.fullmatch(attribute(style, f"{W}name", VAL) or ""):
-                base = base._replace(outline=number(name[1], 1) - 1)
+                base = base._replace(outline=to_int(name[1], 1) - 1)
             if (vanish := style.find(f"{W}rPr/{W}vanish")) is not None:
                 base = base._replace(hidden=is_on(vanish))
             result = self._formats[identifier] = _apply(base, style.find(f"{W}pPr"))
         return result
 
-    def of(self, properties: Element | None) -> Format:
+    def of(self, properties: Element | None) -> ParagraphFormat:
         """Return the format of a paragraph with these properties."""
         return _apply(self.named(attribute(properties, f"{W}pStyle", VAL)), properties)
 
 
-def _apply(base: Format, properties: Element | None) -> Format:
+def _apply(base: ParagraphFormat, properties: Element | None) -> ParagraphFormat:
     if (outline := attribute(properties, f"{W}outlineLvl", VAL)) is not None:
-        base = base._replace(outline=number(outline, LEVELS))
+        base = base._replace(outline=to_int(outline, LEVELS))
     if properties is not None and (listing := properties.find(f"{W}numPr")) is not None:
         base = base._replace(
             list_id=attribute(listing, f"{W}numId", VAL) or base.list_id,
-            level=number(attribute(listing, f"{W}ilvl", VAL), base.level) % LEVELS,
+            level=to_int(attribute(listing, f"{W}ilvl", VAL), base.level) % LEVELS,
         )
     return base
 
@@ -106,8 +106,8 @@ class Numbering:
             if style := attribute(shared, f"{W}numStyleLink", VAL):
                 shared = by_style.get(style, shared)
             levels = {
-                number(level.get(f"{W}ilvl")): _Level(
-                    number(attribute(level, f"{W}start", VAL)),
+                to_int(level.get(f"{W}ilvl")): _Level(
+                    to_int(attribute(level, f"{W}start", VAL)),
                     attribute(level, f"{W}numFmt", VAL) or "decimal",
                     attribute(level, f"{W}lvlText", VAL) or "",
                     is_on(level.find(f"{W}isLgl")),
@@ -116,14 +116,14 @@ class Numbering:
             }
             identifier = item.get(f"{W}numId", "")
             for override in item.iterfind(f"{W}lvlOverride"):
-                index = number(override.get(f"{W}ilvl"))
+                index = to_int(override.get(f"{W}ilvl"))
                 start = attribute(override, f"{W}startOverride", VAL)
                 if start is not None and index in levels:
-                    levels[index] = levels[index]._replace(start=number(start))
+                    levels[index] = levels[index]._replace(start=to_int(start))
                     self._restarts[identifier].append(index)
             self._lists[identifier] = shared, levels
 
-    def label(self, paragraph: Format) -> str:
+    def label(self, paragraph: ParagraphFormat) -> str:
         """Count a paragraph, and return its bullet or number, if it has one."""
         if paragraph.list_id not in self._lists:
             return ""

@@ -15,7 +15,8 @@ def extract(file: BinaryIO, out: Output) -> None:
     """Write each sheet as a table."""
     empty = True
     for sheet in _sheets(file):
-        out.mark(f"Sheet: {' '.join(sheet.name.split())}{' (hidden)' * sheet.hidden}")
+        name = " ".join(sheet.name.split())
+        out.mark(f"Sheet: {name} (hidden)" if sheet.hidden else f"Sheet: {name}")
         write_table(out, sheet.rows())
         for text in sheet.text_boxes:
             out.write(text)

@@ -11,11 +11,18 @@ _EPOCH_1904 = date(1904, 1, 1)
 _LONE_PARTS = {"ddd": "%a", "dddd": "%A", "mmm": "%b", "mmmm": "%B"}
 
 
-def date_format(codes: list[str], decimals: int, mac: bool) -> Callable[[float], str]:
+def date_format(
+    codes: list[str], decimals: int, from_1904: bool
+) -> Callable[[float], str]:
     """Return what shows the parts that codes such as `yyyy`, `mm` or `[h]` ask for."""
     if any(code.startswith("[") for code in codes):
         units = [_UNIT_SECONDS.get(code.strip("[")[0], _DAY) for code in codes]
-        return lambda value: "-" * (value < 0) + _clock(abs(value), units, decimals)
+
+        def duration(value: float) -> str:
+            text = _clock(abs(value), units, decimals)
+            return f"-{text}" if value < 0 else text
+
+        return duration
 
     letters = "".join(code[0] for code in codes)
     # An m is the minute after hours or before seconds, and otherwise the month.
@@ -36,16 +43,16 @@ def date_format(codes: list[str], decimals: int, mac: bool) -> Callable[[float],
     def show(value: float) -> str:
         if value < 0 and not pattern:
             return f"-{show(-value)}"
-        if value < 0 and not mac:
+        if value < 0 and not from_1904:
             raise OverflowError
         days = (value + half_tick) // 1
         time = _clock(max(value - days, 0), clock, decimals) if clock else ""
-        if not pattern or not (days or mac):
+        if not pattern or not (days or from_1904):
             return time or "0"
-        if mac:
+        if from_1904:
             day = _EPOCH_1904 + timedelta(days)
         else:
-            day = _EPOCH_1900 + timedelta(days + (days < _FALSE_LEAP_DAY))
+            day = _EPOCH_1900 + timedelta(days + 1 if days < _FALSE_LEAP_DAY else days)
         text = day.isoformat() if pattern == "%Y-%m-%d" else day.strftime(pattern)
         return f"{text} {time}" if time else text
 

@@ -8,9 +8,10 @@ import re
 
 from .dates import date_format
 
-type Show = Callable[[float], str]
+type Formatter = Callable[[float], str]
 
-# Those that follow the reader's locale stand here without a currency sign.
+# The formats that a workbook names by number alone. Where Excel takes the currency
+# sign from the computer's locale, it is left out.
 _BUILT_IN = {
     number: code
     for code, numbers in {
@@ -62,8 +63,8 @@ def general(value: float) -> str:
     return f"{value:.11G}" if len(text) > _PRECISION and abs(value) < 10**8 else text
 
 
-def number_format(number: int, code: str | None, mac: bool) -> Show:
-    """Return what shows a format, in a workbook whose dates start in 1904 if `mac`."""
+def number_format(number: int, code: str | None, from_1904: bool) -> Formatter:
+    """Return what shows a format. Some workbooks count their days from 1904."""
     code = code or _BUILT_IN.get(number, "General")
     if code.lower() in ("general", "@"):
         return general
@@ -73,7 +74,7 @@ def number_format(number: int, code: str | None, mac: bool) -> Show:
             sections.append([])
         else:
             sections[-1].append(item)
-    choices = _choices([part for part in sections[:3] if "@" not in part], mac)
+    choices = _choices([part for part in sections[:3] if "@" not in part], from_1904)
 
     def show(value: float) -> str:
         for compare, limit, section, signed in choices:
@@ -88,8 +89,8 @@ def number_format(number: int, code: str | None, mac: bool) -> Show:
 
 
 def _choices(
-    sections: list[list[str]], mac: bool
-) -> list[tuple[Callable[[float, float], bool], float, Show, bool]]:
+    sections: list[list[str]], from_1904: bool
+) -> list[tuple[Callable[[float, float], bool], float, Formatter, bool]]:
     """Say when each section applies, and whether it needs a minus sign added."""
     choices = []
     first_limit = 0.0
@@ -105,13 +106,13 @@ def _choices(
             negative = sign in ("<", "<=") and limit <= 0
         else:
             negative = index == 1 and not first_limit
-        # A loss that only its colour tells from a gain gets a sign all the same.
+        # A negative number that the format only colours red still gets a minus sign.
         shown, gain = (
             set(_literal(part)).difference("0#?,. ")
             for part in (tokens, sections[0 if index else -1])
         )
         marked = negative and ("-" in shown or bool(shown - gain))
-        choices.append((_COMPARE[sign], limit, _section(tokens, mac), not marked))
+        choices.append((_COMPARE[sign], limit, _section(tokens, from_1904), not marked))
     return choices
 
 
@@ -130,23 +131,24 @@ def _literal(tokens: list[str]) -> str:
     return text
 
 
-def _section(tokens: list[str], mac: bool) -> Show:
+def _section(tokens: list[str], from_1904: bool) -> Formatter:
     lower = [token.lower() for token in tokens]
     places = [index for index, token in enumerate(tokens) if token in _DIGITS]
     if "general" in lower:
         start = end = lower.index("general")
-        body: Show = general
+        body: Formatter = general
     elif (codes := list(filter(_DATE_CODE.fullmatch, lower))) and (
         not places
         or ("." in tokens and tokens[places[0] - 1] == "." and "s" in codes[-1])
     ):
-        return date_format(codes, len(places), mac)
+        return date_format(codes, len(places), from_1904)
     elif not places:
         text = _literal(tokens)
         return lambda _: text
     else:
         start, end = places[0], places[-1]
-        start -= tokens[start - 1 : start] == ["."]
+        if start and tokens[start - 1] == ".":
+            start -= 1
         if tail := _NUMBER_TAIL.match("".join(tokens[end + 1 :])):
             end += tail.end()
         body = _digits(tokens[start : end + 1], 2 * tokens.count("%"))
@@ -160,7 +162,7 @@ def _section(tokens: list[str], mac: bool) -> Show:
     return show
 
 
-def _digits(tokens: list[str], shift: int) -> Show:
+def _digits(tokens: list[str], shift: int) -> Formatter:
     """Return what shows the digits of a number that is not negative."""
     if tokens.count("/") == 1 and tokens[tokens.index("/") + 1] != "0":
         return _fraction(tokens)
@@ -190,7 +192,7 @@ def _digits(tokens: list[str], shift: int) -> Show:
         left, _, right = text.partition(".")
         left = left.lstrip("0").zfill(width)
         right = right.rstrip("0").ljust(least, "0")
-        return (_fill(whole, left) if masked else left) + (right and f".{right}")
+        return (_fill(whole, left) if masked else left) + (f".{right}" if right else "")
 
     return show
 
@@ -206,7 +208,7 @@ def _fill(mask: list[str], digits: str) -> str:
     return digits + text
 
 
-def _scientific(mantissa: list[str], width: int) -> Show:
+def _scientific(mantissa: list[str], width: int) -> Formatter:
     digits = _digits(mantissa, 0)
     step = max(mantissa.index(".") if "." in mantissa else len(mantissa), 1)
 
@@ -219,7 +221,7 @@ def _scientific(mantissa: list[str], width: int) -> Show:
     return show
 
 
-def _fraction(tokens: list[str]) -> Show:
+def _fraction(tokens: list[str]) -> Formatter:
     above, _, below = _literal(tokens).partition("/")
     fixed = int(below) if below.isdecimal() else 0
 

@@ -5,14 +5,12 @@ Expat loads no external entity, and it limits how far internal ones expand.
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
-import posixpath
 import re
-from urllib.parse import unquote
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 from zipfile import ZipFile
 
-from ...model import DocumentError
-from .numbers import Show, general, number_format
+from ..ooxml import Package
+from .numbers import Formatter, general, number_format
 from .sheet import Sheet
 
 _CHUNK_BYTES = 16384
@@ -30,19 +28,13 @@ class _Workbook:
     """The parts that all sheets share."""
 
     def __init__(self, archive: ZipFile) -> None:
-        self._archive = archive
-        self._names = {
-            name.replace("\\", "/").lstrip("/").lower(): name
-            for name in archive.namelist()
-        }
-        self._path = dict(self._links("").values())["officeDocument"]
-        if self._path.endswith(".bin"):
-            raise DocumentError("unsupported_format", "an XLSB workbook. Save as XLSX")
+        self._package = Package(archive)
+        self._path = self._related("")["officeDocument"]
         self._root = self._parse(self._path)
         # Strict and transitional files differ in this.
         self._ns = self._root.tag.removesuffix("workbook")
         self._uncalculated = self._flag("calcPr", "fullCalcOnLoad")
-        parts = dict(self._links(self._path).values())
+        parts = self._related(self._path)
         self._styles = self._read_styles(parts["styles"]) if "styles" in parts else {}
         self._strings: list[str] = []
         if path := parts.get("sharedStrings"):
@@ -50,38 +42,30 @@ class _Workbook:
 
     def sheets(self) -> Iterator[Sheet]:
         """Read one sheet at a time."""
-        links = self._links(self._path)
+        links = self._package.links(self._path)
         for entry in self._root.iterfind("{*}sheets/{*}sheet"):
             hidden = entry.get("state", "visible") != "visible"
             sheet = Sheet(_unescape(entry.get("name", "")), hidden)
             link = next((v for k, v in entry.items() if k.endswith("}id")), "")
             if link:
-                self._read_cells(sheet, links[link][1])
-                self._read_notes(sheet, links[link][1])
+                self._read_cells(sheet, links[link].target)
+                self._read_notes(sheet, links[link].target)
             yield sheet
 
     def _flag(self, tag: str, name: str) -> bool:
         return any(item.get(name) in _TRUE for item in self._root.iter(self._ns + tag))
 
     def _parse(self, path: str) -> Element:
-        return fromstring(self._archive.read(self._names[path]))  # noqa: S314
+        if (root := self._package.xml(path)) is None:
+            raise LookupError(path)
+        return root
 
-    def _links(self, path: str) -> dict[str, tuple[str, str]]:
-        """Return the kind and path of each part that a part refers to, by id."""
-        folder, name = posixpath.split(path)
-        if (
-            links := posixpath.join(folder, "_rels", f"{name}.rels")
-        ) not in self._names:
-            return {}
-        found = {}
-        for link in self._parse(links):
-            target = posixpath.join(folder, unquote(link.get("Target", "")).lower())
-            if (target := posixpath.normpath(target).lstrip("/")) in self._names:
-                found[link.attrib["Id"]] = (
-                    posixpath.basename(link.attrib["Type"]),
-                    target,
-                )
-        return found
+    def _related(self, path: str) -> dict[str, str]:
+        """Return the path of each part that a part refers to, by its kind."""
+        links = self._package.links(path).values()
+        return {
+            link.kind: link.target for link in links if link.target in self._package
+        }
 
     def _stream(self, path: str, rest: Element, parent: str) -> Iterator[Element]:
         """Give the children of `parent`, and leave what else the part holds in `rest`.
@@ -92,7 +76,7 @@ class _Workbook:
         holder = builder.start("", {})
         parser = XMLParser(target=builder)  # noqa: S314
         items = None
-        with self._archive.open(self._names[path]) as part:
+        with self._package.open(path) as part:
             while chunk := part.read(_CHUNK_BYTES):
                 parser.feed(chunk)
                 if items is None and len(holder):
@@ -104,20 +88,20 @@ class _Workbook:
         yield from holder[0].iterfind(f"{parent}/*")
         rest.extend(holder)
 
-    def _read_styles(self, path: str) -> dict[str | None, Show]:
+    def _read_styles(self, path: str) -> dict[str | None, Formatter]:
         root = self._parse(path)
-        mac = self._flag("workbookPr", "date1904")
+        from_1904 = self._flag("workbookPr", "date1904")
         codes = {
             int(item.attrib["numFmtId"]): item.get("formatCode")
             for item in root.iterfind("{*}numFmts/{*}numFmt")
         }
 
         @cache
-        def show(number: int) -> Show:
-            shown = number_format(number, codes.get(number), mac)
+        def show(number: int) -> Formatter:
+            shown = number_format(number, codes.get(number), from_1904)
             return shown if shown is general else lru_cache(4096)(shown)
 
-        styles: dict[str | None, Show] = {
+        styles: dict[str | None, Formatter] = {
             str(index): show(int(style.get("numFmtId", 0)))
             for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf"))
         }
@@ -182,7 +166,7 @@ class _Workbook:
 
     def _read_notes(self, sheet: Sheet, path: str) -> None:
         threads: dict[tuple[int, int], list[str]] = {}
-        for kind, target in self._links(path).values():
+        for kind, target in self._related(path).items():
             if kind == "comments":
                 for note in self._parse(target).iterfind("*/{*}comment"):
                     text = "".join(map(self._text, note))

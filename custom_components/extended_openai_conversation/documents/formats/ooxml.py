@@ -1,15 +1,15 @@
-"""The zip of XML parts that Word and PowerPoint save."""
+"""The zip of XML parts that Word, PowerPoint and Excel save."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 import posixpath
-from typing import BinaryIO, NamedTuple
+from typing import IO, BinaryIO, NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from zipfile import BadZipFile, ZipFile
 import zlib
 
-from ...model import DocumentError
+from ..model import DocumentError
 
 MAX_XML_BYTES = 100_000_000
 
@@ -37,10 +37,18 @@ class Package:
         """Index the parts, whose names are not case-sensitive."""
         self._archive = archive
         self._entries = {
-            entry.filename.lower().replace("\\", "/"): entry
+            entry.filename.lower().replace("\\", "/").lstrip("/"): entry
             for entry in archive.infolist()
         }
         self._size = 0
+
+    def __contains__(self, name: str) -> bool:
+        """Return whether there is such a part."""
+        return name.lower() in self._entries
+
+    def open(self, name: str) -> IO[bytes]:
+        """Open a part that is parsed as a stream, to which the limit does not apply."""
+        return self._archive.open(self._entries[name.lower()])
 
     def read(self, name: str) -> bytes | None:
         """Return the content of a part, if there is such a part."""
@@ -62,6 +70,20 @@ class Package:
                 data = data.replace(_STRICT % family, _USUAL % family)
         return fromstring(data)  # noqa: S314 - expat bounds entities and fetches none
 
+    def links(self, name: str) -> dict[str, Link]:
+        """Return the relationships of a part by id. The package's own go by ""."""
+        folder, base = posixpath.split(name)
+        root = self.xml(posixpath.join(folder, "_rels", f"{base}.rels"))
+        links = {}
+        for link in () if root is None else root:
+            target = link.get("Target", "")
+            if link.get("TargetMode") != "External":
+                path = posixpath.join("/", folder, unquote(target))
+                target = posixpath.normpath(path).lstrip("/")
+            kind = link.get("Type", "").rpartition("/")[2]
+            links[link.get("Id", "")] = Link(kind, target)
+        return links
+
 
 class Part:
     """A part and its relationships."""
@@ -69,17 +91,8 @@ class Part:
     def __init__(self, package: Package, name: str, root: Element) -> None:
         """Read the relationships of the part with this name."""
         self.root = root
-        self.links: dict[str, Link] = {}
         self.package = package
-        folder, base = posixpath.split(name)
-        links = package.xml(posixpath.join(folder, "_rels", f"{base}.rels"))
-        for link in () if links is None else links:
-            target = link.get("Target", "")
-            if link.get("TargetMode") != "External":
-                path = posixpath.join("/", folder, unquote(target))
-                target = posixpath.normpath(path).lstrip("/")
-            kind = link.get("Type", "").rpartition("/")[2]
-            self.links[link.get("Id", "")] = Link(kind, target)
+        self.links = package.links(name)
 
     def follow(self, identifier: str | None) -> Part | None:
         """Return the part that a relationship leads to."""

@@ -19,7 +19,7 @@ _CLIPPED = re.compile(r"overflow\s*:\s*hidden", re.IGNORECASE)
 _NO_SIZE = re.compile(rf"font-size{_ZERO}", re.IGNORECASE)
 
 
-class Hidden:
+class Visibility:
     """Judges by attributes, inline styles, and rules for a single class or id.
 
     An element that any rule may show, on some screen or in some state, is kept.

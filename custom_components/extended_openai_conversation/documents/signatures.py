@@ -1,0 +1,92 @@
+"""Tell from the first bytes of a file, and its name, whether it is of a format."""
+
+import codecs
+import re
+
+_CONTROL = bytes([*range(8), *range(14, 26), *range(28, 32)])
+_MAX_CONTROL_SHARE = 0.05
+# A power cut can leave a run of NUL bytes in a log, which is still text.
+_NUL_RUN = re.compile(rb"\0{32,}")
+
+ZIP = b"PK\x03\x04"
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+HEIF = re.compile(rb"....ftyp(?:hei[cmsx]|hev[cx]|m[is]f1)", re.DOTALL)
+_PICTURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*"
+    rb"|BM....\0{4}|....ftypavi[fs]",
+    re.DOTALL,
+)
+_PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-\d\.\d")
+_PDF_OBJECT = re.compile(rb"[\r\n]\d+ \d+ obj\b")
+# Readers of PDF skip this much, such as the warning of a web server's script.
+_PDF_LEAD_BYTES = 1024
+
+_MAIL_HEADERS = re.compile(rb"(?:[!-9;-~]+[ \t]*:.*\n(?:[ \t].*\n)*)+")
+_MAIL_HEADER_NAME = re.compile(rb"^([!-9;-~]+)[ \t]*:", re.MULTILINE)
+# People also type these headers in notes.
+_TYPED_HEADERS = {b"from", b"to", b"subject", b"date", b"content-type"}
+# Only mail programs write these.
+_MACHINE_HEADERS = {
+    b"arc-seal",
+    b"authentication-results",
+    b"content-transfer-encoding",
+    b"delivered-to",
+    b"dkim-signature",
+    b"message-id",
+    b"mime-version",
+    b"return-path",
+}
+
+
+def suffix_of(name: str) -> str:
+    """Return what follows the last dot of a name, in lower case."""
+    _, dot, suffix = name.rpartition(".")
+    return suffix.lower() if dot else ""
+
+
+def is_picture(head: bytes, name: str) -> bool:
+    """Return whether a file is a picture, as opposed to a text that begins with BM."""
+    return b"\0" in head and bool(_PICTURE.match(head) or HEIF.match(head))
+
+
+def is_rtf(head: bytes, name: str) -> bool:
+    """Return whether a file is Rich Text."""
+    return head.startswith(b"{\\rtf1")
+
+
+def is_pdf(head: bytes, name: str) -> bool:
+    """Return whether a file is a PDF, as opposed to a text about one."""
+    named = suffix_of(name) == "pdf"
+    if _PDF_START.match(head):
+        return named or bool(_PDF_OBJECT.search(head)) or not is_text(head)
+    return (
+        named and b"%PDF-" in head[:_PDF_LEAD_BYTES] and bool(_PDF_OBJECT.search(head))
+    )
+
+
+def is_mail(head: bytes, name: str) -> bool:
+    """Return whether a file is one mail, as opposed to a note that looks like one."""
+    named = suffix_of(name) == "eml"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        head = head.decode("utf-16", "replace").encode()
+    head = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    if named and head.startswith((b"From ", b">From ")):
+        head = head.partition(b"\n")[2]
+    if not (block := _MAIL_HEADERS.match(head + b"\n")):
+        return False
+    names = set(_MAIL_HEADER_NAME.findall(block[0].lower()))
+    if named:
+        return bool(names & (_TYPED_HEADERS | _MACHINE_HEADERS | {b"received"}))
+    # `Received` headers can fill the whole head, so that `From` is not in it.
+    origin = names & {b"from", b"received"}
+    return bool(origin and names & _MACHINE_HEADERS) and b"@" in block[0]
+
+
+def is_text(head: bytes) -> bool:
+    """Return whether a file that begins with these bytes is text."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return not head.startswith(codecs.BOM_UTF32_LE)
+    if b"\0" in head and not (head := _NUL_RUN.sub(b"", head)):
+        return False
+    controls = len(head) - len(head.translate(None, _CONTROL))
+    return controls <= len(head) * _MAX_CONTROL_SHARE
