@@ -33,8 +33,17 @@ async def refusal(reading):
     return str(caught.value)
 
 
+async def outline(data, name):
+    """Return what is known of a document besides its text."""
+    return (await _extract(data, name))[0]
+
+
 async def extract(data, name, **options):
     """Return a document's lines, and the files that it encloses by name."""
+    return (await _extract(data, name, **options))[1:]
+
+
+async def _extract(data, name, **options):
     pool = WorkerPool()
     with TemporaryFile() as source, TemporaryFile() as text, TemporaryFile() as rest:
         source.write(data)
@@ -48,7 +57,11 @@ async def extract(data, name, **options):
         text.seek(0)
         rest.seek(0)
         enclosed = rest.read()
-        return text.read().decode().splitlines(), {
-            item.name: enclosed[item.start : item.start + item.size]
-            for item in result.enclosures
-        }
+        return (
+            result,
+            text.read().decode().splitlines(),
+            {
+                item.name: enclosed[item.start : item.start + item.size]
+                for item in result.enclosures
+            },
+        )

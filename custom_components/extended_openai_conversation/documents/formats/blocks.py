@@ -21,6 +21,11 @@ class Heading(str):
 
     __slots__ = ()
 
+    @property
+    def text(self) -> str:
+        """Return the heading without its marks."""
+        return self.lstrip("#").strip()
+
 
 class TableCell(NamedTuple):
     """A table cell, which may be merged with those to its right and below."""
@@ -59,7 +64,7 @@ def superscript(text: str) -> str:
 def one_line(blocks: Iterable[Block]) -> str:
     """Return blocks as the text of a cell or a note."""
     return " / ".join(
-        (block.lstrip("#") if isinstance(block, Heading) else block).strip()
+        (block.text if isinstance(block, Heading) else block.strip())
         if isinstance(block, str)
         else "; ".join(", ".join(filter(None, row)) for row in block if any(row))
         for block in blocks
@@ -97,10 +102,27 @@ def _grid(rows: list[list[TableCell]]) -> Iterator[list[str]]:
         yield [texts.get(column, "") for column in range(max(texts, default=-1) + 1)]
 
 
+def first_heading(blocks: Iterable[Block]) -> str | None:
+    """Return the text of the first heading."""
+    return next((block.text for block in blocks if isinstance(block, Heading)), None)
+
+
+def write_slide(out: Output, number: int, blocks: list[Block]) -> None:
+    """Write a slide as a section. The first one's heading is the deck's title."""
+    title = first_heading(blocks)
+    if number == 1:
+        out.set_title(title)
+    out.begin_section(title)
+    out.mark(f"Slide {number}", number)
+    write_blocks(out, blocks)
+
+
 def write_blocks(out: Output, blocks: Iterable[Block]) -> None:
     """Write the blocks, with an empty line between tables that would touch."""
     after_table = False
     for block in blocks:
+        if isinstance(block, Heading):
+            out.begin_section(block.text)
         if isinstance(block, str):
             out.write(block)
         else:

@@ -1,7 +1,7 @@
 """The zip of XML parts that Word, PowerPoint and Excel save."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 import posixpath
 from typing import IO, BinaryIO, NamedTuple
 from urllib.parse import unquote
@@ -69,6 +69,16 @@ class Package:
             for family in _FAMILIES:
                 data = data.replace(_STRICT % family, _USUAL % family)
         return fromstring(data)  # noqa: S314 - expat bounds entities and fetches none
+
+    def title(self) -> str | None:
+        """Return the title in the document's properties."""
+        for link in self.links("").values():
+            if link.kind == "core-properties":
+                # Faulty properties are no reason to refuse the text.
+                with suppress(ParseError):
+                    if (properties := self.xml(link.target)) is not None:
+                        return properties.findtext("{*}title")
+        return None
 
     def links(self, name: str) -> dict[str, Link]:
         """Return the relationships of a part by id. The package's own go by ""."""

@@ -54,6 +54,7 @@ def extract(
     blocks = _render(document, url)
     title = document.select_one("head > title")
     if title is not None and (name := " ".join(title.text.split())):
+        out.set_title(name)
         blocks.insert(0, f"Title: {name}")
     if not blocks:
         raise DocumentError("empty_document")

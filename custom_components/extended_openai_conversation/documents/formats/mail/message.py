@@ -1,6 +1,8 @@
 """What the two mail formats share: charsets, bodies and how a mail is written."""
 
 from dataclasses import dataclass, field
+from datetime import date
+from email.utils import parsedate_to_datetime
 import mimetypes
 from pathlib import PureWindowsPath
 
@@ -46,6 +48,14 @@ class Mail:
     headers: dict[str, str] = field(default_factory=dict)
     body: list[Block] = field(default_factory=list)
     attachments: list[AttachedFile] = field(default_factory=list)
+
+    @property
+    def day(self) -> date | None:
+        """Return the day of sending, in the sender's time zone."""
+        try:
+            return parsedate_to_datetime(self.headers.get("Date", "")).date()
+        except ValueError, OverflowError:
+            return None
 
     def header_lines(self) -> list[str]:
         """Return one line for each header that has a value."""
@@ -98,6 +108,8 @@ def body_blocks(text: str, subtype: str) -> list[Block]:
 
 def write_mail(out: Output, mail: Mail) -> None:
     """Write the headers, the names of the attachments and the body."""
+    out.set_title(mail.headers.get("Subject"))
+    out.set_date(mail.day)
     lines = mail.header_lines()
     names: list[str] = []
     taken: dict[str, int] = {}

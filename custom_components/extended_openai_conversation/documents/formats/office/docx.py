@@ -65,6 +65,9 @@ def extract(file: BinaryIO, out: Output) -> None:
             *reader.notes(document),
             *reader.margins(document, "footer"),
         ]
+        # The properties often keep the title of the file that this was copied from.
+        out.set_title(reader.title)
+        out.set_title(document.package.title())
     if not blocks:
         if any(link.kind == "image" for link in document.links.values()):
             raise DocumentError("unsupported_format", "only pictures. Save it as PDF")
@@ -85,6 +88,8 @@ class _Reader:
     """Turns the parts of one document into blocks."""
 
     def __init__(self, document: Part) -> None:
+        self.title: str | None = None
+        """The first paragraph in the style Title."""
         self._part = document
         self._styles = Styles(document)
         self._numbering = Numbering(document)
@@ -159,6 +164,8 @@ class _Reader:
             ):
                 self._numbering.label(style)
             return floating
+        if style.is_title:
+            self.title = self.title or text
         if label := self._numbering.label(style):
             text = f"{'  ' * style.level}{label} {text}"
         if 0 <= style.outline < LEVELS:

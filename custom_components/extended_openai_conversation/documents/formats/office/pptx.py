@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from ...model import DocumentError
 from ...output import Output
-from ..blocks import Block, heading, to_int, write_blocks
+from ..blocks import Block, heading, to_int, write_slide
 from ..ooxml import A, Part, R, attribute, local_name, main_part
 from .drawings import graphic, paragraphs, picture
 
@@ -38,13 +38,14 @@ def extract(file: BinaryIO, out: Output) -> None:
         for index, entry in enumerate(entries, 1):
             if (slide := deck.follow(entry.get(f"{R}id"))) is None:
                 raise DocumentError("damaged_file", f"slide {index} is missing")
-            out.mark(f"Slide {index}", index)
-            if slide.root.get("show") in ("0", "false"):
-                out.write("(Hidden slide)")
+            is_hidden = slide.root.get("show") in ("0", "false")
+            blocks: list[Block] = ["(Hidden slide)"] if is_hidden else []
             for tree in slide.root.iterfind(f"{P}cSld/{P}spTree"):
-                write_blocks(out, _group(tree, slide, layouts))
-            write_blocks(out, _notes(slide))
-            write_blocks(out, _comments(slide, authors))
+                blocks += _group(tree, slide, layouts)
+            write_slide(
+                out, index, [*blocks, *_notes(slide), *_comments(slide, authors)]
+            )
+        out.set_title(deck.package.title())
 
 
 class _Layouts:

@@ -24,6 +24,7 @@ class ParagraphFormat(NamedTuple):
     list_id: str | None = None
     level: int = 0
     hidden: bool = False
+    is_title: bool = False
 
 
 class _Level(NamedTuple):
@@ -60,7 +61,9 @@ class Styles:
         if (style := self._styles.get(identifier or "")) is not None:
             base = self.named(attribute(style, f"{W}basedOn", VAL))
             if name := _HEADING.fullmatch(attribute(style, f"{W}name", VAL) or ""):
-                base = base._replace(outline=to_int(name[1], 1) - 1)
+                base = base._replace(
+                    outline=to_int(name[1], 1) - 1, is_title=not name[1]
+                )
             if (vanish := style.find(f"{W}rPr/{W}vanish")) is not None:
                 base = base._replace(hidden=is_on(vanish))
             result = self._formats[identifier] = _apply(base, style.find(f"{W}pPr"))

@@ -16,6 +16,7 @@ def extract(file: BinaryIO, out: Output) -> None:
     empty = True
     for sheet in _sheets(file):
         name = " ".join(sheet.name.split())
+        out.begin_section(name)
         out.mark(f"Sheet: {name} (hidden)" if sheet.hidden else f"Sheet: {name}")
         write_table(out, sheet.rows())
         for text in sheet.text_boxes:
