@@ -1,6 +1,7 @@
 """Pictures come out as every provider takes them."""
 
 from io import BytesIO
+from pathlib import Path
 import random
 import struct
 import zlib
@@ -8,9 +9,16 @@ import zlib
 from PIL import ExifTags, Image, ImageOps
 import pytest
 
+from custom_components.extended_openai_conversation.documents.formats.picture import (
+    frames,
+)
 from custom_components.extended_openai_conversation.documents.model import DocumentError
 
 from .jobs import run
+from .reading import outline
+
+# Stored 96 by 64 with a red top left quarter, and to be shown turned clockwise.
+HEIC = Path(__file__).with_name("turned.heic").read_bytes()
 
 
 def saved(image, kind, **options):
@@ -99,7 +107,7 @@ async def test_picture_just_under_the_limit(pool):
         (b"", "empty_document"),
         (bytes(range(256)), "damaged_file"),
         (black_png(900)[:200], "damaged_file"),
-        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "unsupported_format"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "damaged_file"),
     ],
     ids=["bomb", "empty", "noise", "cut", "heic"],
 )
@@ -108,11 +116,43 @@ async def test_cause_is_named(pool, data, key):
         await run(pool.picture, data)
 
 
-async def test_tiff_with_pages_is_not_taken_for_its_first(pool):
-    pages = [Image.new("1", (64, 64), shade) for shade in (0, 1)]
+def test_every_page_of_a_tiff_is_a_frame():
+    pages = [Image.new("L", (400, 100), shade) for shade in (10, 120, 250)]
     data = saved(pages[0], "TIFF", save_all=True, append_images=pages[1:])
-    with pytest.raises(DocumentError, match="several pages"):
-        await shown(pool, data)
+    found = list(frames(BytesIO(data), first=1, max_pixels=10_000))
+    assert [page.getpixel((0, 0)) for page in found] == [(120,) * 3, (250,) * 3]
+    assert [page.size for page in found] == [(200, 50)] * 2
+
+
+async def test_a_fax_is_not_squashed(pool):
+    data = saved(Image.new("1", (200, 100)), "TIFF", dpi=(204, 98))
+    assert (await shown(pool, data)).size == (200, 200)
+
+
+async def test_heic_is_turned_once(pool):
+    image = await shown(pool, HEIC)
+    assert image.size == (64, 96)
+    assert image.getpixel((48, 16)) == pytest.approx((255, 0, 0), abs=20)
+    assert (await outline(HEIC, "a.heic")).date == "2026-03-14"
+
+
+@pytest.mark.parametrize(
+    ("taken", "day"),
+    [("2026:07:04 23:59:00", "2026-07-04"), ("0000:00:00 00:00:00", None), (" ", None)],
+)
+async def test_date_is_the_cameras(socket_enabled, taken, day):
+    exif = Image.Exif()
+    exif[ExifTags.Base.DateTime] = "2026:12:24 10:00:00"
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken
+    found = await outline(saved(Image.new("RGB", (9, 9)), "JPEG", exif=exif), "a.jpg")
+    assert (found.date, found.pages_without_text) == (day, [1])
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "HEIC"])
+async def test_a_cut_picture_is_not_extracted(socket_enabled, kind):
+    data = HEIC if kind == "HEIC" else saved(Image.effect_noise((99, 99), 50), kind)
+    with pytest.raises(DocumentError, match="damaged_file"):
+        await outline(data[: len(data) * 19 // 20], f"a.{kind}")
 
 
 async def test_tiff_with_a_preview_is_one_picture(pool):
