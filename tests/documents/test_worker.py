@@ -3,8 +3,10 @@
 import asyncio
 from datetime import timedelta
 from io import BytesIO
+import json
 import os
 from pathlib import Path
+import resource
 import signal
 import socket
 import subprocess
@@ -18,8 +20,14 @@ from custom_components.extended_openai_conversation.documents.model import Docum
 from custom_components.extended_openai_conversation.documents.worker import (
     main as worker,
 )
+from custom_components.extended_openai_conversation.documents.worker.budget import (
+    BUDGET,
+)
 from custom_components.extended_openai_conversation.documents.worker.pool import (
     WorkerPool,
+)
+from custom_components.extended_openai_conversation.documents.worker.protocol import (
+    Setup,
 )
 from custom_components.extended_openai_conversation.runtime import async_get_runtime
 from homeassistant.util import dt as dt_util
@@ -105,7 +113,7 @@ async def stuck_job(pool):
     [pid] = workers()
     os.kill(pid, signal.SIGSTOP)
     job = asyncio.create_task(run(pool.render, PDF, 1, 0))
-    await asyncio.sleep(0)
+    await until(lambda: not BUDGET.idle)
     return job, pid
 
 
@@ -224,7 +232,7 @@ async def test_worker_is_limited_and_has_no_secrets(hass, monkeypatch):
     await read(hass, "a.pdf", PDF)
     [pid] = workers()
     assert b"hunter2" not in Path(f"/proc/{pid}/environ").read_bytes()
-    assert str(2**30) in Path(f"/proc/{pid}/limits").read_text()
+    assert 0 < resource.prlimit(pid, resource.RLIMIT_AS)[0] < 2**31
     # Importing Home Assistant would map this library.
     assert "orjson" not in Path(f"/proc/{pid}/maps").read_text()
 
@@ -289,13 +297,13 @@ async def test_jobs_share_a_descriptor(pool, tmp_path):
         first, *others = await asyncio.gather(*jobs)
         assert file.tell() == 7
     assert others == [first] * 5
-    assert len(workers()) == 2
 
 
 async def test_worker_ends_with_its_parent_whatever_it_is_doing():
     """Its socket stays open here, so only the pipe can tell it."""
     ours, theirs = socket.socketpair()
-    command = [sys.executable, "-I", worker.__file__, str(theirs.fileno()), "0"]
+    setup = json.dumps(Setup(0, 2**30, (), ()))
+    command = [sys.executable, "-I", worker.__file__, str(theirs.fileno()), setup]
     with ours, theirs:
         process = await asyncio.create_subprocess_exec(
             *command, *sys.path, stdin=subprocess.PIPE, pass_fds=[theirs.fileno()]

@@ -92,7 +92,7 @@ async def test_file_that_failed_on_a_busy_machine_is_tried_at_the_next_start(
     with monkeypatch.context() as patch:
         patch.setattr(subprocess.Popen, "__init__", troubled)
         if trouble == "starved":
-            patch.setattr(pool, "MAX_SECONDS", 0)
+            patch.setattr(pool, "EXTRACT", pool.EXTRACT._replace(seconds=0))
         write(workspace / "manual.pdf", MANUAL)
         assert await paths(agent, "drain") == []
         assert "not_indexed" in (await listing(agent))["manual.pdf"]

@@ -1,110 +1,37 @@
 """Run jobs in worker processes, which stay while there is work."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
 import json
 import os
-from pathlib import Path
-import signal
-import socket
-import subprocess
-import sys
 from typing import Any
 
 from ..model import DocumentError, Enclosure, Extraction, Picture, Section
-from .protocol import (
-    LENGTH,
-    MAX_MEMORY,
-    MAX_OUTLINE_BYTES,
-    MAX_PICTURE_BYTES,
-    MAX_SECONDS,
-)
+from .budget import BUDGET, Share
+from .process import Worker
+from .protocol import MAX_PICTURE_BYTES, MB, Job, Reply, Setup
 
 IDLE_SECONDS = 30
 
-_SCRIPT = Path(__file__).with_name("main.py")
-_INHERITED_VARIABLES = ("LD_LIBRARY_PATH", "TZ")
 _BACKGROUND_NICENESS = 19
-_HEAD_BYTES = 65536
 
-type _Reply = tuple[dict[str, Any], list[bytes]]
-
-
-class _Worker:
-    """One process, and the socket to it."""
-
-    def __init__(self, niceness: int) -> None:
-        """Start a process that sees Home Assistant's libraries but not its secrets."""
-        self.channel, theirs = socket.socketpair()
-        self.channel.setblocking(False)
-        arguments = [str(theirs.fileno()), str(niceness), *filter(None, sys.path)]
-        try:
-            # asyncio makes this same call in the loop, and may add a thread to watch.
-            self.process = subprocess.Popen(  # noqa: S603
-                [sys.executable, "-I", "-S", _SCRIPT, *arguments],
-                # Never written to: the worker ends when this pipe closes.
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                env={n: os.environ[n] for n in _INHERITED_VARIABLES if n in os.environ},
-            )
-        except OSError:
-            self.channel.close()
-            raise
-        finally:
-            theirs.close()
-
-    def ended(self) -> asyncio.Future[int]:
-        """Return the exit status of a process that is ending."""
-        return asyncio.get_running_loop().run_in_executor(None, self._wait)
-
-    def _wait(self) -> int:
-        with self.process:
-            return self.process.wait()
-
-    async def ask(
-        self, request: dict[str, Any], fds: Sequence[int], room: int
-    ) -> _Reply:
-        """Send a job and return its reply, whose frames may take `room` bytes."""
-        data = json.dumps(request).encode()
-        socket.send_fds(self.channel, [LENGTH.pack(len(data))], fds)
-        await asyncio.get_running_loop().sock_sendall(self.channel, data)
-        head = json.loads(await self._frame(_HEAD_BYTES))
-        frames = []
-        for _ in range(head["frames"]):
-            frames.append(await self._frame(room))
-            room -= LENGTH.size + len(frames[-1])
-            await asyncio.sleep(0)
-        return head, frames
-
-    async def _frame(self, room: int) -> bytes:
-        (size,) = LENGTH.unpack(await self._read(LENGTH.size))
-        if size > room:
-            raise DocumentError("too_complex", "it has too many parts")
-        return await self._read(size)
-
-    async def _read(self, size: int) -> bytes:
-        loop = asyncio.get_running_loop()
-        parts = []
-        while size:
-            if not (part := await loop.sock_recv(self.channel, size)):
-                raise EOFError
-            parts.append(part)
-            size -= len(part)
-        return b"".join(parts)
+EXTRACT = Job("worker.jobs:extract")
+PICTURE = Job("worker.jobs:picture")
+RENDER = Job("worker.jobs:render")
 
 
 class WorkerPool:
-    """Reads documents and pictures. Every failure is a DocumentError."""
+    """Runs jobs within the machine's budget. Every failure is a DocumentError."""
 
-    def __init__(self, size: int = 2, *, background: bool = False) -> None:
-        """Run up to `size` jobs at once, in the background at the lowest priority."""
-        self._slots = asyncio.Semaphore(size)
-        self._niceness = _BACKGROUND_NICENESS if background else 0
+    def __init__(self, size: int | None = None, *, background: bool = False) -> None:
+        """Run at most `size` jobs at once, in the background at the lowest priority."""
+        self._slots = asyncio.Semaphore(size) if size else nullcontext()
+        self._background = background
         self._closings = 0
-        self._workers: set[_Worker] = set()
-        self._idle: dict[_Worker, asyncio.TimerHandle] = {}
+        self._workers: set[Worker] = set()
+        self._idle: dict[Worker, tuple[asyncio.TimerHandle, Callable[[], None]]] = {}
         self._leaving: set[asyncio.Future[int]] = set()
 
     async def extract(
@@ -121,10 +48,10 @@ class WorkerPool:
 
         With a URL, the source is the HTML that was fetched from it.
         """
-        head, frames = await self._run(
-            {"job": "extract", "name": name, "url": url, "charset": charset},
+        head, frames = await self.run(
+            EXTRACT,
             (source_fd, text_fd, enclosures_fd),
-            MAX_OUTLINE_BYTES,
+            {"name": name, "url": url, "charset": charset},
         )
         sections: list[Section] = []
         enclosures: list[Enclosure] = []
@@ -146,9 +73,7 @@ class WorkerPool:
 
     async def picture(self, source_fd: int) -> Picture:
         """Return a picture's first frame, upright, scaled down and without metadata."""
-        head, [data] = await self._run(
-            {"job": "picture"}, (source_fd,), MAX_PICTURE_BYTES
-        )
+        head, [data] = await self.run(PICTURE, (source_fd,))
         return Picture(head["mime_types"][0], data)
 
     async def render(
@@ -158,10 +83,10 @@ class WorkerPool:
 
         The first page is 1 and the last is -1.
         """
-        head, frames = await self._run(
-            {"job": "render", "first": first, "count": count},
+        head, frames = await self.run(
+            RENDER._replace(reply_bytes=(count + 1) * MAX_PICTURE_BYTES),
             (source_fd,),
-            count * (LENGTH.size + MAX_PICTURE_BYTES),
+            {"first": first, "count": count},
         )
         return head["total_pages"], list(
             map(Picture, head["mime_types"], frames, strict=True)
@@ -175,72 +100,110 @@ class WorkerPool:
         if self._leaving:
             await asyncio.wait(self._leaving)
 
-    async def _run(
-        self, request: dict[str, Any], fds: Sequence[int], room: int
-    ) -> _Reply:
+    async def run(
+        self,
+        job: Job,
+        fds: Sequence[int] = (),
+        arguments: Mapping[str, Any] | None = None,
+        *,
+        readable: Sequence[str] = (),
+        writable: Sequence[str] = (),
+    ) -> Reply:
+        """Return a job's reply. Of the household's files it can open only these.
+
+        The first descriptor is the input, whose size decides the job's turn.
+        """
         closings = self._closings
+        setup = Setup(
+            _BACKGROUND_NICENESS if self._background else 0,
+            BUDGET.largest + job.unused_addresses,
+            tuple(readable),
+            tuple(writable),
+        )
+        request = {"function": job.function, "arguments": arguments or {}}
+        # The file may lie on a share that does not answer.
+        size = (await asyncio.to_thread(os.fstat, fds[0])).st_size if fds else 0
         async with self._slots:
-            if closings != self._closings:
-                raise DocumentError("worker_died")
-            worker = self._take()
-            reusable = False
-            try:
-                async with asyncio.timeout(MAX_SECONDS):
-                    head, frames = await _ask(worker, request, fds, room)
-                reusable = head["reusable"]
-            except TimeoutError:
-                raise DocumentError(
-                    "extraction_timeout", f"{MAX_SECONDS} seconds"
-                ) from None
-            finally:
-                if reusable and worker in self._workers:
-                    self._idle[worker] = asyncio.get_running_loop().call_later(
-                        IDLE_SECONDS, self._dismiss, worker
-                    )
-                else:
-                    self._dismiss(worker)
-                    worker.channel.close()
-        if "error" in head:
-            raise DocumentError(*head["error"])
+            # A job that finds no room to grow waits for all that it could need.
+            for memory in (min(job.memory, BUDGET.largest), BUDGET.largest):
+                async with BUDGET.hold(share := Share(self._background, memory, size)):
+                    if closings != self._closings:
+                        raise DocumentError("worker_died")
+                    try:
+                        return await self._ask(setup, job, request, fds, share)
+                    except MemoryError:
+                        if share.memory == BUDGET.largest:
+                            break
+        raise DocumentError("extraction_memory", f"{BUDGET.largest // MB} MB")
+
+    async def _ask(
+        self,
+        setup: Setup,
+        job: Job,
+        request: dict[str, Any],
+        fds: Sequence[int],
+        share: Share,
+    ) -> Reply:
+        worker = self._take(setup)
+        reusable = False
+        try:
+            BUDGET.evict()
+            async with asyncio.timeout(job.seconds):
+                head, frames = await worker.ask(
+                    request, fds, job.reply_bytes, partial(BUDGET.cover, share)
+                )
+            reusable = head.pop("reusable")
+        except TimeoutError:
+            reason = f"{job.seconds:g} seconds"
+            raise DocumentError("extraction_timeout", reason) from None
+        finally:
+            if reusable and worker in self._workers and worker.memory() < job.memory:
+                self._rest(worker)
+            else:
+                self._dismiss(worker)
+                worker.channel.close()
+        match head.get("failure"):
+            case ["extraction_memory", _]:
+                raise MemoryError
+            case [key, reason]:
+                raise DocumentError(key, reason)
         return head, frames
 
-    def _take(self) -> _Worker:
+    def _take(self, setup: Setup) -> Worker:
         """Return the worker that worked last, so that a spare one gets to leave."""
         for worker in reversed(list(self._idle)):
-            if worker.process.poll() is None:
-                self._idle.pop(worker).cancel()
+            if worker.process.poll() is not None:
+                self._dismiss(worker)
+            elif worker.setup == setup:
+                self._wake(worker)
                 return worker
-            self._dismiss(worker)
         try:
-            worker = _Worker(self._niceness)
+            worker = Worker(setup)
         except OSError as err:
             raise DocumentError("worker_died", str(err)) from err
         self._workers.add(worker)
         return worker
 
-    def _dismiss(self, worker: _Worker) -> None:
+    def _rest(self, worker: Worker) -> None:
+        """Keep a worker for the next job, until its time is up or room is needed."""
+        dismiss = partial(self._dismiss, worker)
+        timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, dismiss)
+        self._idle[worker] = timer, dismiss
+        BUDGET.idle[dismiss] = worker.memory()
+
+    def _wake(self, worker: Worker) -> None:
+        timer, dismiss = self._idle.pop(worker)
+        timer.cancel()
+        del BUDGET.idle[dismiss]
+
+    def _dismiss(self, worker: Worker) -> None:
         """End a worker. The channel of a busy one is left for its job to close."""
         if worker not in self._workers:
             return
         self._workers.remove(worker)
-        if timer := self._idle.pop(worker, None):
-            timer.cancel()
+        if worker in self._idle:
+            self._wake(worker)
             worker.channel.close()
         worker.process.kill()
         self._leaving.add(ended := worker.ended())
         ended.add_done_callback(self._leaving.discard)
-
-
-async def _ask(
-    worker: _Worker, request: dict[str, Any], fds: Sequence[int], room: int
-) -> _Reply:
-    """Return a worker's reply, or say why there is none."""
-    try:
-        return await worker.ask(request, fds, room)
-    except EOFError, ConnectionError:
-        # This is how the native libraries end when they are refused memory.
-        if await worker.ended() == -signal.SIGABRT:
-            raise DocumentError("extraction_memory", MAX_MEMORY) from None
-        raise DocumentError("worker_died") from None
-    except (OSError, ValueError) as err:
-        raise DocumentError("worker_died", str(err)) from err
