@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 import re
 
+from ...documents.formats.tables import HEADER_SEARCH_ROWS, header_index
 from ...documents.model import Section
 from ..handle import OpenFile
 from .paging import Page
@@ -38,10 +39,10 @@ def position_note(file: OpenFile, text: Text, line: int) -> str:
 
 
 def csv_header(text: Text, before: int) -> str | None:
-    """Return the first row that is about as full as any, which a title is not."""
-    rows = next(text.lines.text_from(), "").split("\n", 20)[:20]
-    widths = [len(_CELL.findall(row)) for row in rows]
-    line = next(at for at, width in enumerate(widths) if width >= max(widths) * 0.6)
+    """Return the header row of a CSV file, if it comes before this line."""
+    start = next(text.lines.text_from(), "")
+    rows = start.split("\n", HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]
+    line = header_index(map(_CELL.findall, rows))
     return rows[line] if line + 1 < before else None
 
 
