@@ -86,7 +86,7 @@ async def test_no_model(hass, files_only, workspace):
     """The provider `none` gives the tools and no agent."""
     assert files_only.state is ConfigEntryState.LOADED
     assert not files_only.subentries
-    assert not files_only.supported_subentry_types
+    assert "conversation" not in files_only.supported_subentry_types
     assert hass.states.get(AGENT_ID) is None
 
     write(workspace / "notes.txt", NOTE)

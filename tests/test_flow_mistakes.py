@@ -35,7 +35,7 @@ async def test_another_key_is_another_connection(hass, add_entry, server):
 
 async def test_files_only_twice(hass):
     entry = (await connect(hass, api_provider="none"))["result"]
-    assert entry.supported_subentry_types == {}
+    assert "conversation" not in entry.supported_subentry_types
     assert (await connect(hass, api_provider="none"))["reason"] == "already_configured"
 
 

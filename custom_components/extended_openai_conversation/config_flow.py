@@ -32,8 +32,10 @@ from .const import (
     PROVIDER_NONE,
     SUBENTRY_AI_TASK,
     SUBENTRY_CONVERSATION,
+    SUBENTRY_LIBRARY,
 )
 from .flows.agent import NEW_AGENT, AgentFlow, TaskFlow, model_selector
+from .flows.library import LibraryFlow
 from .providers import PROVIDERS
 from .providers.errors import Failure, ProviderError
 
@@ -90,9 +92,10 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
     def async_get_supported_subentry_types(
         cls, config_entry: ConfigEntry
     ) -> dict[str, type[ConfigSubentryFlow]]:
-        if config_entry.data.get(CONF_API_PROVIDER) == PROVIDER_NONE:
-            return {}
-        return {SUBENTRY_CONVERSATION: AgentFlow, SUBENTRY_AI_TASK: TaskFlow}
+        flows: dict[str, type[ConfigSubentryFlow]] = {}
+        if config_entry.data.get(CONF_API_PROVIDER) != PROVIDER_NONE:
+            flows = {SUBENTRY_CONVERSATION: AgentFlow, SUBENTRY_AI_TASK: TaskFlow}
+        return flows | {SUBENTRY_LIBRARY: LibraryFlow}
 
     @override
     async def async_step_user(

@@ -8,8 +8,12 @@ LOGGER = logging.getLogger(__package__)
 
 DEFAULT_AGENT_NAME: Final = "Extended OpenAI Conversation"
 DEFAULT_TASK_NAME: Final = "Extended OpenAI AI Task"
+DEFAULT_LIBRARY_NAME: Final = "Library"
 SUBENTRY_AI_TASK: Final = "ai_task_data"
 SUBENTRY_CONVERSATION: Final = "conversation"
+SUBENTRY_LIBRARY: Final = "library"
+MODEL_SUBENTRIES: Final = (SUBENTRY_CONVERSATION, SUBENTRY_AI_TASK)
+"""The subentries that talk to a model, and so have entities."""
 EVENT_FILE_ACCESS: Final = f"{DOMAIN}_file_access"
 EVENT_FINISHED: Final = f"{DOMAIN}.conversation.finished"
 SKILLS_FOLDER: Final = "skills"
@@ -23,6 +27,11 @@ CONF_SKIP_AUTHENTICATION: Final = "skip_authentication"
 CONF_ENTRY_AGENT: Final = "entry_agent"
 """An option: the subentry that also answers under the id of the entry."""
 PROVIDER_NONE: Final = "none"
+
+# The library
+CONF_EMBEDDING_MODEL: Final = "embedding_model"
+CONF_OCR_MODELS: Final = "ocr_models"
+CONF_READ_SCANS: Final = "read_scans"
 
 # An agent
 CONF_CHAT_MODEL: Final = "chat_model"

@@ -7,13 +7,20 @@ from homeassistant.const import CONF_API_KEY, CONF_PROMPT
 from homeassistant.core import HomeAssistant
 
 from .agent.connection import ExtendedConfigEntry
-from .const import CONF_BASE_URL, CONF_EXTRA_BODY, CONF_FUNCTIONS, CONF_ORGANIZATION
+from .const import (
+    CONF_BASE_URL,
+    CONF_EXTRA_BODY,
+    CONF_FUNCTIONS,
+    CONF_OCR_MODELS,
+    CONF_ORGANIZATION,
+)
 
 TO_REDACT = {
     CONF_API_KEY,
     CONF_BASE_URL,
     CONF_EXTRA_BODY,
     CONF_FUNCTIONS,
+    CONF_OCR_MODELS,
     CONF_ORGANIZATION,
     CONF_PROMPT,
 }
@@ -22,7 +29,7 @@ TO_REDACT = {
 async def async_get_config_entry_diagnostics(
     hass: HomeAssistant, entry: ExtendedConfigEntry
 ) -> dict[str, Any]:
-    """Return the settings of a connection and its agents."""
+    """Return the settings of a connection and its subentries."""
     return {
         "version": f"{entry.version}.{entry.minor_version}",
         "data": async_redact_data(entry.data, TO_REDACT),

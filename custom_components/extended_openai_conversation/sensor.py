@@ -11,6 +11,7 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .agent.connection import ExtendedConfigEntry
 from .agent.entity import SIGNAL_USAGE, SubentryEntity
+from .const import MODEL_SUBENTRIES
 from .providers.base import Usage
 
 PARALLEL_UPDATES = 0
@@ -21,8 +22,10 @@ async def async_setup_entry(
     entry: ExtendedConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
-    """Add the sensors of each subentry."""
+    """Add the sensors of each agent and AI task."""
     for subentry in entry.subentries.values():
+        if subentry.subentry_type not in MODEL_SUBENTRIES:
+            continue
         async_add_entities(
             [
                 TokenSensor(entry, subentry, kind)
