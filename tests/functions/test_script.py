@@ -3,6 +3,8 @@
 import pytest
 from pytest_homeassistant_custom_component.common import async_mock_service
 
+from homeassistant.helpers import service
+from homeassistant.helpers.template import Template
 from tests.common import STRING, Caller, composite, function, template
 
 from .test_native_actions import home  # noqa: F401
@@ -56,6 +58,33 @@ async def test_target_from_a_template_is_checked(make, lit, step):
     assert lit() == []
     assert await run("light.couch") == SUCCESS
     assert lit() == ["light.couch"]
+
+
+async def test_check_holds_if_core_renders_the_data_first(make, lit, monkeypatch):
+    prepare = service.async_prepare_call_from_config
+
+    def data_first(hass, step, variables):
+        data = step["data"].async_render(variables)
+        return prepare(hass, step | {"data": data}, variables)
+
+    run = await make(script(ON))
+    monkeypatch.setattr(service, "async_prepare_call_from_config", data_first)
+    assert await run("light.couch") == SUCCESS
+    assert lit() == ["light.couch"]
+    assert "No exposed entity: light.vault" in (await run("light.vault"))["error"]
+
+
+async def test_nothing_runs_if_core_renders_past_the_check(make, lit, monkeypatch):
+    prepare = service.async_prepare_call_from_config
+
+    def from_source(hass, step, variables):
+        step = step | {"data": Template(step["data"].template, hass)}
+        return prepare(hass, step, variables)
+
+    run = await make(script(ON))
+    monkeypatch.setattr(service, "async_prepare_call_from_config", from_source)
+    assert "the_exposure_check" in (await run("light.couch"))["error"]
+    assert lit() == []
 
 
 async def test_area_from_a_template_is_narrowed(make, lit):

@@ -1,7 +1,10 @@
 """The `script` type: run a sequence of Home Assistant's script steps."""
 
+import asyncio
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, override
+from weakref import WeakKeyDictionary
 
 import probatio
 
@@ -31,7 +34,7 @@ from .actions import (
     values_in,
 )
 
-type Step = dict[str, Any]
+type _Step = dict[str, Any]
 
 _OUR_KEYS = ("type", "admin_only", "response_variable", "for_each")
 _CALL_KEYS = (
@@ -137,10 +140,14 @@ class RunScript(Function):
 
 
 class _Computed(Template):
-    """Stands where a step may have a template, and gives what a function returns."""
+    """Stands where a step may have a template, and gives what a function returns.
+
+    Core has no hook between rendering a step and calling its action. If it ever
+    renders this like any other template, the step fails and nothing is called.
+    """
 
     def __init__(self, hass: HomeAssistant, compute: Callable[[Any], Any]) -> None:
-        super().__init__("{{ checked }}", hass)
+        super().__init__("{{ the_exposure_check.was_skipped }}", hass)
         self._compute = compute
 
     @override
@@ -149,25 +156,30 @@ class _Computed(Template):
 
 
 class _CheckedCall:
-    """Renders an action step once, so that what is checked is what runs.
+    """Renders an action step once, so that what is checked is what runs."""
 
-    Core renders the name and then the data, with nothing awaited in between.
-    """
-
-    def __init__(self, hass: HomeAssistant, step: Step) -> None:
+    def __init__(self, hass: HomeAssistant, step: _Step) -> None:
         self._hass = hass
         self._step = {key: step[key] for key in _CALL_KEYS if key in step}
-        self._data: dict[str, Any] = {}
+        self._rendered: WeakKeyDictionary[object, _Step] = WeakKeyDictionary()
+        """The checked keys that core has yet to ask for, by the task that runs them."""
 
-    def take_over(self, step: Step) -> None:
+    def take_over(self, step: _Step) -> None:
         """Put the check in place of a step's templates, if it has any."""
         if is_complex(self._step):
             for key in self._step:
                 del step[key]
-            step["action"] = _Computed(self._hass, self._render)
-            step["data"] = _Computed(self._hass, lambda _: self._data)
+            for key in ("action", "data"):
+                step[key] = _Computed(self._hass, partial(self._checked, key))
 
-    def _render(self, variables: Variables) -> str:
+    def _checked(self, key: str, variables: Variables) -> Any:
+        """Return the name or the data. Whichever is asked for first renders both."""
+        task = asyncio.current_task()
+        if key not in self._rendered.get(task, ()):
+            self._rendered[task] = self._render(variables)
+        return self._rendered[task].pop(key)
+
+    def _render(self, variables: Variables) -> _Step:
         params = async_prepare_call_from_config(self._hass, self._step, variables)
         written = set(values_in(self._step))
         registry = er.async_get(self._hass)
@@ -185,18 +197,20 @@ class _CheckedCall:
             named_by_author=isinstance(name, str),
             written=written,
         )
-        self._data = async_check_action(self._hass, action).data
-        return f"{action.domain}.{action.name}"
+        return {
+            "action": f"{action.domain}.{action.name}",
+            "data": async_check_action(self._hass, action).data,
+        }
 
 
-def _has_templated_target(step: Step) -> bool:
+def _has_templated_target(step: _Step) -> bool:
     chosen = [step.get(key) for key in _CALL_KEYS if not key.startswith("data")]
     for data in (step.get("data", {}), step.get("data_template", {})):
         chosen += map(data.get, TARGET_KEYS) if isinstance(data, dict) else [data]
     return is_complex(chosen)
 
 
-def _calls(steps: list[Step]) -> Iterator[Step]:
+def _calls(steps: list[_Step]) -> Iterator[_Step]:
     """Yield the steps that call an action, however deep they are."""
     for step in steps:
         if any(key in step for key in ("action", "service_template")):
