@@ -83,7 +83,7 @@ class Runtime(Toolkit):
         running.callback(await self.delayed.async_start())
         files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(self, READING_TOOLS))
         running.callback(llm.async_register_api(hass, files))
-        running.callback(async_show(hass))
+        running.callback(await async_show(hass))
 
     async def _async_stop(self, _: Event) -> None:
         async with self._lock:

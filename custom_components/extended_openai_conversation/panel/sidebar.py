@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from homeassistant.components import frontend
-from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.components import frontend, panel_custom
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant
 from homeassistant.loader import async_get_loaded_integration
 
 from ..const import DOMAIN
@@ -16,22 +16,16 @@ def static_url(hass: HomeAssistant) -> str:
     return f"/{DOMAIN}_static/{async_get_loaded_integration(hass, DOMAIN).version}"
 
 
-@callback
-def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
+async def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
     """Put the page in the sidebar, until the callback is called."""
-    frontend.async_register_built_in_panel(
+    await panel_custom.async_register_panel(
         hass,
-        "custom",
+        frontend_url_path=DOMAIN,
+        webcomponent_name="assistant-files-panel",
         sidebar_title="Assistant files",
         sidebar_icon="mdi:folder-search",
-        frontend_url_path=DOMAIN,
-        config={
-            "_panel_custom": {
-                "name": "assistant-files-panel",
-                "module_url": f"{static_url(hass)}/panel.js",
-            },
-            "max_upload_bytes": MAX_UPLOAD_BYTES,
-        },
+        module_url=f"{static_url(hass)}/panel.js",
+        config={"max_upload_bytes": MAX_UPLOAD_BYTES},
         require_admin=True,
     )
     return partial(frontend.async_remove_panel, hass, DOMAIN)
