@@ -128,7 +128,7 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
                 result.response.speech["plain"]["speech"],
             )
         else:
-            data = finished_data(user_input, chat_log, turn)
+            data = finished_data(user_input, turn)
             data["agent_id"] = self.subentry.subentry_id
             self.hass.bus.async_fire(EVENT_FINISHED, data, context=user_input.context)
         return Answer(

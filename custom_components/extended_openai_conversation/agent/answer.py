@@ -22,24 +22,19 @@ async def async_answer(
     llm_context = user_input.as_llm_context(DOMAIN)
     apis = await _async_other_apis(agent, llm_context)
     toolbox = await agent.async_toolbox(llm_context, apis)
-    extra = user_input.extra_system_prompt or chat_log.extra_system_prompt
-    prompt = await async_system_prompt(agent, user_input, toolbox, apis, extra)
-    # Core would keep the first turn's prompt and tools for the whole conversation,
-    # and would render our finished prompt a second time.
-    chat_log.llm_api, toolbox.api_prompt = None, prompt
-    await chat_log.async_provide_llm_data(llm_context, toolbox.api, " ")
-    chat_log.content[0] = conversation.SystemContent(prompt)
-    chat_log.extra_system_prompt = extra
+    prompt = await async_system_prompt(agent, user_input, toolbox, apis)
+    await toolbox.async_attach(chat_log, prompt, user_input.extra_system_prompt)
+    if (extra := chat_log.extra_system_prompt) and extra not in prompt:
+        prompt += f"\n{extra}"
 
     if not toolbox.abilities.vision:  # It may have been turned off since the last turn.
         toolbox.extras.keep_newest_pictures(0)
     threshold = agent.settings.get(CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD)
     trim(chat_log, toolbox.extras, threshold)
-    chat_log.llm_input_provided_index = len(chat_log.content)
     await async_show_uploads(
         toolbox, chat_log, every="read_file" not in agent.file_tools
     )
-    turn = Turn(agent.model, chat_log, toolbox)
+    turn = Turn(agent.model, chat_log, toolbox, prompt)
     await turn.async_run(agent.agent_id, agent.max_rounds)
     return turn
 

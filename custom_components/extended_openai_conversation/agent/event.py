@@ -4,7 +4,6 @@ from typing import Any
 
 from homeassistant.components.conversation import (
     AssistantContent,
-    ChatLog,
     ConversationInput,
     ToolResultContent,
 )
@@ -12,12 +11,10 @@ from homeassistant.components.conversation import (
 from .turn import Turn
 
 
-def finished_data(
-    user_input: ConversationInput, chat_log: ChatLog, turn: Turn
-) -> dict[str, Any]:
+def finished_data(user_input: ConversationInput, turn: Turn) -> dict[str, Any]:
     """Return the turn's words and tokens."""
     messages: list[dict[str, Any]] = [{"role": "user", "content": user_input.text}]
-    for content in chat_log.content[chat_log.llm_input_provided_index :]:
+    for content in turn.contents:
         if isinstance(content, ToolResultContent):
             failed = content.result.error
             messages.append(

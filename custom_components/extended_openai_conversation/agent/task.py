@@ -5,7 +5,7 @@ from typing import Any
 
 import probatio
 
-from homeassistant.components.conversation import ChatLog, SystemContent, UserContent
+from homeassistant.components.conversation import ChatLog, UserContent
 from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import llm
@@ -32,7 +32,8 @@ async def async_run_task(
     """Return the answer: text, or data that fits the structure."""
     given = chat_log.llm_api
     toolbox = await _async_toolbox(agent, chat_log, context)
-    prompt = [getattr(chat_log.content[0], "content", ""), DATA_NOT_INSTRUCTIONS]
+    parts = [one.content for one in chat_log.content if one.role == "system"]
+    parts.append(DATA_NOT_INSTRUCTIONS)
     schema = None
     if structure is not None:
         schema = probatio.to_openapi(
@@ -40,10 +41,10 @@ async def async_run_task(
             custom_serializer=llm.selector_serializer,
             openapi_version="3.1.0",
         )
-        prompt.append(
+        parts.append(
             f"Answer with only a JSON object of this schema: {json_dumps(schema)}"
         )
-    chat_log.content[0] = SystemContent("\n".join(prompt))
+    await toolbox.async_attach(chat_log, "\n".join(parts))
 
     # Local servers enforce a schema on every token, which rules out calling a tool.
     free = not agent.model.info.hosted and (given or _has_to_read(chat_log, toolbox))
@@ -81,8 +82,7 @@ async def async_look(
                 translation_key="picture_failed",
                 translation_placeholders={"reason": extra.data["error"]},
             )
-    chat_log.content[0] = SystemContent(DATA_NOT_INSTRUCTIONS)
-    turn = Turn(agent.model, chat_log, toolbox)
+    turn = Turn(agent.model, chat_log, toolbox, DATA_NOT_INSTRUCTIONS)
     await turn.async_run(agent.agent_id, 0)
     if turn.error:
         raise turn.error
@@ -92,10 +92,10 @@ async def async_look(
 async def _async_toolbox(
     agent: Agent, chat_log: ChatLog, context: Context | None
 ) -> Toolbox:
-    """Give the log our tools beside the task's own, and show it the attachments."""
+    """Return our tools beside the task's own, having read the attachments."""
     llm_context = llm.LLMContext(DOMAIN, context, None, "ai_task", None)
     given = [chat_log.llm_api] if chat_log.llm_api else []
-    toolbox = chat_log.llm_api = await agent.async_toolbox(llm_context, given)
+    toolbox = await agent.async_toolbox(llm_context, given)
     await async_show_uploads(toolbox, chat_log, every=True)
     return toolbox
 
@@ -115,7 +115,7 @@ def _has_to_read(chat_log: ChatLog, toolbox: Toolbox) -> bool:
 async def _async_answer(
     agent: Agent, chat_log: ChatLog, toolbox: Toolbox, schema: dict[str, Any] | None
 ) -> str:
-    turn = Turn(agent.model, chat_log, toolbox, schema)
+    turn = Turn(agent.model, chat_log, toolbox, toolbox.api_prompt, schema)
     await turn.async_run(agent.agent_id, agent.max_rounds)
     if turn.error:
         raise turn.error

@@ -11,6 +11,7 @@ import zlib
 import probatio
 
 from homeassistant.components.conversation import (
+    ChatLog,
     ConversationTraceEventType,
     async_conversation_trace_append,
 )
@@ -18,6 +19,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import llm
 from homeassistant.helpers.json import json_bytes
 from homeassistant.util.json import json_loads
+from homeassistant.util.ulid import ulid_now
 
 from ..const import DOMAIN
 from ..files import Abilities, Caller, Citation, async_get_attachments
@@ -75,6 +77,16 @@ class Toolbox(llm.APIInstance):
         self.extras = current_extras()
         self._runners: dict[str, _Runner] = {}
         self._broken: dict[str, str] = {}
+
+    async def async_attach(
+        self, chat_log: ChatLog, prompt: str, extra_prompt: str | None = None
+    ) -> None:
+        """Have the chat log run calls with these tools, and show the prompt."""
+        # Core renders a user's prompt as a template, but takes an API's as it is.
+        self.api_prompt = prompt
+        await chat_log.async_provide_llm_data(
+            self.llm_context, self.api, " ", extra_prompt
+        )
 
     def new_call(self, *, vision: bool = True) -> Call:
         """Return a call for this turn. Without `vision` it gets no pictures."""
@@ -165,7 +177,8 @@ class _ToolboxAPI(llm.API):
     """The form in which the chat log takes a toolbox."""
 
     def __init__(self, hass: HomeAssistant, toolbox: Toolbox) -> None:
-        super().__init__(hass=hass, id=f"{DOMAIN}.turn", name=DOMAIN)
+        # Under one id, core would keep the first turn's tools for the conversation.
+        super().__init__(hass=hass, id=f"{DOMAIN}.{ulid_now()}", name=DOMAIN)
         self._toolbox = toolbox
 
     @override

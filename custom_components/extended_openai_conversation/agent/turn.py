@@ -11,6 +11,7 @@ from homeassistant.components.conversation import (
     AssistantContent,
     AssistantContentDeltaDict,
     ChatLog,
+    Content,
 )
 from homeassistant.helpers import llm
 
@@ -21,18 +22,19 @@ from ..providers.errors import Failure, ProviderError
 from .model import Model, may_refuse_pictures
 from .remote_images import RemoteImageFilter
 from .request.history import Native, to_messages
-from .request.trimming import make_room
+from .request.trimming import kept, make_room
 from .toolbox import Toolbox
 
 
 class Turn:
-    """Runs one turn on a chat log that has its prompt and the user's message."""
+    """Runs one turn on a chat log that ends with the user's message."""
 
     def __init__(
         self,
         model: Model,
         chat_log: ChatLog,
         toolbox: Toolbox,
+        prompt: str,
         output_schema: dict[str, Any] | None = None,
     ) -> None:
         """Prepare the turn."""
@@ -42,13 +44,20 @@ class Turn:
         self.model = model
         self._chat_log = chat_log
         self._toolbox = toolbox
+        self._prompt = prompt
         self._output_schema = output_schema
+        self._start = len(chat_log.content)
+
+    @property
+    def contents(self) -> list[Content]:
+        """Return what the turn has added to the chat log."""
+        return self._chat_log.content[self._start :]
 
     @property
     def answer(self) -> str:
         """Return the last words of a turn that has run."""
         last = self._chat_log.content[-1]
-        return last.content or "" if isinstance(last, AssistantContent) else ""
+        return (last.content or "") if isinstance(last, AssistantContent) else ""
 
     @property
     def citations(self) -> list[Citation]:
@@ -121,8 +130,8 @@ class Turn:
         extras.keep_newest_pictures()
         request = ModelRequest(
             options=self.model.options,
-            system=getattr(self._chat_log.content[0], "content", ""),
-            messages=to_messages(self._chat_log, toolbox, self.model.origin),
+            system=self._prompt,
+            messages=to_messages(kept(self._chat_log), toolbox, self.model.origin),
             tools=toolbox.specs,
             must_answer=must_answer,
             output_schema=self._output_schema,

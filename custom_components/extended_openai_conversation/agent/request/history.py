@@ -1,11 +1,12 @@
 """Turn the chat log into the messages of a request."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from homeassistant.components.conversation import (
     AssistantContent,
-    ChatLog,
+    Content,
     ToolResultContent,
     UserContent,
 )
@@ -34,11 +35,11 @@ class Native:
 
 
 def to_messages(
-    chat_log: ChatLog, toolbox: Toolbox, origin: tuple[type, str]
+    contents: Iterable[Content], toolbox: Toolbox, origin: tuple[type, str]
 ) -> list[Message]:
     """Return the conversation without its system prompt."""
     messages: list[Message] = []
-    for content in chat_log.content:
+    for content in contents:
         match content:
             case UserContent():
                 messages.append(_user_message(content, toolbox))

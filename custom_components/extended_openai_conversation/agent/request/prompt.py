@@ -23,7 +23,6 @@ async def async_system_prompt(
     user_input: ConversationInput,
     toolbox: Toolbox,
     apis: Iterable[llm.APIInstance],
-    extra: str | None,
 ) -> str:
     """Join the parts, steadiest first so that providers can cache the start."""
     try:
@@ -47,8 +46,6 @@ async def async_system_prompt(
     # Core would add the time of day here, which defeats every cache.
     if not any(tool.name.endswith("GetDateTime") for tool in toolbox.tools):
         parts.append(f"Today is {dt_util.now().date().isoformat()}.")
-    if extra and extra not in instructions:
-        parts.append(extra)
     return "\n".join(filter(None, parts))
 
 

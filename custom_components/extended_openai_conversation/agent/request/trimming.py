@@ -1,7 +1,7 @@
 """Keep a conversation within the context threshold."""
 
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 import sys
 
 from homeassistant.components.conversation import (
@@ -14,6 +14,7 @@ from homeassistant.components.conversation import (
 from homeassistant.helpers import llm
 from homeassistant.helpers.json import json_bytes
 
+from ...files.conversations import PerConversation
 from .extras import Extras
 from .history import Native
 
@@ -24,30 +25,41 @@ _TRIM_TO = 0.75
 _REMOVED = llm.ToolResult({"note": "Removed to save space. Call again if needed."})
 
 
+@dataclass(slots=True)
+class _Window:
+    start: int = 1
+    """Where in the chat log the turns begin that are still sent."""
+
+
+_WINDOW = PerConversation(_Window)
+
+
+def kept(chat_log: ChatLog) -> list[Content]:
+    """Return the messages that are still sent to the model."""
+    return chat_log.content[(_WINDOW.async_get() or _Window()).start :]
+
+
 def trim(chat_log: ChatLog, extras: Extras, threshold: int) -> None:
     """Shorten a long history before a turn: old results go first, then old turns."""
-    contents = chat_log.content
-    starts = [at for at, content in enumerate(contents) if content.role == "user"]
+    contents, window = chat_log.content, _WINDOW.async_get() or _Window()
+    starts = [
+        at for at in range(window.start, len(contents)) if contents[at].role == "user"
+    ]
     if len(starts) < 2:
         return
     sizes = [_tokens(content, extras) for content in contents]
-    total = max(sum(sizes), _counted(contents, sizes))
+    total = max(sizes[0] + sum(sizes[window.start :]), _counted(contents, sizes))
     if total <= threshold:
         return
     excess = total - threshold * _TRIM_TO
-    for at in range(starts[-1]):
+    for at in range(window.start, starts[-1]):
         if excess > 0 and _empty(contents, at, extras):
             size = _tokens(contents[at], extras)
             excess, sizes[at] = excess - sizes[at] + size, size
-    keep_from = 1
     for start in starts[1:]:
         if excess > 0:
-            excess -= sum(sizes[keep_from:start])
-            keep_from = start
-    del contents[1:keep_from]
-    # Home Assistant 2026.12 traces a turn from this position.
-    if turn_start := vars(chat_log).get("turn_start"):
-        vars(chat_log)["turn_start"] = max(1, turn_start - keep_from + 1)
+            excess -= sum(sizes[window.start : start])
+            window.start = start
 
 
 def make_room(chat_log: ChatLog, extras: Extras) -> None:
