@@ -3,6 +3,9 @@
 from binascii import b2a_base64
 from typing import NamedTuple
 
+EXTRACTION_VERSION = 2
+"""Raised when what is extracted changes, so that kept texts are not used."""
+
 
 class DocumentError(Exception):
     """Why a document or picture cannot be read."""
@@ -46,6 +49,14 @@ class Extraction(NamedTuple):
     title: str | None = None
     date: str | None = None
     """The document's own day, as ISO. Never the time of saving or download."""
+
+
+class Recognition(NamedTuple):
+    """What was made out on a scanned page."""
+
+    text: str
+    has_gaps: bool = False
+    """Whether there is more writing, which could not be read."""
 
 
 class Picture(NamedTuple):

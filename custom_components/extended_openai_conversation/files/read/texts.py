@@ -3,7 +3,10 @@
 import asyncio
 import codecs
 from collections import OrderedDict
+from collections.abc import Collection
 from dataclasses import dataclass
+import os
+from typing import Any
 
 from lru import LRU
 
@@ -15,6 +18,7 @@ from ...documents.text import Encoding
 from ...documents.worker.pool import WorkerPool
 from ..handle import OpenFile
 from .lines import BLOCK_BYTES, LineIndex, Lines, scan
+from .store import Converted, Store
 
 _MAX_INDEXES = 64
 # Each holds a descriptor or two, and its text on disk.
@@ -33,6 +37,8 @@ class Text:
     lines: Lines
     extraction: Extraction = _PLAIN
     enclosures: OpenFile | None = None
+    content: str | None = None
+    """What the store knows the file by, if its text is kept."""
 
     @property
     def is_scan(self) -> bool:
@@ -54,7 +60,8 @@ class Texts:
     """Caches the line indexes of large files and the text of documents."""
 
     def __init__(self, hass: HomeAssistant, folder: str, workers: WorkerPool) -> None:
-        """Keep converted text in nameless files in a folder."""
+        """Use a folder for the store, and for nameless files with all other text."""
+        self.store = Store(os.path.join(folder, "texts"))
         self._hass = hass
         self._folder = folder
         self._workers = workers
@@ -118,30 +125,69 @@ class Texts:
             cache.popitem(last=False)
 
     async def _async_convert(self, file: OpenFile, workers: WorkerPool) -> Text:
-        """Turn a document or UTF-16 text into UTF-8."""
+        """Turn a document, picture or UTF-16 text into UTF-8, unless that was done."""
         run = self._hass.async_add_executor_job
-        text, enclosures = await run(self._prepare, file)
-        extraction = _PLAIN
         if file.url is None and recognise(file.head, file.name) is Kind.TEXT:
-            await run(_transcode, file, text)
-        else:
+            return await run(self._transcode, file)
+        # All that the text depends on, besides the file's content and suffix.
+        options: dict[str, Any] = {"url": file.url, "charset": file.charset}
+        content, converted = await run(self._look_up, file, options)
+        if converted is None:
+            text, enclosures = [await run(self.temporary, file.name) for _ in range(2)]
             extraction = await workers.extract(
                 file.descriptor,
                 text.descriptor,
                 enclosures.descriptor,
                 name=file.name,
-                url=file.url,
-                charset=file.charset,
+                **options,
             )
-        return await run(_finish, text, extraction, enclosures)
+            await run(text.refresh)
+            await run(enclosures.refresh)
+            converted = Converted(text, enclosures, extraction)
+            if content:
+                converted = await run(
+                    self.store.save, content, file, options, converted
+                )
+        return await run(self._finish, content, converted)
 
-    def _prepare(self, file: OpenFile) -> tuple[OpenFile, OpenFile]:
+    def _look_up(
+        self, file: OpenFile, options: dict[str, Any]
+    ) -> tuple[str | None, Converted | None]:
         file.settle()
-        return self.temporary(file.name), self.temporary(file.name)
+        content = self.store.identify(file)
+        return content, self.store.load(content, file, options) if content else None
+
+    def _finish(self, content: str | None, converted: Converted) -> Text:
+        text, enclosures, extraction = converted
+        lines = Lines(text, scan(text, encoding=_UTF8))
+        return Text(
+            lines, extraction, enclosures if extraction.enclosures else None, content
+        )
+
+    def _transcode(self, source: OpenFile) -> Text:
+        source.settle()
+        target = self.temporary(source.name)
+        starts = range(0, source.size, BLOCK_BYTES)
+        blocks = (source.read(start, BLOCK_BYTES) for start in starts)
+        for text in codecs.iterdecode(blocks, "utf-16", "replace"):
+            target.append(text.encode())
+        target.refresh()
+        return Text(Lines(target, scan(target, encoding=_UTF8)))
 
     def temporary(self, name: str) -> OpenFile:
         """Create a nameless file. This runs in the executor."""
         return OpenFile.temporary(self._folder, name)
+
+    async def async_move(self, old: str, new: str) -> None:
+        """Keep the text of a file that was renamed."""
+        await self._hass.async_add_executor_job(self.store.move, old, new)
+
+    async def async_keep_only(self, paths: Collection[str]) -> None:
+        """Remove the kept text of every file but these."""
+        kept = await self._hass.async_add_executor_job(self.store.keep_only, paths)
+        for key, text in list(self._converted.items()):
+            if text.content and text.content not in kept:
+                del self._converted[key]
 
     def clear(self) -> None:
         """Forget everything."""
@@ -149,16 +195,4 @@ class Texts:
             task.cancel()
         self._indexes.clear()
         self._converted.clear()
-
-
-def _transcode(source: OpenFile, target: OpenFile) -> None:
-    blocks = (source.read(at, BLOCK_BYTES) for at in range(0, source.size, BLOCK_BYTES))
-    for text in codecs.iterdecode(blocks, "utf-16", "replace"):
-        target.append(text.encode())
-
-
-def _finish(text: OpenFile, extraction: Extraction, enclosures: OpenFile) -> Text:
-    text.refresh()
-    enclosures.refresh()
-    lines = Lines(text, scan(text, encoding=_UTF8))
-    return Text(lines, extraction, enclosures if extraction.enclosures else None)
+        self.store = Store(self.store.folder)
