@@ -16,7 +16,7 @@ _MAX_PATH_CHARS = 500
 
 @dataclass(slots=True)
 class Use:
-    """A use of a file that is under way."""
+    """A use of a file that is under way. Its path can be corrected until it ends."""
 
     path: str
 

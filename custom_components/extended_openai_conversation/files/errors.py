@@ -3,7 +3,7 @@
 import errno
 from typing import Any
 
-from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
+from homeassistant.exceptions import HomeAssistantError
 
 from ..const import DOMAIN
 
@@ -33,10 +33,6 @@ _MAX_DETAIL_CHARS = 500
 class FileError(HomeAssistantError):
     """A refusal or failure, worded in the translations for people and models."""
 
-    def __new__(cls, key: str, *_: object, **__: object) -> FileError:
-        """Make it a validation error too, unless the caller is not to blame."""
-        return super().__new__(cls if key in _FAILURES else _RefusalError)
-
     def __init__(self, key: str, path: str, **details: object) -> None:
         """Name the cause by its translation key."""
         super().__init__(
@@ -57,15 +53,16 @@ class FileError(HomeAssistantError):
             return cls(key, path)
         return cls("file_system_error", path, reason=err.strerror or err)
 
+    @property
+    def is_refusal(self) -> bool:
+        """Return whether the path or the file is at fault, and not the system."""
+        return self.key not in _FAILURES
+
     def as_result(self) -> dict[str, Any]:
         """Return what a model is told."""
         if self.suggestions:
             return {"error": str(self), "suggestions": self.suggestions}
         return {"error": str(self)}
-
-
-class _RefusalError(FileError, ServiceValidationError):
-    """The path or the file is the problem."""
 
 
 def printable(name: str) -> str:

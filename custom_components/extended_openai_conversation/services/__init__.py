@@ -1,5 +1,7 @@
 """The integration's actions."""
 
+from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 
 import probatio
@@ -18,7 +20,7 @@ from homeassistant.util import dt as dt_util
 
 from ..agent.request.extras import MAX_PICTURES
 from ..const import CONF_CHAT_MODEL, CONF_MAX_TOKENS, DOMAIN
-from ..files import Abilities, Access, Caller, Mode
+from ..files import Abilities, Access, Caller, FileError, Mode
 from ..functions import Call, unknown_tool
 from ..functions.types.files import to_paging
 from ..knowledge import async_search
@@ -85,15 +87,37 @@ def async_setup_services(hass: HomeAssistant) -> None:
         ("run_function", _async_run, RUN_FUNCTION_FIELDS, SupportsResponse.OPTIONAL),
     ):
         async_register_admin_service(
-            hass, DOMAIN, name, handler, probatio.Schema(fields), response
+            hass,
+            DOMAIN,
+            name,
+            partial(_async_handle, handler),
+            probatio.Schema(fields),
+            response,
         )
     hass.services.async_register(
         DOMAIN,
         "ask",
-        _async_ask,
+        partial(_async_handle, _async_ask),
         probatio.Schema(ASK_FIELDS),
         SupportsResponse.OPTIONAL,
     )
+
+
+async def _async_handle(
+    handler: Callable[[ServiceCall], Coroutine[Any, Any, ServiceResponse]],
+    call: ServiceCall,
+) -> ServiceResponse:
+    """Report a refused file as the caller's mistake, which is not logged."""
+    try:
+        return await handler(call)
+    except FileError as err:
+        if not err.is_refusal:
+            raise
+        raise ServiceValidationError(
+            translation_domain=DOMAIN,
+            translation_key=err.key,
+            translation_placeholders=err.translation_placeholders,
+        ) from err
 
 
 async def _async_access(call: ServiceCall) -> Access:

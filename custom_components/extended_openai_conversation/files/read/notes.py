@@ -8,7 +8,7 @@ import re
 from ...documents.formats.tables import HEADER_SEARCH_ROWS, header_index
 from ...documents.model import Section
 from ..handle import OpenFile
-from .paging import Page
+from .paging import TextPage
 from .texts import Text
 
 _MAX_HEADER_CHARS = 1000
@@ -24,7 +24,7 @@ def section_at(sections: Sequence[Section], line: int) -> Section:
 
 
 def position_note(file: OpenFile, text: Text, line: int) -> str:
-    """Give what an earlier page showed and this one needs."""
+    """Name the page and the header row of a text that starts further down."""
     sections = text.extraction.sections
     section = section_at(sections, line)
     header, notes = section.header, []
@@ -46,7 +46,7 @@ def csv_header(text: Text, before: int) -> str | None:
     return rows[line] if line + 1 < before else None
 
 
-def scan_note(text: Text, page: Page, *, vision: bool) -> str | None:
+def scan_note(text: Text, page: TextPage, *, vision: bool) -> str | None:
     """Name the pages of a PDF that are in view and have no text."""
     extraction = text.extraction
     if not extraction.pages_without_text or not page.content:

@@ -32,7 +32,7 @@ class Paging:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class TextPage:
     """Some lines of a text."""
 
     content: str
@@ -46,7 +46,7 @@ class Page:
         return self.first_line + self.content.count("\n", 0, -1)
 
 
-def cut_page(lines: Lines, paging: Paging, max_chars: int) -> Page:
+def cut_page(lines: Lines, paging: Paging, max_chars: int) -> TextPage:
     """Return whole lines if even one fits, else as much of the line as does."""
     total = lines.index.total_lines
     first, column = paging.first(total), max(1, paging.column)
@@ -58,8 +58,8 @@ def cut_page(lines: Lines, paging: Paging, max_chars: int) -> Page:
             break
     *whole, rest = text[:max_chars].split("\n", limit)
     if len(text) <= max_chars and (len(whole) < limit or not rest):
-        return Page(text, first)
+        return TextPage(text, first)
     if whole:
         end = min(len(text), max_chars) - len(rest)
-        return Page(text[:end], first, first + len(whole))
-    return Page(rest, first, first, column + len(rest))
+        return TextPage(text[:end], first, first + len(whole))
+    return TextPage(rest, first, first, column + len(rest))

@@ -22,23 +22,23 @@ async def async_read_pages(
 ) -> Result:
     """Render some pages. Given the text too, add as much as fits in a result."""
     count = min(paging.limit if paging.limit > 0 else DEFAULT_PAGES, MAX_PAGES)
-    reading = Result({})
+    result = Result({})
     if text is not None:
         count = await hass.async_add_executor_job(
-            _add_text, reading, text, paging, count, page_size
+            _add_text, result, text, paging, count, page_size
         )
-    total, reading.pictures = await workers.render(
+    total, result.pictures = await workers.render(
         file.descriptor, paging.offset or 1, count
     )
     first = paging.first(total)
-    reading.data |= {"offset": first, "total_pages": total}
-    pages = range(first, first + len(reading.pictures))
-    reading.citations = [Citation(file.name, page) for page in pages]
+    result.data |= {"offset": first, "total_pages": total}
+    pages = range(first, first + len(result.pictures))
+    result.citations = [Citation(file.name, page) for page in pages]
     if first + count <= total:
-        reading.data["next_offset"] = first + count
+        result.data["next_offset"] = first + count
     if first > total:
-        reading.note(f"The offset is past the end: the last page is {total}.")
-    return reading
+        result.note(f"The offset is past the end: the last page is {total}.")
+    return result
 
 
 def lines_of_pages(text: Text, paging: Paging, count: int) -> Paging:
@@ -55,7 +55,7 @@ def lines_of_pages(text: Text, paging: Paging, count: int) -> Paging:
 
 
 def _add_text(
-    reading: Result, text: Text, paging: Paging, count: int, page_size: int
+    result: Result, text: Text, paging: Paging, count: int, page_size: int
 ) -> int:
     """Return the number of pages whose text fits, which is at least one."""
     while True:
@@ -65,7 +65,7 @@ def _add_text(
         if fits or count == 1:
             break
         count -= 1
-    reading.data["content"] = page.content
+    result.data["content"] = page.content
     if not fits:
-        reading.note(f"The text goes on at offset {page.next_line} in mode text.")
+        result.note(f"The text goes on at offset {page.next_line} in mode text.")
     return count

@@ -22,7 +22,7 @@ from .listing import list_folder
 from .paging import Mode, Paging
 from .pdf_pages import DEFAULT_PAGES, async_read_pages, lines_of_pages
 from .sources import Sources
-from .text_pages import WHOLE_READ_BYTES, text_reading
+from .text_pages import WHOLE_READ_BYTES, read_page
 from .texts import Text, Texts, is_utf16
 
 
@@ -65,14 +65,14 @@ class Reader:
             opener = await self.sources.async_opener(
                 access, path, reading_on=reading_on
             )
-            file, kind, reading = await self.hass.async_add_executor_job(
+            file, kind, result = await self.hass.async_add_executor_job(
                 self._open_and_read, opener, paging, abilities
             )
             use.path = file.name
             if authorship := async_get_authorship():
                 authorship.read(file.name)
             with _naming(file):
-                return reading or await self._async_parse(
+                return result or await self._async_parse(
                     access, file, kind, paging, abilities
                 )
 
@@ -126,7 +126,7 @@ class Reader:
         return (
             file,
             kind,
-            text_reading(file, self._texts.plain(file), paging, abilities),
+            read_page(file, self._texts.plain(file), paging, abilities),
         )
 
     async def _async_parse(
@@ -150,11 +150,11 @@ class Reader:
         if kind is Kind.PDF and paging and paging.mode is not Mode.TEXT:
             return await self._async_pages(file, paging, abilities)
         text = await self._texts.async_converted(file)
-        reading = await self.hass.async_add_executor_job(
-            text_reading, file, text, paging, abilities
+        result = await self.hass.async_add_executor_job(
+            read_page, file, text, paging, abilities
         )
         if paging and paging.mode is not Mode.TEXT and kind is Kind.DOCUMENT:
-            reading.note("Only a PDF has page images, so this is the text.")
+            result.note("Only a PDF has page images, so this is the text.")
         if text.enclosures and access.attachments:
             paths = [
                 access.attachments.add_enclosure(
@@ -163,8 +163,8 @@ class Reader:
                 for one in text.extraction.enclosures
             ]
             if paging:
-                reading.note(f"Its attachments can be read as: {', '.join(paths)}")
-        return reading
+                result.note(f"Its attachments can be read as: {', '.join(paths)}")
+        return result
 
     async def _async_pages(
         self, file: OpenFile, paging: Paging, abilities: Abilities
@@ -177,14 +177,14 @@ class Reader:
             )
         text = await self._texts.async_converted(file)
         lines = lines_of_pages(text, paging, max(paging.limit, 0) or DEFAULT_PAGES)
-        reading = await self.hass.async_add_executor_job(
-            text_reading, file, text, lines, abilities
+        result = await self.hass.async_add_executor_job(
+            read_page, file, text, lines, abilities
         )
-        reading.note(
+        result.note(
             "Images cannot be shown to this model, so this is the text of those pages. "
             "Read on in mode text, where offsets count lines."
         )
-        return reading
+        return result
 
 
 @contextmanager

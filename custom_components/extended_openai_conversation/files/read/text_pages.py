@@ -5,14 +5,14 @@ from ..guard.forbidden import holds_private_key
 from ..handle import OpenFile
 from ..result import Abilities, Citation, Result
 from .notes import position_note, scan_note, section_at
-from .paging import Page, Paging, cut_page
+from .paging import Paging, TextPage, cut_page
 from .texts import Text, is_utf16
 
 WHOLE_READ_BYTES = 1_048_576
 _DOCUMENT_SUFFIXES = (".pdf", ".docx", ".xlsx", ".pptx", ".xls", ".ods", ".msg")
 
 
-def text_reading(
+def read_page(
     file: OpenFile, text: Text, paging: Paging | None, abilities: Abilities
 ) -> Result:
     """Return one page of a text, or with no paging all of it."""
@@ -21,22 +21,22 @@ def text_reading(
         # UTF-16 can grow as it is converted, but only a document grows without bound.
         if size > WHOLE_READ_BYTES and not is_utf16(file):
             raise FileError("text_too_large", "", size=size, limit=WHOLE_READ_BYTES)
-        page = Page("".join(text.lines.text_from()), 1)
-        reading = Result({"content": page.content, "size": file.size})
+        page = TextPage("".join(text.lines.text_from()), 1)
+        result = Result({"content": page.content, "size": file.size})
     else:
         page = cut_page(text.lines, paging, abilities.page_size)
-        reading = _page_reading(file, text, page)
+        result = _page_result(file, text, page)
     if holds_private_key(page.content):
         raise FileError("access_denied", file.name)
     if guess := text.lines.index.encoding.guess:
-        reading.data["encoding"] = guess
-    reading.note(scan_note(text, page, vision=abilities.vision))
+        result.data["encoding"] = guess
+    result.note(scan_note(text, page, vision=abilities.vision))
     number = section_at(text.extraction.sections, page.first_line).page
-    reading.citations = [Citation(file.name, number, page.first_line)]
-    return reading
+    result.citations = [Citation(file.name, number, page.first_line)]
+    return result
 
 
-def _page_reading(file: OpenFile, text: Text, page: Page) -> Result:
+def _page_result(file: OpenFile, text: Text, page: TextPage) -> Result:
     total = text.lines.index.total_lines
     data = {
         "content": page.content,
@@ -47,13 +47,13 @@ def _page_reading(file: OpenFile, text: Text, page: Page) -> Result:
         "next_column": page.next_column,
         "total_pages": text.extraction.total_pages,
     }
-    reading = Result({key: value for key, value in data.items() if value is not None})
+    result = Result({key: value for key, value in data.items() if value is not None})
     if not total:
-        reading.note("The file is empty.")
+        result.note("The file is empty.")
     elif page.first_line > total:
-        reading.note(f"The offset is past the end: the last line is {total}.")
+        result.note(f"The offset is past the end: the last line is {total}.")
     elif page.first_line > 1:
-        reading.note(position_note(file, text, page.first_line))
+        result.note(position_note(file, text, page.first_line))
     elif text.lines.file is file and file.name.lower().endswith(_DOCUMENT_SUFFIXES):
-        reading.note("Despite its name, this file is plain text.")
-    return reading
+        result.note("Despite its name, this file is plain text.")
+    return result

@@ -13,14 +13,14 @@ FILE_MODE = 0o666
 DRAFT_NAME = re.compile(r"\.(?:draft|upload)-[0-9a-f]{16}")
 
 _in_use: set[str] = set()
-_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+_locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
 _locks_lock = threading.Lock()
 
 
-def lock_of(real: str) -> threading.Lock:
+def lock_of(real: str) -> threading.RLock:
     """Return the lock that is held while a file is being replaced."""
     with _locks_lock:
-        return _locks.setdefault(real, threading.Lock())
+        return _locks.setdefault(real, threading.RLock())
 
 
 class Draft:

@@ -14,7 +14,7 @@ from ..guard.forbidden import holds_private_key
 from ..guard.paths import Guard, open_folder
 from .drafts import Draft
 from .places import os_errors
-from .uploads import supersede
+from .replacing import replace_file
 from .versions import Version, Versions
 
 _MAX_LISTED = 100
@@ -46,12 +46,13 @@ def _ending(version: Version) -> str | None:
             if recognise(data, version.real) is Kind.TEXT:
                 text = encoding_of(data).decode(data).strip()
                 if not holds_private_key(text):
-                    return "…" * (len(text) > _ENDING_CHARS) + text[-_ENDING_CHARS:]
+                    is_cut = len(text) > _ENDING_CHARS
+                    return f"…{text[-_ENDING_CHARS:]}" if is_cut else text
     return None
 
 
 def restore(guard: Guard, path: str, *, version: str) -> None:
-    """Put a version back where it was, which a function may have had outside."""
+    """Put a version back, also of a file that a spec's `allow_dir` had opened."""
     with os_errors(path):
         for one in Versions(guard).find():
             if one.copy.name == version and guard.shown(one.real) == path:
@@ -66,4 +67,4 @@ def restore(guard: Guard, path: str, *, version: str) -> None:
             closing(Draft(parent)) as draft,
         ):
             draft.copy(source.fileno())
-            supersede(guard, draft, parent, one.real)
+            replace_file(guard, draft, parent, one.real)

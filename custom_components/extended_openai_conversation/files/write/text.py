@@ -17,7 +17,7 @@ from ..web.authorship import fold_text
 from .drafts import DRAFT_NAME, Draft, lock_of
 from .edits import Original
 from .places import check_name, os_errors
-from .versions import Versions
+from .replacing import replace_file
 
 MAX_WRITE_BYTES = 5_000_000
 _MAX_DEPTH = 50
@@ -93,15 +93,11 @@ def _write(guard: Guard, real: str, change: Change, *, create: bool) -> bytes:
         _check_text(data, len(data), shown)
         parent = stack.enter_context(open_folder(folder, create=file is None))
         draft = stack.enter_context(closing(Draft(parent)))
-        if file:
-            draft.resemble(file.stat)
         draft.write(data)
         if file:
-            Versions(guard).keep(real, file.descriptor)
-            # Other programs know nothing of our lock.
-            if _stamp(os.lstat(name, dir_fd=parent)) != _stamp(file.stat):
-                raise FileError("changed_meanwhile", shown)
-        draft.place(name, replace=file is not None)
+            replace_file(guard, draft, parent, real, based_on=file.stat)
+        else:
+            draft.place(name, replace=False)
     return data
 
 
@@ -133,7 +129,3 @@ def _check_text(data: bytes, size: int, name: str) -> None:
         raise FileError("not_text", name)
     if size > MAX_WRITE_BYTES:
         raise FileError("write_too_large", name, size=size, limit=MAX_WRITE_BYTES)
-
-
-def _stamp(stat: os.stat_result) -> tuple[int, ...]:
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns

@@ -6,10 +6,10 @@ import stat
 import threading
 
 from ..errors import FileError
-from ..guard.paths import FILE_FLAGS, Guard
-from .drafts import Draft, lock_of
+from ..guard.paths import Guard
+from .drafts import Draft
 from .places import open_new_place
-from .versions import Versions
+from .replacing import replace_file
 
 
 def check_upload(guard: Guard, path: str, replace: bool) -> None:
@@ -49,7 +49,7 @@ class Upload:
             open_new_place(self._guard, self._path) as (parent, name, real),
         ):
             if self._draft and self._replace:
-                supersede(self._guard, self._draft, parent, real)
+                replace_file(self._guard, self._draft, parent, real)
             elif self._draft:
                 self._draft.place(name, replace=False)
 
@@ -59,14 +59,3 @@ class Upload:
             draft, self._draft, self._closed = self._draft, None, True
             if draft:
                 draft.close()
-
-
-def supersede(guard: Guard, draft: Draft, parent: int, real: str) -> None:
-    """Put a draft in a file's place, keeping the file as a version."""
-    name = os.path.basename(real)
-    with lock_of(real):
-        if os.path.isfile(real) and not os.path.islink(real):
-            with open(os.open(name, FILE_FLAGS, dir_fd=parent), "rb") as old:
-                draft.resemble(os.fstat(old.fileno()))
-                Versions(guard).keep(real, old.fileno())
-        draft.place(name, replace=True)

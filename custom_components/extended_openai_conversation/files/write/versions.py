@@ -23,7 +23,8 @@ from .drafts import Draft
 
 MAX_VERSIONS = 2000
 MAX_BYTES = 500_000_000
-# Of each file. With the second kind, a burst of writes cannot push a good one out.
+# Each file keeps its newest versions, and those that were current for longest, so
+# that a burst of writes cannot push a good one out.
 _NEWEST = 10
 _LONGEST_LIVED = 10
 _PATH_FILE = "path"
