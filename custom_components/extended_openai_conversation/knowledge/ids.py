@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.storage import Store
 
 from ..const import DOMAIN
-from .survey import Found
+from .watch.state import FileState
 
 # An identity only serves to follow a rename, so it can wait.
 _SAVE_IDENTITIES_SECONDS = 600
@@ -55,7 +55,7 @@ class Ids:
         self._next_on_disk = data["next_id"]
         return data
 
-    async def async_update(self, files: Mapping[str, Found]) -> None:
+    async def async_update(self, files: Mapping[str, FileState]) -> None:
         """Follow the files. A new id is on disk before anyone sees it."""
         old = self._data or await self._async_load()
         new = await self._hass.async_add_executor_job(_assign, old, files)
@@ -90,7 +90,7 @@ class Ids:
             await self._store.async_save(self._to_save())
 
 
-def _assign(old: _Stored, files: Mapping[str, Found]) -> _Stored:
+def _assign(old: _Stored, files: Mapping[str, FileState]) -> _Stored:
     """Keep a path's id, hand it on if the file has moved, or take the next."""
     known, next_id = old["files"], old["next_id"]
     gone = old["absent"] | {

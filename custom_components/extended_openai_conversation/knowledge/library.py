@@ -15,7 +15,7 @@ from ..const import LOGGER
 from ..files import Access, Caller, Files
 from .ids import Ids
 from .index.indexer import Indexer
-from .survey import Survey
+from .watch.snapshot import Snapshot
 
 _POLL_INTERVAL = timedelta(seconds=1.5)
 _EVERYTHING = Caller(context=Context(), is_admin=True)
@@ -41,7 +41,7 @@ class Library:
         self.ids = Ids(hass)
         self.indexer = Indexer(hass, files, self._access)
         self.private_ids: frozenset[int] = frozenset()
-        self._survey: Survey | None = None
+        self._snapshot: Snapshot | None = None
         self._lock = asyncio.Lock()
         self._running: ExitStack | None = None
         files.reader.sources.path_of_id = self._async_path
@@ -69,7 +69,7 @@ class Library:
         if self._running:
             self._running.close()
         async with self._lock:
-            self._running = self._survey = None
+            self._running = self._snapshot = None
             await self.indexer.async_close()
             await self.ids.async_flush()
 
@@ -77,7 +77,7 @@ class Library:
     def _poll(self, *_: object) -> None:
         if not self._lock.locked():
             self.hass.async_create_background_task(
-                self.async_refresh(thorough=True), "survey files"
+                self.async_refresh(thorough=True), "look at files"
             )
 
     async def async_refresh(self, *, thorough: bool = False) -> None:
@@ -87,39 +87,39 @@ class Library:
                 return
             run = self.hass.async_add_executor_job
             try:
-                survey, has_index = await run(self._look, thorough)
+                snapshot, has_index = await run(self._look, thorough)
             except OSError as err:  # A share that is away has not lost its files.
                 LOGGER.debug("Cannot look at the workspace: %s", err)
                 return
             if not has_index:
                 await self.indexer.async_discard()
-            earlier, self._survey = self._survey, survey
+            earlier, self._snapshot = self._snapshot, snapshot
             if (
                 earlier is None
                 or self.ids.wants_update
-                or (survey is not earlier and survey.files != earlier.files)
+                or (snapshot is not earlier and snapshot.files != earlier.files)
             ):
-                await self._async_follow(survey)
+                await self._async_follow(snapshot)
             self.indexer.work()
 
-    def _look(self, thorough: bool) -> tuple[Survey, bool]:
-        survey = self._survey
-        if survey is None or not survey.is_current(thorough=thorough):
-            survey = Survey(self._access().guard)
-        return survey, self.indexer.exists()
+    def _look(self, thorough: bool) -> tuple[Snapshot, bool]:
+        snapshot = self._snapshot
+        if snapshot is None or not snapshot.is_current(thorough=thorough):
+            snapshot = Snapshot(self._access().guard)
+        return snapshot, self.indexer.exists()
 
-    async def _async_follow(self, survey: Survey) -> None:
+    async def _async_follow(self, snapshot: Snapshot) -> None:
         try:
-            await self.ids.async_update(survey.files)
+            await self.ids.async_update(snapshot.files)
         except BaseException:
-            self._survey = None  # The next look starts over.
+            self._snapshot = None  # The next look starts over.
             raise
         files = {
-            file_id: (path, survey.files[path])
+            file_id: (path, snapshot.files[path])
             for path, file_id in self.ids.by_path.items()
         }
         self.private_ids = frozenset(
-            key for key, (_, found) in files.items() if found.is_private
+            key for key, (_, state) in files.items() if state.is_private
         )
         self.indexer.follow(files)
 

@@ -1,45 +1,31 @@
 """Keep the index in step with the files, in the background."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 import os
 import sqlite3
 import threading
 import time
-from typing import NamedTuple
 
 from homeassistant.core import HomeAssistant
 
 from ...const import LOGGER
 from ...files import Access, FileError, Files
 from ...files.read.texts import Text
-from ..survey import Found
+from ..watch.state import FileState
 from .database import Index
 from .records import Record
+from .schedule import Schedule
 
 MAX_INDEXED_BYTES = 20_000_000
 # Raised when what is extracted changes, as stored line numbers then no longer hold.
 _EXTRACTION = 1
 
-# A large file that changed this recently is probably still being copied.
-_SMALL_BYTES = 256_000
-_QUIET_SECONDS = 1
-_MAX_NOISY_SECONDS = 60
-# To spare the disk, a file that keeps changing is indexed again no faster than this,
-# once it has used up a credit that slow copies and edits by hand stay within.
-_REPEAT_BYTES_PER_SECOND = 5000
-_MAX_REPEAT_SECONDS = 600
-_CREDIT_SECONDS = 7200
-# A file that takes longer starts over later, so that a new note need not wait.
-_SLOW_SECONDS = 1
-_MAX_GIVING_WAY = 3
 # These may not be the file's fault, so it gets a second try.
-_MISHAPS = ("file_not_found", "file_system_error", "worker_died")
+_PASSING_ERRORS = ("file_not_found", "file_system_error", "worker_died")
 # A busy machine can also make a file late. All these are tried at the next start.
-_UNSETTLED = (*_MISHAPS, "extraction_timeout")
-_AFTER_MISHAP_SECONDS = 1
+_TRIED_AT_NEXT_START = (*_PASSING_ERRORS, "extraction_timeout")
 _AFTER_DISK_ERROR_SECONDS = 30
 _DISK_ERRORS = (
     sqlite3.SQLITE_FULL,
@@ -60,13 +46,6 @@ def stamp(version: str) -> str:
     return f"{_EXTRACTION}:{version}"
 
 
-class _Job(NamedTuple):
-    file_id: int
-    started: float
-    started_at: float
-    """By the clock that files are stamped with."""
-
-
 class Indexer:
     """Owns the index, and works through the files that differ from their records."""
 
@@ -75,25 +54,21 @@ class Indexer:
     ) -> None:
         """Open nothing yet."""
         self.records: dict[int, Record] = {}
-        self.waiting: dict[int, tuple[str, Found]] = {}
+        self.waiting: dict[int, tuple[str, FileState]] = {}
         self.gone: set[int] = set()
         """Files that are still in the index, but not in the workspace."""
         self._hass = hass
         self._access = access
         self._reader = files.reader
         self._path = os.path.join(files.cache_dir, "index.db")
-        self._files: Mapping[int, tuple[str, Found]] = {}
+        self._files: Mapping[int, tuple[str, FileState]] = {}
         self._index: Index | None = None
         self._lock = asyncio.Lock()
         # Closing a connection that another thread uses can crash the interpreter.
         self._writing = threading.Lock()
         self._task: asyncio.Task[None] | None = None
-        self._paid_at: dict[int, float] = {}
-        self._retry_at: dict[int, float] = {}
-        self._noisy_since: dict[int, float] = {}
+        self._schedule = Schedule()
         self._resume_at = 0.0
-        self._job: _Job | None = None
-        self._gave_way = Counter[int]()
 
     async def async_index(self) -> Index:
         """Return the index, opened or rebuilt as needed."""
@@ -127,21 +102,21 @@ class Indexer:
                 self.follow(self._files)
                 await self._async_write(lambda: _delete(index, self._path))
 
-    def follow(self, files: Mapping[int, tuple[str, Found]]) -> None:
+    def follow(self, files: Mapping[int, tuple[str, FileState]]) -> None:
         """Work out what there is to do for these files."""
         self._files = files
         self.gone = self.records.keys() - files.keys()
         self.waiting = {
-            file_id: (path, found)
-            for file_id, (path, found) in files.items()
+            file_id: (path, state)
+            for file_id, (path, state) in files.items()
             if (record := self.records.get(file_id)) is None
-            or (record.path, record.version) != (path, stamp(found.version))
+            or (record.path, record.version) != (path, stamp(state.version))
         }
 
     def work(self) -> asyncio.Task[None] | None:
         """Start on what there is to do, and return the task if one is running."""
         if self._task and not self._task.done():
-            if not self._should_give_way():
+            if not self._schedule.interrupt(self.waiting):
                 return self._task
             self._task.cancel()
         if not (self.waiting or self.gone) or time.monotonic() < self._resume_at:
@@ -150,23 +125,6 @@ class Indexer:
             self._async_work(), "index files", eager_start=False
         )
         return self._task
-
-    def _should_give_way(self) -> bool:
-        """Return whether a slow file keeps a new small one waiting, and note that."""
-        job = self._job
-        if job is None or time.monotonic() - job.started < _SLOW_SECONDS:
-            return False
-        if self._gave_way[job.file_id] >= _MAX_GIVING_WAY or not any(
-            found.size <= _SMALL_BYTES
-            and found.changed > job.started_at
-            and key != job.file_id
-            and self._is_due(key, found)
-            for key, (_, found) in self.waiting.items()
-        ):
-            return False
-        self._gave_way[job.file_id] += 1
-        self._job = None
-        return True
 
     async def async_close(self) -> None:
         """Stop working and close the index."""
@@ -197,20 +155,14 @@ class Indexer:
             await self._async_write(lambda: index.remove(gone))
             for file_id in gone:
                 self.records.pop(file_id, None)
-                for times in (self._paid_at, self._retry_at, self._noisy_since):
-                    times.pop(file_id, None)
+                self._schedule.forget(file_id)
             self.follow(self._files)
         files = self._files
-        due = [
-            key for key, (_, found) in self.waiting.items() if self._is_due(key, found)
-        ]
-        for file_id in sorted(
-            due, key=lambda key: (self._gave_way[key], files[key][1].size)
-        ):
-            self._job = _Job(file_id, time.monotonic(), time.time())
+        due = self._schedule.due(self.waiting)
+        for file_id in due:
+            self._schedule.begin(file_id)
             record = await self._async_put(index, file_id, *files[file_id])
-            self._job = None
-            del self._gave_way[file_id]
+            self._schedule.finish(file_id)
             if index is not self._index:
                 break
             if record is None:
@@ -222,50 +174,37 @@ class Indexer:
             self.waiting.pop(file_id, None)
         return bool(gone or due)
 
-    def _is_due(self, file_id: int, found: Found) -> bool:
-        now = time.monotonic()
-        if (
-            found.size > _SMALL_BYTES
-            and 0 <= time.time() - found.changed < _QUIET_SECONDS
-            and now - self._noisy_since.setdefault(file_id, now) < _MAX_NOISY_SECONDS
-        ):
-            return False
-        in_credit = self._paid_at.get(file_id, 0) < now + _CREDIT_SECONDS
-        return in_credit and self._retry_at.get(file_id, 0) <= now
-
     async def _async_put(
-        self, index: Index, file_id: int, path: str, found: Found
+        self, index: Index, file_id: int, path: str, state: FileState
     ) -> Record | None:
         """Index a file, and return its record unless it is to be tried again."""
-        record = Record(file_id=file_id, path=path, version=stamp(found.version))
-        job = self._job
-        self._noisy_since.pop(file_id, None)
+        record = Record(file_id=file_id, path=path, version=stamp(state.version))
+        job = self._schedule.job
         old = self.records.get(file_id)
         if old and _is_renamed(old, record):
             record = replace(record, pages=old.pages)
             await self._async_write(lambda: index.rename(record))
             return record
         text, problem = await self._async_text(path)
-        was_retry = self._retry_at.pop(file_id, None)
-        if problem and problem.key in _MISHAPS and not was_retry:
-            self._retry_at[file_id] = time.monotonic() + _AFTER_MISHAP_SECONDS
+        failed = problem is not None and problem.key in _PASSING_ERRORS
+        if self._schedule.retry(file_id, failed=failed):
             return None
         record = replace(
             record,
             pages=text.extraction.total_pages if text else None,
             problem=str(problem) if problem else None,
         )
-        unsettled = problem and problem.key in _UNSETTLED
-        stored = replace(record, version="") if unsettled else record
+        try_again = problem and problem.key in _TRIED_AT_NEXT_START
+        stored = replace(record, version="") if try_again else record
         await self._async_write(
             lambda: index.put(
-                stored, text, lambda: index is not self._index or job is not self._job
+                stored,
+                text,
+                lambda: index is not self._index or job is not self._schedule.job,
             )
         )
         if old and text:
-            since = max(self._paid_at.get(file_id, 0), time.monotonic())
-            cost = text.lines.file.size / _REPEAT_BYTES_PER_SECOND
-            self._paid_at[file_id] = since + min(cost, _MAX_REPEAT_SECONDS)
+            self._schedule.charge(file_id, text.lines.file.size)
         return record
 
     async def _async_text(self, path: str) -> tuple[Text | None, FileError | None]:

@@ -14,7 +14,7 @@ from ...files.read.listing import resolve_folder
 from ..index.indexer import is_damage, stamp
 from ..index.records import Hit, Record
 from ..library import Library
-from ..survey import version_of
+from ..watch.state import version_of
 from .scan import scan
 
 # A note that was written a moment ago is worth this wait, a shelf of manuals is not.

@@ -5,13 +5,14 @@ elsewhere. All of this runs in the executor.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 import os
 import time
 
-from ..files.guard.folders import walk
-from ..files.guard.paths import Guard
+from ...files.guard.folders import walk
+from ...files.guard.paths import Guard
+from .state import FileState, version_of
 
 # Some file systems keep times in steps this coarse.
 _COARSEST_TICK_NS = 2_000_000_000
@@ -20,30 +21,13 @@ _NEWEST_FILES = 200
 _FILES_PER_POLL = 3000
 
 
-def version_of(stat: os.stat_result) -> str:
-    """Return what changes when a file or a folder's list of names does."""
-    return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
-
-
-@dataclass(frozen=True, slots=True)
-class Found:
-    """A file of the workspace."""
-
-    version: str
-    identity: str
-    """What stays the same when the file is renamed."""
-    size: int
-    changed: float
-    is_private: bool
-
-
-class Survey:
+class Snapshot:
     """The workspace at one moment."""
 
     def __init__(self, guard: Guard) -> None:
         """Look at every file outside hidden folders, leaving out links."""
         self._turn = 0
-        self.files: dict[str, Found] = {}
+        self.files: dict[str, FileState] = {}
         guest, started = replace(guard, is_admin=False), time.time_ns()
         folders = {real: os.stat(real) for real in guard.real_roots.values()}
         by_age = []
@@ -56,7 +40,7 @@ class Survey:
                 continue
             version = version_of(stat)
             by_age.append((-stat.st_ctime_ns, entry.path, version))
-            self.files[guard.shown(entry.path)] = Found(
+            self.files[guard.shown(entry.path)] = FileState(
                 version,
                 f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}",
                 stat.st_size,

@@ -1,0 +1,112 @@
+"""When a file that has changed is due to be indexed."""
+
+from collections import Counter
+from collections.abc import Mapping
+import time
+from typing import NamedTuple
+
+from ..watch.state import FileState
+
+# A large file that changed this recently is probably still being copied.
+_SMALL_BYTES = 256_000
+_QUIET_SECONDS = 1
+_MAX_COPYING_SECONDS = 60
+# To spare the disk, a file that keeps changing is indexed again no faster than this,
+# once it has used up an allowance that slow copies and edits by hand stay within.
+_REPEAT_BYTES_PER_SECOND = 5000
+_MAX_REPEAT_SECONDS = 600
+_ALLOWANCE_SECONDS = 7200
+# A file that takes longer starts over later, so that a new note need not wait.
+_SLOW_SECONDS = 1
+_MAX_INTERRUPTIONS = 3
+_RETRY_SECONDS = 1
+
+type Waiting = Mapping[int, tuple[str, FileState]]
+
+
+class Job(NamedTuple):
+    """The indexing of one file."""
+
+    file_id: int
+    started: float
+    started_at: float
+    """By the clock that files are stamped with."""
+
+
+class Schedule:
+    """Holds back files that are being copied or keep changing, and orders the rest."""
+
+    def __init__(self) -> None:
+        """Start with no history."""
+        self.job: Job | None = None
+        self._allowance_full_at: dict[int, float] = {}
+        self._retry_at: dict[int, float] = {}
+        self._copying_since: dict[int, float] = {}
+        self._interruptions = Counter[int]()
+
+    def due(self, waiting: Waiting) -> list[int]:
+        """Return the files to index now, small ones first."""
+        return sorted(
+            (key for key, (_, state) in waiting.items() if self._is_due(key, state)),
+            key=lambda key: (self._interruptions[key], waiting[key][1].size),
+        )
+
+    def _is_due(self, file_id: int, state: FileState) -> bool:
+        now = time.monotonic()
+        if (
+            state.size > _SMALL_BYTES
+            and 0 <= time.time() - state.changed < _QUIET_SECONDS
+        ):
+            since = self._copying_since.setdefault(file_id, now)
+            if now - since < _MAX_COPYING_SECONDS:
+                return False
+        full_at = self._allowance_full_at.get(file_id, 0)
+        return (
+            full_at < now + _ALLOWANCE_SECONDS and self._retry_at.get(file_id, 0) <= now
+        )
+
+    def begin(self, file_id: int) -> None:
+        """Note that a file is being indexed."""
+        self._copying_since.pop(file_id, None)
+        self.job = Job(file_id, time.monotonic(), time.time())
+
+    def finish(self, file_id: int) -> None:
+        """Note that a file was not interrupted."""
+        self.job = None
+        del self._interruptions[file_id]
+
+    def interrupt(self, waiting: Waiting) -> bool:
+        """Give up a slow job that keeps a new small file waiting, if there is one."""
+        job = self.job
+        if job is None or time.monotonic() - job.started < _SLOW_SECONDS:
+            return False
+        if self._interruptions[job.file_id] >= _MAX_INTERRUPTIONS or not any(
+            state.size <= _SMALL_BYTES
+            and state.changed > job.started_at
+            and key != job.file_id
+            and self._is_due(key, state)
+            for key, (_, state) in waiting.items()
+        ):
+            return False
+        self._interruptions[job.file_id] += 1
+        self.job = None
+        return True
+
+    def retry(self, file_id: int, *, failed: bool) -> bool:
+        """Return whether a file gets a second try, after its first has failed."""
+        was_second_try = self._retry_at.pop(file_id, None) is not None
+        if not failed or was_second_try:
+            return False
+        self._retry_at[file_id] = time.monotonic() + _RETRY_SECONDS
+        return True
+
+    def charge(self, file_id: int, size: int) -> None:
+        """Take a repeated indexing of this many bytes from a file's allowance."""
+        since = max(self._allowance_full_at.get(file_id, 0), time.monotonic())
+        cost = min(size / _REPEAT_BYTES_PER_SECOND, _MAX_REPEAT_SECONDS)
+        self._allowance_full_at[file_id] = since + cost
+
+    def forget(self, file_id: int) -> None:
+        """Drop the history of a file that is gone."""
+        for times in (self._allowance_full_at, self._retry_at, self._copying_since):
+            times.pop(file_id, None)

@@ -1,0 +1,1 @@
+"""Notice which files come, change and go."""
