@@ -21,7 +21,8 @@ def _zip(parts):
 
 def _links(targets):
     links = "".join(
-        f'<Relationship Id="r{index}" Type="{LINKS}/{kind}" Target="{target}"/>'
+        f'<Relationship Id="r{index}" Type="{LINKS}/{kind}" Target="{target}" '
+        f'TargetMode="{"External" if ":" in target else "Internal"}"/>'
         for index, (kind, target) in enumerate(targets)
     )
     namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
@@ -53,11 +54,15 @@ def xlsx(rows, *, formats=(), strings="", settings="", **options):
     """Return a workbook whose sheet Data has these rows. Styles count from 1.
 
     The options are `after` (XML after the rows), `parts` (of the sheet, by kind),
-    `hidden` (the rows of a second sheet) and `namespace`.
+    `hidden` (the rows of a second sheet), `links` (addresses, with ids from r0),
+    `fonts` (the XML of one for each style, in place of formats) and `namespace`.
     """
     namespace = options.get("namespace", MAIN)
 
     def part(tag, content):
+        if isinstance(content, dict):
+            pairs = " ".join(f'{key}="{value}"' for key, value in content.items())
+            return f"<{tag} {pairs}/>"
         return f'<{tag} xmlns="{namespace}" xmlns:r="{LINKS}">{content}</{tag}>'
 
     codes = "".join(
@@ -69,6 +74,9 @@ def xlsx(rows, *, formats=(), strings="", settings="", **options):
         f'<xf numFmtId="{index if isinstance(code, str) else code}"/>'
         for index, code in enumerate([0, *formats], 163)
     )
+    fonts = "".join(f"<font>{font}</font>" for font in ["", *options.get("fonts", ())])
+    if "fonts" in options:
+        styles = "".join(f'<xf fontId="{n}"/>' for n in range(fonts.count("<font>")))
     sheets = '<sheet name="Data" sheetId="1" r:id="r0"/>'
     if "hidden" in options:
         sheets += '<sheet name="Old" sheetId="2" state="hidden" r:id="r1"/>'
@@ -87,7 +95,9 @@ def xlsx(rows, *, formats=(), strings="", settings="", **options):
                 ]
             ),
             "xl/styles.xml": part(
-                "styleSheet", f"<numFmts>{codes}</numFmts><cellXfs>{styles}</cellXfs>"
+                "styleSheet",
+                f"<numFmts>{codes}</numFmts><fonts>{fonts}</fonts>"
+                f"<cellXfs>{styles}</cellXfs>",
             ),
             "xl/sharedStrings.xml": part("sst", strings),
             "xl/worksheets/sheet1.xml": part(
@@ -97,7 +107,8 @@ def xlsx(rows, *, formats=(), strings="", settings="", **options):
                 "worksheet", f"<sheetData>{options.get('hidden', '')}</sheetData>"
             ),
             "xl/worksheets/_rels/sheet1.xml.rels": _links(
-                (kind, f"../{kind}.xml") for kind in parts
+                [("hyperlink", address) for address in options.get("links", ())]
+                + [(kind, f"../{kind}.xml") for kind in parts]
             ),
         }
         | {f"xl/{kind}.xml": part(kind, content) for kind, content in parts.items()}
@@ -121,7 +132,7 @@ def xls(cells):
 
 
 def ods(tables, manifest=""):
-    """Return an OpenDocument spreadsheet, in which the table style `off` hides."""
+    """Return an OpenDocument spreadsheet, with the styles `off` (hidden) and `out`."""
     namespaces = " ".join(
         f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for prefix, name in {
@@ -137,6 +148,8 @@ def ods(tables, manifest=""):
             "META-INF/manifest.xml": f"<manifest>{manifest}</manifest>",
             "content.xml": f"<o:document-content {namespaces}><o:automatic-styles>"
             '<s:style s:name="off"><s:table-properties t:display="false"/></s:style>'
+            '<s:style s:name="out"><s:text-properties s:text-line-through-style="solid"/>'
+            "</s:style>"
             f"</o:automatic-styles><o:body><o:spreadsheet>{tables}</o:spreadsheet>"
             "</o:body></o:document-content>",
         }

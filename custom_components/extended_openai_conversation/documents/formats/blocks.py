@@ -9,6 +9,8 @@ from .tables import write_table
 type Table = list[list[str]]
 type Block = str | Table
 
+SCHEMES = ("https://", "http://", "mailto:")
+"""The links that are worth showing."""
 MAX_SPAN = 1000
 # A merged cell of up to this many characters is repeated in each of its rows.
 MAX_REPEATED = 200

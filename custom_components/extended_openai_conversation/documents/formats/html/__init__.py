@@ -11,6 +11,7 @@ from turbohtml import Document, Element, Node, Text, parse
 from ...model import DocumentError
 from ...output import Output
 from ..blocks import (
+    SCHEMES,
     Block,
     TableCell,
     heading,
@@ -21,7 +22,8 @@ from ..blocks import (
     to_int,
     write_blocks,
 )
-from .visibility import Visibility
+from ..fonts import joined
+from .styles import Look, StyleSheet
 
 # A cell with more than this in several paragraphs is a column of the page.
 MAX_CELL_CHARACTERS = 600
@@ -36,7 +38,6 @@ _BLOCK = re.compile(
     "|summary"
 ).fullmatch
 _HEADING = re.compile("h[1-6]").fullmatch
-_SCHEMES = ("https://", "http://", "mailto:")
 # Newsletters pad their preview text with these invisible characters. A zero-width
 # joiner inside a word is kept, since it is part of the spelling in some scripts.
 _PADDING = re.compile(r"[\u00ad\u034f\u200b\ufeff]|(?<!\S)[\u200c\u200d]+")
@@ -70,7 +71,7 @@ def _render(document: Document, url: str | None) -> list[Block]:
     if (base := document.select_one("base[href]")) is not None:
         url = _address(url, base.attr("href"))
     try:
-        return _Renderer(Visibility(document), url).blocks_in(document, tiny=False)
+        return _Renderer(StyleSheet(document), url).blocks_in(document, Look())
     except RecursionError as err:
         raise DocumentError("too_complex", "its elements nest too deeply") from err
 
@@ -79,7 +80,7 @@ def _address(base: str | None, href: str | None) -> str | None:
     """Return the absolute address of a link that leads out of the page."""
     if (href := (href or "").strip()) and not href.startswith("#"):
         with suppress(ValueError):
-            if (address := urljoin(base or "", href)).startswith(_SCHEMES):
+            if (address := urljoin(base or "", href)).startswith(SCHEMES):
                 return address.replace(" ", "%20")
     return None
 
@@ -94,30 +95,30 @@ def _is_layout(row: list[TableCell]) -> bool:
 
 
 class _Renderer:
-    """Gathers text into lines. `tiny` says that the inherited font size is zero."""
+    """Gathers text into lines."""
 
-    def __init__(self, visibility: Visibility, base: str | None) -> None:
-        self._visibility = visibility
+    def __init__(self, styles: StyleSheet, base: str | None) -> None:
+        self._styles = styles
         self._base = base
         self._blocks: list[Block] = []
         self._line: list[str] = []
         self._item = 0
         self._step = 0
 
-    def blocks_in(self, node: Node, tiny: bool) -> list[Block]:
+    def blocks_in(self, node: Node, look: Look) -> list[Block]:
         """Return the blocks inside a node, leaving the current line as it is."""
         outer = self._blocks, self._line
         blocks: list[Block] = []
         self._blocks, self._line = blocks, []
         for child in node.children:
-            self._add(child, tiny)
+            self._add(child, look)
         self._end_line()
         self._blocks, self._line = outer
         return blocks
 
     def _end_line(self) -> None:
         if self._line:
-            if line := " ".join(_PADDING.sub("", "".join(self._line)).split()):
+            if line := " ".join(_PADDING.sub("", joined(self._line)).split()):
                 self._blocks.append(line)
             self._line.clear()
 
@@ -125,16 +126,16 @@ class _Renderer:
         self._end_line()
         self._blocks += blocks
 
-    def _add(self, node: Node, tiny: bool) -> None:
-        if isinstance(node, Text) and not tiny:
-            self._line.append(node.text)
+    def _add(self, node: Node, look: Look) -> None:
+        if isinstance(node, Text) and not look.tiny:
+            self._line.append(look.font.piece(node.text))
         if not isinstance(node, Element):
             return
         tag = node.tag
-        if _SKIPPED(tag) or self._visibility.hides(node):
+        if _SKIPPED(tag) or self._styles.hides(node):
             return
-        tiny = self._visibility.is_tiny(node, tiny)
-        if (blocks := self._structure(node, tiny)) is not None:
+        look = self._styles.look(node, look)
+        if (blocks := self._structure(node, look)) is not None:
             self._extend(blocks)
             return
         if is_block := _BLOCK(tag):
@@ -142,11 +143,11 @@ class _Renderer:
         start = len(self._blocks), len(self._line)
         self._line.append(self._attribute_text(node))
         for child in node.children:
-            self._add(child, tiny)
+            self._add(child, look)
         if tag == "a":
             self._link(node, *start)
         elif tag == "sup" and node.select_one("a") is None:
-            self._line[start[1] :] = map(superscript, self._line[start[1] :])
+            self._line[start[1] :] = [superscript(joined(self._line[start[1] :]))]
         elif is_block or tag == "br":
             self._end_line()
 
@@ -157,6 +158,8 @@ class _Renderer:
                 return f" [Image: {alt}] "
             case "input" if node.attr("type") in (None, "text", "number", "date"):
                 return f" {node.attr('value') or ''} "
+            case "input" if node.attr("type") in ("checkbox", "radio"):
+                return " ☐ " if node.attr("checked") is None else " ☑ "
             case "option" | "button" | "label":
                 return " "
         return ""
@@ -166,53 +169,54 @@ class _Renderer:
         if not (address := _address(self._base, node.attr("href"))):
             return
         if len(self._blocks) == blocks:
-            self._line[pieces:] = [linked("".join(self._line[pieces:]), address)]
+            self._line[pieces:] = [linked(joined(self._line[pieces:]), address)]
         else:
             self._line.append(f" <{address}> ")
 
-    def _structure(self, node: Element, tiny: bool) -> list[Block] | None:
+    def _structure(self, node: Element, look: Look) -> list[Block] | None:
         """Return the blocks of an element that is more than running text."""
         match tag := node.tag:
             case "table":
-                return self._table(node, tiny)
+                return self._table(node, look)
             case "ul" | "ol" | "menu":
                 outer = self._item, self._step
                 self._item = to_int(node.attr("start"), 1)
                 self._step = 1 if tag == "ol" else 0
-                blocks = self.blocks_in(node, tiny)
+                blocks = self.blocks_in(node, look)
                 self._item, self._step = outer
                 return blocks
             case "li":
-                return self._list_item(node, tiny)
+                return self._list_item(node, look)
             case "pre":
-                text = self._verbatim(node).strip("\n")
+                text = self._verbatim(node, look).strip("\n")
                 return [text] if text.strip() else []
             case _ if _HEADING(tag):
-                blocks = self.blocks_in(node, tiny)
+                blocks = self.blocks_in(node, look)
                 if blocks and isinstance(blocks[0], str):
                     blocks[0] = heading(int(tag[1]), blocks[0])
                 return blocks
         return None
 
-    def _verbatim(self, node: Node) -> str:
+    def _verbatim(self, node: Node, look: Look) -> str:
         if isinstance(node, Text):
-            return node.text
+            return look.font.piece(node.text)
         if not isinstance(node, Element) or _SKIPPED(node.tag):
             return ""
-        if self._visibility.hides(node):
+        if self._styles.hides(node):
             return ""
-        text = "".join([self._verbatim(child) for child in node.children])
+        look = self._styles.look(node, look)
+        text = joined([self._verbatim(child, look) for child in node.children])
         if node.tag == "a" and (address := _address(self._base, node.attr("href"))):
             return linked(text, address)
         return f"{text}\n" if node.tag in ("br", "div") else text
 
-    def _list_item(self, node: Element, tiny: bool) -> list[Block]:
+    def _list_item(self, node: Element, look: Look) -> list[Block]:
         item = to_int(node.attr("value"), self._item)
         self._item = item + self._step
         label = f"{item}." if self._step else "-"
         return [
             f"{' ' if index else label} {block}" if isinstance(block, str) else block
-            for index, block in enumerate(self.blocks_in(node, tiny))
+            for index, block in enumerate(self.blocks_in(node, look))
         ]
 
     def _shown(self, node: Element, *tags: str) -> list[Element]:
@@ -221,29 +225,33 @@ class _Renderer:
             for child in node.children
             if isinstance(child, Element)
             and child.tag in tags
-            and not self._visibility.hides(child)
+            and not self._styles.hides(child)
         ]
 
-    def _table(self, node: Element, tiny: bool) -> list[Block]:
+    def _table(self, node: Element, look: Look) -> list[Block]:
         blocks: list[Block] = []
         for caption in self._shown(node, "caption"):
-            blocks += self.blocks_in(caption, tiny)
-        rows = [
-            [
-                TableCell(
-                    self.blocks_in(cell, self._visibility.is_tiny(cell, tiny=False)),
-                    to_int(cell.attr("colspan"), 1),
-                    to_int(cell.attr("rowspan"), 1),
-                )
-                for cell in self._shown(row, "td", "th")
-            ]
-            for tag in ("thead", "tbody", "tfoot")
-            for group in self._shown(node, tag)
-            for row in self._shown(group, "tr")
-        ]
+            blocks += self.blocks_in(caption, look)
+        rows = []
+        for tag in ("thead", "tbody", "tfoot"):
+            for group in self._shown(node, tag):
+                for row in self._shown(group, "tr"):
+                    row_look = self._styles.look(row, self._styles.look(group, look))
+                    # Mail sets a size of zero around its columns, to close the gaps.
+                    rows.append(self._cells(row, row_look._replace(tiny=False)))
         for is_layout, run in groupby(rows, _is_layout):
             if is_layout:
                 blocks += [part for row in run for cell in row for part in cell.blocks]
             else:
                 blocks += table(list(run))
         return blocks
+
+    def _cells(self, row: Element, look: Look) -> list[TableCell]:
+        return [
+            TableCell(
+                self.blocks_in(cell, self._styles.look(cell, look)),
+                to_int(cell.attr("colspan"), 1),
+                to_int(cell.attr("rowspan"), 1),
+            )
+            for cell in self._shown(row, "td", "th")
+        ]

@@ -17,9 +17,10 @@ from ..blocks import (
     to_int,
     write_blocks,
 )
-from ..ooxml import A, Part, R, W, attribute, local_name, main_part
+from ..fonts import UNKNOWN_SYMBOL, Font, joined
+from ..package import A, Part, R, W, attribute, local_name, main_part
 from .drawings import graphic, picture
-from .word_styles import LEVELS, VAL, Numbering, Styles, is_on
+from .word_styles import LEVELS, VAL, Numbering, ParagraphFormat, Styles, font_of, is_on
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _ALTERNATIVES = (
@@ -36,13 +37,6 @@ _CHARACTERS = {
 }
 _NOTES = {f"{W}{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}
 _DRAWINGS = {f"{W}drawing", f"{W}pict", f"{W}object"}
-# The signs of Wingdings and Symbol that forms and data sheets depend on.
-_SYMBOLS = {
-    "Wingdings": dict(
-        zip(b"\x6f\xa8\x78\xfd\xfe\xfb\xfc\xe0", "☐☐☒☒☑✗✓→", strict=True)
-    ),
-    "Symbol": dict(zip(b"\xb0\xb1\xa3\xb3\xb4mWDp\xae", "°±≤≥×μΩΔπ→", strict=True)),  # noqa: RUF001
-}
 # What stands before and after the pieces of an equation.
 _MATH = {
     f"{_M}num": ("(", ")"),
@@ -155,7 +149,7 @@ class _Reader:
         properties = paragraph.find(f"{W}pPr")
         style = self._styles.of(properties)
         floating: list[Block] = []
-        text = self._inline(paragraph, floating, style.hidden).strip()
+        text = self._inline(paragraph, floating, style).strip()
         if not text:
             # An empty item takes a number, unless it is deleted or hidden.
             if style.list_id and not any(
@@ -172,7 +166,9 @@ class _Reader:
             text = heading(style.outline + 1, text)
         return [text, *floating]
 
-    def _inline(self, parent: Element, floating: list[Block], hidden: bool) -> str:
+    def _inline(
+        self, parent: Element, floating: list[Block], style: ParagraphFormat
+    ) -> str:
         """Return the text in an element, and add its drawings to `floating`."""
         pieces = []
         for child in parent:
@@ -182,33 +178,38 @@ class _Reader:
             elif tag in _SKIPPED:
                 continue
             elif tag == _RUN:
-                pieces.append(self._run(child, floating, hidden))
+                pieces.append(self._run(child, floating, style))
             elif tag in _CHARACTERS:
                 pieces.append(_CHARACTERS[tag])
             elif tag in _DRAWINGS:
                 floating += self._drawing(child) or picture(child.find("*/{*}docPr"))
             else:
-                pieces.append(self._special(child, floating, hidden))
-        return "".join(pieces)
+                pieces.append(self._special(child, floating, style))
+        return joined(pieces)
 
-    def _run(self, run: Element, floating: list[Block], hidden: bool) -> str:
-        if (properties := run.find(_RUN_PROPERTIES)) is None:
-            return "" if hidden else self._inline(run, floating, hidden)
-        if (vanish := properties.find(f"{W}vanish")) is not None:
-            hidden = is_on(vanish)
-        elif (style := properties.find(f"{W}rStyle")) is not None:
-            hidden = hidden or self._styles.named(style.get(VAL)).hidden
+    def _run(self, run: Element, floating: list[Block], style: ParagraphFormat) -> str:
+        hidden, font = style.hidden, style.font
+        if (properties := run.find(_RUN_PROPERTIES)) is not None:
+            if (name := properties.find(f"{W}rStyle")) is not None:
+                own = self._styles.named(name.get(VAL))
+                hidden = hidden or own.hidden
+                font = Font(own.font.name or font.name, own.font.struck or font.struck)
+            if (vanish := properties.find(f"{W}vanish")) is not None:
+                hidden = is_on(vanish)
+            font = font_of(properties, font)
         if hidden:
             return ""
-        text = self._inline(run, floating, hidden)
-        is_superscript = attribute(properties, f"{W}vertAlign", VAL) == "superscript"
-        return (
-            superscript(text)
-            if is_superscript and run.find(_TEXT) is not None
-            else text
-        )
+        text = self._inline(run, floating, style)
+        if run.find(_TEXT) is None:
+            # A symbol has a font of its own, and the mark of a note has none.
+            return Font("", font.struck).piece(text)
+        if attribute(properties, f"{W}vertAlign", VAL) == "superscript":
+            text = superscript(text)
+        return font.piece(text)
 
-    def _special(self, element: Element, floating: list[Block], hidden: bool) -> str:
+    def _special(
+        self, element: Element, floating: list[Block], style: ParagraphFormat
+    ) -> str:
         tag = element.tag
         if kind := _NOTES.get(tag):
             numbers = self._references[kind]
@@ -220,7 +221,7 @@ class _Reader:
             return _symbol(element)
         if tag == f"{W}ffData":
             return _form_field(element)
-        text = self._inline(_first_alternative(element), floating, hidden)
+        text = self._inline(_first_alternative(element), floating, style)
         if tag == f"{W}hyperlink" and (address := self._part.address(element)):
             return linked(text, address)
         if text and tag in _MATH:
@@ -279,10 +280,11 @@ def _first_alternative(element: Element) -> Element:
 
 def _symbol(element: Element) -> str:
     try:
-        code = int(element.get(f"{W}char", ""), 16) & 0xFF
-    except ValueError:
-        return ""
-    return _SYMBOLS.get(element.get(f"{W}font", ""), {}).get(code, "")
+        character = chr(int(element.get(f"{W}char", ""), 16))
+    except ValueError, OverflowError:
+        return UNKNOWN_SYMBOL
+    text = Font(element.get(f"{W}font", "")).piece(character)
+    return text if text.isprintable() or text.isspace() else UNKNOWN_SYMBOL
 
 
 def _form_field(field: Element) -> str:

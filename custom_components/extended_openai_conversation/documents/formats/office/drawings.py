@@ -6,7 +6,8 @@ from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from ..blocks import Block, TableCell, linked, superscript, table, to_int
-from ..ooxml import A, Part, R, attribute, local_name
+from ..fonts import Font, joined
+from ..package import A, Part, R, attribute, local_name
 from ..sheets.numbers import number_format
 from .labels import numeral
 
@@ -46,7 +47,7 @@ def _text(paragraph: Element, part: Part) -> str:
     for address, runs in groupby(
         paragraph, lambda run: part.address(run.find(f"{A}rPr/{A}hlinkClick"))
     ):
-        text = "".join(map(_run, runs))
+        text = joined(map(_run, runs))
         pieces.append(linked(text, address) if address else text)
     return "".join(pieces)
 
@@ -56,7 +57,13 @@ def _run(run: Element) -> str:
         return "\n"
     text = "".join(item.text or "" for item in run.iter() if item.tag.endswith("}t"))
     is_superscript = to_int(attribute(run, f"{A}rPr", "baseline")) > 0
-    return superscript(text) if is_superscript else text
+    if is_superscript:
+        text = superscript(text)
+    # The symbol font applies only to characters of the private use area.
+    is_symbols = "\uf000" <= text.strip()[:1] <= "\uf0ff"
+    face = attribute(run, f"{A}rPr/{A}{'sym' if is_symbols else 'latin'}", "typeface")
+    line = attribute(run, f"{A}rPr", "strike")
+    return Font(face or "", line not in (None, "noStrike")).piece(text)
 
 
 def picture(properties: Element | None) -> list[Block]:

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from ...model import DocumentError
 from ...output import Output
 from ..blocks import Block, heading, to_int, write_slide
-from ..ooxml import A, Part, R, attribute, local_name, main_part
+from ..package import A, Part, R, attribute, local_name, main_part
 from .drawings import graphic, paragraphs, picture
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"

@@ -6,13 +6,17 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ..blocks import to_int
-from ..ooxml import Part, W, attribute
+from ..fonts import Font
+from ..package import Part, W, attribute
 from .labels import numeral
 
 VAL = f"{W}val"
 LEVELS = 9
 
+_FONTS = f"{W}rFonts"
+_STRIKES = (f"{W}strike", f"{W}dstrike")
 _HEADING = re.compile(r"heading ([1-9])|title", re.IGNORECASE)
+_BOXES = ("☐", "☑", "☒")
 _PLACEHOLDER = re.compile(r"%([1-9])")
 
 
@@ -25,6 +29,7 @@ class ParagraphFormat(NamedTuple):
     level: int = 0
     hidden: bool = False
     is_title: bool = False
+    font: Font = Font()
 
 
 class _Level(NamedTuple):
@@ -33,11 +38,25 @@ class _Level(NamedTuple):
     pattern: str = ""
     legal: bool = False
     """Whether the numbers of outer levels turn into digits."""
+    font: str = ""
 
 
 def is_on(switch: Element | None) -> bool:
     """Return whether an on/off property is there and on."""
     return switch is not None and switch.get(VAL) not in ("0", "false", "off")
+
+
+def font_of(properties: Element | None, inherited: Font) -> Font:
+    """Return the font of a run or a style with these properties."""
+    name, struck = inherited
+    lines = []
+    for item in () if properties is None else properties:
+        if item.tag == _FONTS:
+            # A theme's font takes the place of the named one.
+            name = "" if item.get(f"{W}asciiTheme") else item.get(f"{W}ascii", name)
+        elif item.tag in _STRIKES:
+            lines.append(is_on(item))
+    return Font(name, any(lines) if lines else struck)
 
 
 class Styles:
@@ -66,6 +85,7 @@ class Styles:
                 )
             if (vanish := style.find(f"{W}rPr/{W}vanish")) is not None:
                 base = base._replace(hidden=is_on(vanish))
+            base = base._replace(font=font_of(style.find(f"{W}rPr"), base.font))
             result = self._formats[identifier] = _apply(base, style.find(f"{W}pPr"))
         return result
 
@@ -114,6 +134,7 @@ class Numbering:
                     attribute(level, f"{W}numFmt", VAL) or "decimal",
                     attribute(level, f"{W}lvlText", VAL) or "",
                     is_on(level.find(f"{W}isLgl")),
+                    font_of(level.find(f"{W}rPr"), Font()).name,
                 )
                 for level in (*shared.iter(f"{W}lvl"), *item.iter(f"{W}lvl"))
             }
@@ -144,7 +165,9 @@ class Numbering:
             elif index in levels:
                 counts.setdefault(index, levels[index].start)
         if level.style == "bullet":
-            return "-"
+            # A checklist's bullets say which items are done.
+            box = Font(level.font).piece(level.pattern)
+            return box if box in _BOXES else "-"
 
         def fill(placeholder: re.Match[str]) -> str:
             index = int(placeholder[1]) - 1

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from typing import BinaryIO
-from zipfile import ZipFile
 
 from ...model import DocumentError
 from ...output import Output
+from ..package import open_package
 from ..tables import write_table
 from . import ods, xlsx
 from .sheet import Sheet
@@ -32,9 +32,9 @@ def _sheets(file: BinaryIO) -> Iterator[Sheet]:
     file.seek(0)
     if zipped:
         try:
-            with ZipFile(file) as archive:
-                module = ods if "content.xml" in archive.namelist() else xlsx
-                yield from module.read(archive)
+            with open_package(file) as package:
+                module = ods if "content.xml" in package else xlsx
+                yield from module.read(package)
         except (LookupError, ValueError) as err:
             raise DocumentError(
                 "damaged_file", "a part of it is missing or malformed"

@@ -5,89 +5,129 @@ Expat loads no external entity, and it limits how far internal ones expand.
 
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, iterparse
-from zipfile import ZipFile
 
 from ...model import DocumentError
+from ..fonts import Font, joined
+from ..opendocument.styles import (
+    CONTENT,
+    OFFICE,
+    STYLE,
+    TABLE,
+    TEXT,
+    NamedStyles,
+    refuse_if_locked,
+)
+from ..package import Package
 from .sheet import Sheet
 
 MAX_FILLED_CELLS = 10_000_000
-MANIFEST = "META-INF/manifest.xml"
-
-_OFFICE, _STYLE, _TABLE, _TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "style", "table", "text")
-)
 
 
-def read(archive: ZipFile) -> Iterator[Sheet]:
+def read(package: Package) -> Iterator[Sheet]:
     """Give the sheets in order."""
-    if b"encryption-data" in archive.read(MANIFEST):
-        raise DocumentError("password_protected")
-    hidden_styles = set()
-    sheet = Sheet("", hidden=False)
-    row = filled = 0
-    with archive.open("content.xml") as content:
+    refuse_if_locked(package)
+    styles = NamedStyles()
+    if (common := package.xml("styles.xml")) is not None:
+        styles.add(common)
+    table = _TableReader(styles)
+    with package.open(CONTENT) as content:
         for _, element in iterparse(content):  # noqa: S314
-            if element.tag == f"{_TABLE}table-row":
-                height = int(element.get(f"{_TABLE}number-rows-repeated", 1))
-                filled = _add_rows(sheet, element, range(row, row + height), filled)
-                row += height
+            if element.tag == f"{TABLE}table-row":
+                table.add_rows(element)
                 element.clear()
-            elif element.tag == f"{_TABLE}table":
-                sheet.name = element.get(f"{_TABLE}name", "")
-                sheet.hidden = element.get(f"{_TABLE}style-name") in hidden_styles
+            elif element.tag == f"{TABLE}table-column":
+                table.add_columns(element)
+            elif element.tag == f"{TABLE}table":
+                properties = styles.properties(element.get(f"{TABLE}style-name"))
+                table.sheet.name = element.get(f"{TABLE}name", "")
+                table.sheet.hidden = properties.get(f"{TABLE}display") == "false"
                 element.clear()
-                yield sheet
-                sheet, row, filled = Sheet("", hidden=False), 0, 0
-            elif element.tag == f"{_STYLE}style" and any(
-                child.get(f"{_TABLE}display") == "false" for child in element
-            ):
-                hidden_styles.add(element.get(f"{_STYLE}name", ""))
+                yield table.sheet
+                table = _TableReader(styles)
+            elif element.tag in (f"{STYLE}style", f"{STYLE}font-face"):
+                styles.add(element)
 
 
-def _add_rows(sheet: Sheet, cells: Element, rows: range, filled: int) -> int:
-    """Add a row as often as it repeats, and return the new count of filled cells."""
-    left = 0
-    for cell in cells:
-        width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-        if text := _shown(cell):
-            filled += width * len(rows)
-            if filled > MAX_FILLED_CELLS:
-                raise DocumentError(
-                    "too_complex", f"a sheet fills over {MAX_FILLED_CELLS:,} cells"
-                )
-            for column in range(left, left + width):
-                sheet.columns[column].update(dict.fromkeys(rows, text))
-            if span := cell.get(f"{_TABLE}number-rows-spanned"):
-                sheet.merges.append((rows.start, left, rows.start + int(span) - 1))
-        if (note := cell.find(f"{_OFFICE}annotation")) is not None:
-            sheet.comments[rows.start, left] = _paragraphs(note)
-        left += width
-    return filled
+class _TableReader:
+    """Fills one sheet. Each element stands for as many as it says it repeats."""
+
+    def __init__(self, styles: NamedStyles) -> None:
+        self.sheet = Sheet("", hidden=False)
+        self._styles = styles
+        self._rows = self._columns = self._filled = 0
+        self._column_fonts: list[tuple[range, Font]] = []
+
+    def add_columns(self, element: Element) -> None:
+        width = int(element.get(f"{TABLE}number-columns-repeated", 1))
+        columns = range(self._columns, self._columns + width)
+        self._columns += width
+        if _is_hidden(element):
+            self.sheet.hidden_columns.append(columns)
+        font = self._styles.font(element.get(f"{TABLE}default-cell-style-name"), Font())
+        if not font.is_plain:
+            self._column_fonts.append((columns, font))
+
+    def add_rows(self, element: Element) -> None:
+        height = int(element.get(f"{TABLE}number-rows-repeated", 1))
+        rows = range(self._rows, self._rows + height)
+        self._rows += height
+        filled_before, left = self._filled, 0
+        for cell in element:
+            width = int(cell.get(f"{TABLE}number-columns-repeated", 1))
+            font = self._font(cell, left)
+            if text := _date(cell, font) or _shown(cell, self._paragraphs(cell, font)):
+                self._fill(text, rows, range(left, left + width))
+                if span := cell.get(f"{TABLE}number-rows-spanned"):
+                    bottom = rows.start + int(span) - 1
+                    self.sheet.merges.append((rows.start, left, bottom))
+            if (note := cell.find(f"{OFFICE}annotation")) is not None:
+                self.sheet.comments[rows.start, left] = self._paragraphs(note, Font())
+            left += width
+        if self._filled > filled_before and _is_hidden(element):
+            self.sheet.hidden_rows.update(rows)
+
+    def _fill(self, text: str, rows: range, columns: range) -> None:
+        self._filled += max(len(rows) * len(columns), 1)
+        if self._filled > MAX_FILLED_CELLS:
+            raise DocumentError(
+                "too_complex", f"a sheet fills over {MAX_FILLED_CELLS:,} cells"
+            )
+        for column in columns:
+            self.sheet.columns[column].update(dict.fromkeys(rows, text))
+
+    def _font(self, cell: Element, column: int) -> Font:
+        if style := cell.get(f"{TABLE}style-name"):
+            return self._styles.font(style, Font())
+        fonts = (font for columns, font in self._column_fonts if column in columns)
+        return next(fonts, Font())
+
+    def _paragraphs(self, parent: Element, font: Font) -> str:
+        return "\n".join(
+            self._styles.text(paragraph, font, lambda _: None)
+            for paragraph in parent.findall(f"{TEXT}p")
+        ).strip()
 
 
-def _shown(cell: Element) -> str:
-    text = _paragraphs(cell)
-    if moment := cell.get(f"{_OFFICE}date-value"):
-        day, _, time = moment.partition("T")
-        if time and (":" in text or not text):
-            return f"{day} {time[:5] if text.count(':') == 1 else time[:8]}"
-        return day
-    if text or cell.find(f"{_TEXT}p") is not None:
+def _is_hidden(element: Element) -> bool:
+    return element.get(f"{TABLE}visibility") in ("collapse", "filter")
+
+
+def _date(cell: Element, font: Font) -> str:
+    """Return a cell's date as ISO, with as much of the time as the cell shows."""
+    if not (moment := cell.get(f"{OFFICE}date-value")):
+        return ""
+    day, _, time = moment.partition("T")
+    shown = cell.findtext(f"{TEXT}p", "")
+    if time and (":" in shown or not shown):
+        day += f" {time[:5] if shown.count(':') == 1 else time[:8]}"
+    return joined([font.piece(day)])
+
+
+def _shown(cell: Element, text: str) -> str:
+    """Return a cell's text or, if none is stored, its value or formula."""
+    if text or cell.find(f"{TEXT}p") is not None:
         return text
     for kind in ("value", "string-value", "boolean-value", "time-value"):
-        if (value := cell.get(_OFFICE + kind)) is not None:
+        if (value := cell.get(OFFICE + kind)) is not None:
             return value
-    return cell.get(f"{_TABLE}formula", "").removeprefix("of:")
-
-
-def _paragraphs(parent: Element) -> str:
-    return "\n".join(map(_text, parent.findall(f"{_TEXT}p"))).strip()
-
-
-def _text(element: Element) -> str:
-    if element.tag in (f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"):
-        return " "
-    return (element.text or "") + "".join(
-        _text(child) + (child.tail or "") for child in element
-    )
+    return cell.get(f"{TABLE}formula", "").removeprefix("of:")

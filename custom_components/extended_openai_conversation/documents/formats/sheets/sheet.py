@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 
 from ...model import DocumentError
+from ..blocks import SCHEMES, linked
 
 MAX_CELLS = 100_000_000
 
@@ -26,6 +27,10 @@ class Sheet:
         self.columns: defaultdict[int, dict[int, str]] = defaultdict(dict)
         self.comments: dict[tuple[int, int], str] = {}
         """By row and column."""
+        self.links: dict[tuple[int, int], str] = {}
+        """The addresses that cells lead to, by row and column."""
+        self.hidden_rows: set[int] = set()
+        self.hidden_columns: list[range] = []
         self.merges: list[tuple[int, int, int]] = []
         """The first row, first column and last row of each merged range."""
         self.text_boxes: list[str] = []
@@ -39,6 +44,9 @@ class Sheet:
             {row for row, _ in self.comments}.union(*self.columns.values()),
         )
         check_size(len(used), len(self.columns))
+        for (row, column), address in self.links.items():
+            if address.startswith(SCHEMES) and (text := self.columns[column].get(row)):
+                self.columns[column][row] = linked(text, address)
         for top, column, bottom in self.merges:
             if text := self.columns[column].get(top):
                 below = used[bisect_right(used, top) : bisect_right(used, bottom)]
@@ -46,11 +54,20 @@ class Sheet:
         for (row, column), comment in self.comments.items():
             cells = self.columns[column]
             cells[row] = f"{cells.get(row, '')} [Comment: {comment.strip()}]".lstrip()
+        columns = {at: cells for at, cells in sorted(self.columns.items()) if cells}
+        self._mark_hidden(columns)
         return zip(
-            *(
-                map(cells.get, used, repeat(""))
-                for _, cells in sorted(self.columns.items())
-                if cells
-            ),
+            *(map(cells.get, used, repeat("")) for cells in columns.values()),
             strict=True,
         )
+
+    def _mark_hidden(self, columns: dict[int, dict[int, str]]) -> None:
+        """Put a mark in the first filled cell of each hidden column and row."""
+        unmarked = set(self.hidden_rows)
+        for column, cells in columns.items():
+            if any(column in hidden for hidden in self.hidden_columns):
+                top = min(cells)
+                cells[top] = f"[hidden column] {cells[top]}"
+            for row in cells.keys() & unmarked:
+                cells[row] = f"[hidden row] {cells[row]}"
+                unmarked.remove(row)

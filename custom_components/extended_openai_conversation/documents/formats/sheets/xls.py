@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from io import StringIO
-from typing import BinaryIO
+from itertools import pairwise
+from typing import Any, BinaryIO
 
 import xlrd  # type: ignore[import-untyped]
 
 from ...model import DocumentError
+from ..fonts import Font, joined
 from .numbers import number_format
 from .sheet import Sheet
 
@@ -30,6 +32,11 @@ def read(file: BinaryIO) -> Iterator[Sheet]:
         number_format(style.format_key, codes.get(style.format_key), book.datemode)
         for style in book.xf_list
     ]
+    fonts = {
+        index: font
+        for index, entry in enumerate(book.font_list)
+        if not (font := Font(entry.name, bool(entry.struck_out))).is_plain
+    }
     for index, source in enumerate(book):
         sheet = Sheet(source.name, bool(source.visibility))
         for row in range(source.nrows):
@@ -41,12 +48,35 @@ def read(file: BinaryIO) -> Iterator[Sheet]:
                 elif cell.ctype == xlrd.XL_CELL_ERROR:
                     text = xlrd.error_text_from_code.get(cell.value, "#N/A")
                 else:
-                    text = cell.value.strip()
-                if text:
+                    text = cell.value
+                font = book.xf_list[cell.xf_index].font_index
+                changes = source.rich_text_runlist_map.get((row, column), ())
+                if changes or font in fonts:
+                    text = _in_fonts(text, [(0, font), *changes], fonts)
+                if text := text.strip():
                     sheet.columns[column][row] = text
-        sheet.comments = {at: note.text for at, note in source.cell_note_map.items()}
-        sheet.merges = [
-            (top, left, end - 1) for top, end, left, _ in source.merged_cells
-        ]
+        _read_layout(sheet, source)
         book.unload_sheet(index)
         yield sheet
+
+
+def _in_fonts(text: str, starts: list[tuple[int, int]], fonts: dict[int, Font]) -> str:
+    """Return a text as it looks, given where in it each font starts."""
+    return joined(
+        fonts.get(font, Font()).piece(text[start:end])
+        for (start, font), (end, _) in pairwise([*starts, (len(text), 0)])
+    )
+
+
+def _read_layout(sheet: Sheet, source: Any) -> None:
+    sheet.comments = {at: note.text for at, note in source.cell_note_map.items()}
+    sheet.merges = [(top, left, end - 1) for top, end, left, _ in source.merged_cells]
+    sheet.links = {
+        (link.frowx, link.fcolx): link.url_or_path
+        for link in source.hyperlink_list
+        if link.type == "url"
+    }
+    sheet.hidden_rows = {at for at, row in source.rowinfo_map.items() if row.hidden}
+    sheet.hidden_columns = [
+        range(at, at + 1) for at, column in source.colinfo_map.items() if column.hidden
+    ]

@@ -7,34 +7,37 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 import re
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
-from zipfile import ZipFile
 
-from ..ooxml import Package
+from ..fonts import Font
+from ..package import Package
 from .numbers import Formatter, general, number_format
 from .sheet import Sheet
+from .xlsx_text import in_font, read_font, read_text, unescape
 
 _CHUNK_BYTES = 16384
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 _NUMERALS = "0123456789"
 _TRUE = ("1", "true")
 
 
-def read(archive: ZipFile) -> Iterator[Sheet]:
+def read(package: Package) -> Iterator[Sheet]:
     """Give the sheets in order."""
-    return _Workbook(archive).sheets()
+    return _Workbook(package).sheets()
 
 
 class _Workbook:
     """The parts that all sheets share."""
 
-    def __init__(self, archive: ZipFile) -> None:
-        self._package = Package(archive)
+    def __init__(self, package: Package) -> None:
+        self._package = package
         self._path = self._related("")["officeDocument"]
         self._root = self._parse(self._path)
         # Strict and transitional files differ in this.
         self._ns = self._root.tag.removesuffix("workbook")
         self._uncalculated = self._flag("calcPr", "fullCalcOnLoad")
         parts = self._related(self._path)
+        self._fonts: dict[str | None, Font] = {}
+        """By style, those fonts that are not plain."""
         self._styles = self._read_styles(parts["styles"]) if "styles" in parts else {}
         self._strings: list[str] = []
         if path := parts.get("sharedStrings"):
@@ -45,9 +48,8 @@ class _Workbook:
         links = self._package.links(self._path)
         for entry in self._root.iterfind("{*}sheets/{*}sheet"):
             hidden = entry.get("state", "visible") != "visible"
-            sheet = Sheet(_unescape(entry.get("name", "")), hidden)
-            link = next((v for k, v in entry.items() if k.endswith("}id")), "")
-            if link:
+            sheet = Sheet(unescape(entry.get("name", "")).strip(), hidden)
+            if link := _link_id(entry):
                 self._read_cells(sheet, links[link].target)
                 self._read_notes(sheet, links[link].target)
             yield sheet
@@ -95,6 +97,10 @@ class _Workbook:
             int(item.attrib["numFmtId"]): item.get("formatCode")
             for item in root.iterfind("{*}numFmts/{*}numFmt")
         }
+        fonts = dict(enumerate(map(read_font, root.iterfind("{*}fonts/{*}font"))))
+        for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
+            if not (font := fonts.get(int(style.get("fontId", 0)), Font())).is_plain:
+                self._fonts[str(index)] = font
 
         @cache
         def show(number: int) -> Formatter:
@@ -109,12 +115,14 @@ class _Workbook:
 
     def _read_cells(self, sheet: Sheet, path: str) -> None:
         columns, styles, strings = sheet.columns, self._styles, self._strings
-        value_tag = f"{self._ns}v"
+        fonts, value_tag = self._fonts, f"{self._ns}v"
         zero = "0" if self._uncalculated else None
         rest = Element("")
         row = -1
         for cells in self._stream(path, rest, f"{self._ns}sheetData"):
             row = int(cells.get("r", row + 2)) - 1
+            if cells.get("hidden") in _TRUE:
+                sheet.hidden_rows.add(row)
             column = -1
             for cell in cells:
                 place = cell.get("r")
@@ -133,11 +141,13 @@ class _Workbook:
                         text = value.strip()
                 else:
                     text = self._other_cell(cell, kind, value)
+                    if link := _LINK_FORMULA.match(cell.findtext(f"{self._ns}f", "")):
+                        sheet.links[row, column] = link[1]
+                if fonts and (font := fonts.get(cell.get("s"))):
+                    text = in_font(text, font)
                 if text:
                     columns[column][row] = text
-        for merge in rest.iter(f"{self._ns}mergeCell"):
-            first, _, last = merge.attrib["ref"].partition(":")
-            sheet.merges.append((*_place(first), _place(last or first)[0]))
+        self._read_layout(sheet, rest, path)
 
     def _other_cell(self, cell: Element, kind: str, value: str | None) -> str:
         if (inline := cell.find(f"{self._ns}is")) is not None:
@@ -154,15 +164,31 @@ class _Workbook:
             return "TRUE" if value in _TRUE else "FALSE"
         if kind == "d":
             return value.removesuffix("Z").removesuffix("T00:00:00").replace("T", " ")
-        return _unescape(value)
+        return unescape(value).strip()
 
     def _text(self, item: Element) -> str:
-        """Join the runs of a text, leaving out its phonetic guide."""
-        tag = f"{self._ns}t"
-        text = item.findtext(tag, "")
-        for run in item.findall(f"{self._ns}r"):
-            text += run.findtext(tag, "")
-        return _unescape(text)
+        return read_text(item, self._ns)
+
+    def _read_layout(self, sheet: Sheet, rest: Element, path: str) -> None:
+        """Read what a sheet says of its cells outside the rows."""
+        for merge in rest.iter(f"{self._ns}mergeCell"):
+            first, _, last = merge.attrib["ref"].partition(":")
+            sheet.merges.append((*_place(first), _place(last or first)[0]))
+        sheet.hidden_columns = [
+            range(int(columns.attrib["min"]) - 1, int(columns.attrib["max"]))
+            for columns in rest.iter(f"{self._ns}col")
+            if columns.get("hidden") in _TRUE
+        ]
+        links = self._package.links(path)
+        for item in rest.iter(f"{self._ns}hyperlink"):
+            if link := links.get(_link_id(item)):
+                anchor = f"#{item.get('location', '')}".removesuffix("#")
+                sheet.links[_place(item.attrib["ref"])] = link.target + anchor
+        for control in rest.iter(f"{self._ns}control"):
+            link = links.get(_link_id(control))
+            corner = control.find(".//{*}from")
+            if link and link.kind == "ctrlProp" and corner is not None:
+                _add_tick_box(sheet, self._parse(link.target), corner)
 
     def _read_notes(self, sheet: Sheet, path: str) -> None:
         threads: dict[tuple[int, int], list[str]] = {}
@@ -184,10 +210,17 @@ class _Workbook:
         sheet.comments |= {at: " / ".join(thread) for at, thread in threads.items()}
 
 
-def _unescape(text: str) -> str:
-    if "_x" in text:
-        text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
-    return text.strip()
+def _link_id(element: Element) -> str:
+    return next((value for key, value in element.items() if key.endswith("}id")), "")
+
+
+def _add_tick_box(sheet: Sheet, control: Element, corner: Element) -> None:
+    """Show the state of a form's control in the cell where its corner lies."""
+    if control.get("objectType") in ("CheckBox", "Radio"):
+        box = "☑" if control.get("checked") == "Checked" else "☐"
+        row, column = (int(corner.findtext(tag, "0")) for tag in ("{*}row", "{*}col"))
+        cells = sheet.columns[column]
+        cells[row] = f"{box} {cells.get(row, '')}".rstrip()
 
 
 @lru_cache(16384)

@@ -1,4 +1,4 @@
-"""The zip of XML parts that Word, PowerPoint and Excel save."""
+"""The zip of XML parts that Office, OpenDocument and EPUB files are."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +10,7 @@ from zipfile import BadZipFile, ZipFile
 import zlib
 
 from ..model import DocumentError
+from .blocks import SCHEMES
 
 MAX_XML_BYTES = 100_000_000
 
@@ -120,22 +121,29 @@ class Part:
     def address(self, element: Element | None) -> str | None:
         """Return where a hyperlink leads, if that is the web or a mailbox."""
         link = None if element is None else self.links.get(element.get(f"{R}id", ""))
-        if link and link.target.startswith(("https://", "http://", "mailto:")):
+        if link and link.target.startswith(SCHEMES):
             return link.target
         return None
 
 
 @contextmanager
 def main_part(file: BinaryIO, root_name: str) -> Iterator[Part]:
+    """Open the main part of an Office file."""
+    with open_package(file) as package:
+        top = Part(package, "", Element(""))
+        if (part := next(top.related("officeDocument"), None)) is None:
+            raise DocumentError("damaged_file", "its main part is missing")
+        if local_name(part.root) != root_name:
+            raise DocumentError("unsupported_format", f"it holds no {root_name}")
+        yield part
+
+
+@contextmanager
+def open_package(file: BinaryIO) -> Iterator[Package]:
     """Open a package, and name the cause of a failure to read any of it."""
     try:
         with ZipFile(file) as archive:
-            top = Part(Package(archive), "", Element(""))
-            if (part := next(top.related("officeDocument"), None)) is None:
-                raise DocumentError("damaged_file", "its main part is missing")
-            if local_name(part.root) != root_name:
-                raise DocumentError("unsupported_format", f"it holds no {root_name}")
-            yield part
+            yield Package(archive)
     except (BadZipFile, EOFError, NotImplementedError, zlib.error) as err:
         raise DocumentError("damaged_file", "it cannot be unzipped") from err
     except ParseError as err:
