@@ -4,11 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from homeassistant.config_entries import ConfigEntry
+from homeassistant.config_entries import ConfigEntry, ConfigSubentry
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ConfigEntryAuthFailed, ConfigEntryNotReady
 
-from ..const import CONF_API_PROVIDER, CONF_SKIP_AUTHENTICATION, DOMAIN, PROVIDER_NONE
+from ..const import (
+    CONF_API_PROVIDER,
+    CONF_SKIP_AUTHENTICATION,
+    DOMAIN,
+    MODEL_SUBENTRIES,
+    PROVIDER_NONE,
+)
 from ..functions import Toolkit
 from ..providers import async_create_provider
 from ..providers.base import Provider
@@ -27,6 +33,15 @@ async def async_connect(
     if data.get(CONF_SKIP_AUTHENTICATION):
         return provider, []
     return provider, await provider.async_list_models()
+
+
+def model_subentries(entry: ConfigEntry) -> list[ConfigSubentry]:
+    """Return the subentries that talk to a model: the agents, then the AI tasks."""
+    return [
+        subentry
+        for kind in MODEL_SUBENTRIES
+        for subentry in entry.get_subentries_of_type(kind)
+    ]
 
 
 @callback
@@ -65,4 +80,4 @@ class Connection:
 
 
 def _shape(entry: ConfigEntry) -> object:
-    return entry.data, {key: sub.title for key, sub in entry.subentries.items()}
+    return entry.data, {sub.subentry_id: sub.title for sub in model_subentries(entry)}

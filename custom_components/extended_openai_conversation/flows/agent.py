@@ -15,6 +15,7 @@ from homeassistant.const import CONF_LLM_HASS_API, CONF_NAME, CONF_PROMPT
 from homeassistant.data_entry_flow import section
 from homeassistant.helpers import config_validation as cv, llm, selector
 
+from ..agent.connection import model_subentries
 from ..const import (
     CONF_CHAT_MODEL,
     CONF_CONTEXT_THRESHOLD,
@@ -130,8 +131,7 @@ class _ModelFlow(ConfigSubentryFlow):
     ) -> SubentryFlowResult:
         """Add a subentry, offering the model that the connection already uses."""
         models = (
-            one.data.get(CONF_CHAT_MODEL)
-            for one in self._get_entry().subentries.values()
+            one.data.get(CONF_CHAT_MODEL) for one in model_subentries(self._get_entry())
         )
         usual = {CONF_CHAT_MODEL: model} if (model := next(models, None)) else {}
         return await self._async_step(user_input, self._defaults | usual)

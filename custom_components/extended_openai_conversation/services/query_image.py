@@ -9,15 +9,9 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import ServiceValidationError
 
 from ..agent import Agent, async_look
-from ..agent.connection import async_failed
+from ..agent.connection import async_failed, model_subentries
 from ..agent.entity import create_model
-from ..const import (
-    CONF_CHAT_MODEL,
-    CONF_FILE_TOOLS,
-    CONF_VISION,
-    DOMAIN,
-    SUBENTRY_CONVERSATION,
-)
+from ..const import CONF_CHAT_MODEL, CONF_FILE_TOOLS, CONF_VISION, DOMAIN
 from ..documents.kinds import Kind, recognise
 from ..files import Access, FileError, async_get_attachments
 from ..files.audit import audited
@@ -69,7 +63,7 @@ def _loaded_entry(hass: HomeAssistant, entry_id: str) -> ConfigEntry:
         entry
         and entry.domain == DOMAIN
         and entry.state is ConfigEntryState.LOADED
-        and entry.subentries
+        and model_subentries(entry)
     ):
         raise ServiceValidationError(
             translation_domain=DOMAIN,
@@ -81,8 +75,7 @@ def _loaded_entry(hass: HomeAssistant, entry_id: str) -> ConfigEntry:
 
 def _agent(hass: HomeAssistant, entry: ConfigEntry, options: dict[str, Any]) -> Agent:
     """Return an agent with the model of the connection's first, unless one is given."""
-    agents = entry.get_subentries_of_type(SUBENTRY_CONVERSATION)
-    subentry = next(iter(agents or entry.subentries.values()))
+    subentry = model_subentries(entry)[0]
     settings = {
         CONF_CHAT_MODEL: subentry.data[CONF_CHAT_MODEL],
         CONF_FILE_TOOLS: [],
