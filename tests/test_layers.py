@@ -18,7 +18,7 @@ BELOW["tools"] = {"functions", *BELOW["functions"]}
 BELOW["agent"] = {"providers", "tools", *BELOW["tools"]}
 BELOW["migration"] = {"providers", *SHARED}
 FORMAT_LIBRARIES = {"PIL", "pypdfium2", "office_oxide", "olefile", "xlrd", "striprtf"}
-SDKS = {"openai", "anthropic", "google"}
+SDKS = {"openai", "anthropic", "ollama"}
 
 
 def imports(package):

@@ -110,12 +110,12 @@ rules:
   async-dependency:
     status: done
     comment: >
-      The providers' SDKs are used asynchronously. The libraries that read documents
+      The providers are called asynchronously. The libraries that read documents
       only compute, and do so in worker processes.
   inject-websession:
     status: done
     comment: >
-      Every SDK gets Home Assistant's client. A request to a URL that a model may have
+      Every provider gets Home Assistant's client. A request to a URL that a model may have
       chosen has a session of its own, which checks the address that it connects to.
   strict-typing:
     status: todo

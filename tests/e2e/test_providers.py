@@ -40,7 +40,7 @@ STEPS = (
     ("openai", RESPONSES, 1),
     ("azure", RESPONSES, 1),
     ("anthropic", MESSAGES, 2),
-    ("google", GEMINI, 3),
+    ("google", GEMINI, 2),
 )
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import httpx
 import pytest
 
 from tests.common import failed, joined, speech
@@ -89,9 +90,10 @@ async def test_server_that_is_down(gemini, server):
     assert "reach" in speech(await agent.say())
 
 
-async def test_model_name_that_is_no_name(gemini, server):
-    assert "invalid model" in speech(await (await gemini("what?")).say())
-    assert not server.requests
+async def test_model_name_stays_a_name(gemini, server):
+    server.queue(http_error(404, "No such model"))
+    assert "No such model" in speech(await (await gemini("../what?")).say())
+    assert server.requests[0].path.startswith("/v1beta/models/..%2Fwhat%3F:stream")
 
 
 async def test_silence_is_not_waited_out_twice(gemini, server, monkeypatch):
@@ -99,7 +101,7 @@ async def test_silence_is_not_waited_out_twice(gemini, server, monkeypatch):
     monkeypatch.setattr(
         "custom_components.extended_openai_conversation.providers.gemini.client"
         "._STREAM_TIMEOUT",
-        {"read": 0.2},
+        httpx.Timeout(5, read=0.2),
     )
     server.responder = lambda _: asyncio.Event().wait()
     assert "too long" in speech(await agent.say())

@@ -14,6 +14,7 @@ from homeassistant.requirements import RequirementsNotFound
 
 from ..const import CONF_API_PROVIDER, CONF_BASE_URL
 from ..core_pins import async_install_pins
+from .anthropic import ANTHROPIC_URL
 from .base import Provider
 from .errors import Failure, ProviderError
 
@@ -47,7 +48,7 @@ PROVIDERS = {
     "anthropic": ProviderInfo(
         "Anthropic",
         "anthropic.provider.AnthropicProvider",
-        "https://api.anthropic.com",
+        ANTHROPIC_URL,
         "claude-haiku-5-5",
         sdk_from="anthropic",
     ),
@@ -56,7 +57,6 @@ PROVIDERS = {
         "gemini.provider.GeminiProvider",
         "https://generativelanguage.googleapis.com",
         "gemini-flash-lite-latest",
-        sdk_from="google_generative_ai_conversation",
     ),
     "xai": ProviderInfo("xAI", _CHAT, "https://api.x.ai/v1", "grok-4.3", vision=False),
     "compatible": ProviderInfo("Compatible server", _CHAT, hosted=False),

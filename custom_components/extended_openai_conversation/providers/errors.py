@@ -7,6 +7,8 @@ import math
 import re
 from typing import Any
 
+import httpx
+
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.json import json_loads
 
@@ -83,6 +85,14 @@ class ProviderError(HomeAssistantError):
         self.usage = usage
         """What a reply cost that came to its end, and is of no use."""
         self.retry_after: float | None = None
+
+
+def error_from_transport(err: Exception) -> ProviderError:
+    """Classify a request that got no response. An SDK wraps what httpx raised."""
+    silences = (httpx.ReadTimeout, httpx.WriteTimeout)
+    if isinstance(err, silences) or isinstance(err.__cause__, silences):
+        return ProviderError(Failure.TIMEOUT)
+    return ProviderError(Failure.CANNOT_CONNECT)
 
 
 def error_from_response(response: Any, body: Any) -> ProviderError:

@@ -1,1 +1,3 @@
 """Anthropic's Messages API."""
+
+ANTHROPIC_URL = "https://api.anthropic.com"

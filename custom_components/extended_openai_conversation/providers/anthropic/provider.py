@@ -10,12 +10,13 @@ import httpx
 from homeassistant.const import CONF_API_KEY
 
 from ...const import CONF_BASE_URL
-from .. import PROVIDERS
 from ..base import Event, ModelRequest, Provider
-from ..errors import Failure, ProviderError, error_from_response
+from ..errors import Failure, ProviderError, error_from_response, error_from_transport
 from ..fallbacks import Body, FallbackSender
 from ..http.encoding import Payload
+from ..http.headers import only_ours
 from ..http.sse import read_reply
+from . import ANTHROPIC_URL
 from .body import build_body
 from .fallbacks import FALLBACKS
 from .stream import AnthropicStream
@@ -35,10 +36,7 @@ def _translate_errors() -> Iterator[None]:
     except anthropic.APIStatusError as err:
         raise error_from_response(err.response, err.body) from err
     except (anthropic.AnthropicError, httpx.HTTPError) as err:
-        silent = isinstance(err.__cause__, (httpx.ReadTimeout, httpx.WriteTimeout))
-        raise ProviderError(
-            Failure.TIMEOUT if silent else Failure.CANNOT_CONNECT
-        ) from err
+        raise error_from_transport(err) from err
 
 
 class AnthropicProvider(Provider):
@@ -47,7 +45,7 @@ class AnthropicProvider(Provider):
     def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
         """Build the client."""
         url = connection[CONF_BASE_URL].rstrip("/").removesuffix("/v1")
-        hosted = url == PROVIDERS["anthropic"].base_url
+        hosted = url == ANTHROPIC_URL
         self._sdk = anthropic.AsyncAnthropic(
             # Without a key the SDK would look in the environment and on disk.
             api_key=connection.get(CONF_API_KEY) or "none",
@@ -56,9 +54,12 @@ class AnthropicProvider(Provider):
             timeout=_HOSTED_TIMEOUT if hosted else _OTHER_TIMEOUT,
             max_retries=0,
         )
-        # These come from the environment, and no argument turns that off.
-        self._sdk._custom_headers = {}  # noqa: SLF001
-        self._sdk.platform_headers()  # Reads files the first time.
+        credentials = {
+            name: str(value) for name, value in self._sdk.auth_headers.items()
+        }
+        self._headers = only_ours(
+            self._sdk.default_headers, credentials, anthropic.omit
+        )
         self._sender = FallbackSender(FALLBACKS)
 
     @override
@@ -72,6 +73,7 @@ class AnthropicProvider(Provider):
                         "/v1/models",
                         cast_to=object,
                         options={
+                            "headers": self._headers,
                             "params": query,
                             "timeout": _LIST_TIMEOUT_SECONDS,
                         },
@@ -101,7 +103,7 @@ class AnthropicProvider(Provider):
                 "/v1/messages",
                 cast_to=object,
                 content=payload.content,
-                options={"headers": payload.headers},
+                options={"headers": {**self._headers, **payload.headers}},
                 stream=True,
                 stream_cls=anthropic.AsyncStream[object],
             )

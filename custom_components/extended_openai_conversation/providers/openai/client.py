@@ -12,9 +12,10 @@ from homeassistant.const import CONF_API_KEY, CONF_API_VERSION
 
 from ...const import CONF_API_PROVIDER, CONF_BASE_URL, CONF_ORGANIZATION
 from ..base import Event, ModelOptions
-from ..errors import Failure, ProviderError, error_from_response
+from ..errors import Failure, ProviderError, error_from_response, error_from_transport
 from ..fallbacks import Body, Fallback, FallbackSender
 from ..http.encoding import Payload
+from ..http.headers import only_ours
 from ..http.sse import ReplyReader, read_reply
 from . import azure
 
@@ -42,15 +43,17 @@ class OpenAIClient:
         key = connection.get(CONF_API_KEY) or "none"
         self._sender = FallbackSender(fallbacks)
         self._hosted = provider != "compatible" and address.startswith("https:")
-        self._headers: dict[str, Any] = {}
         self._deployments: list[str] | None = None
         query = {}
+        headers = {"Authorization": f"Bearer {key}"}
         if provider == "azure":
             if version := connection.get(CONF_API_VERSION):
                 query["api-version"] = version
-            self._headers = {"api-key": key, "Authorization": openai.omit}
+            headers = {"api-key": key}
             self._deployments = azure.deployments(address)
             address = azure.api_root(address, dated=bool(version))
+        if organization := connection.get(CONF_ORGANIZATION):
+            headers["OpenAI-Organization"] = organization
         self._sdk = openai.AsyncOpenAI(
             api_key=key,
             base_url=address,
@@ -58,11 +61,8 @@ class OpenAIClient:
             http_client=http_client,
             max_retries=0,
         )
-        # Left to the SDK, these would come from the environment too.
-        self._sdk.organization = connection.get(CONF_ORGANIZATION)
-        self._sdk.project = None
-        self._sdk._custom_headers = {}  # noqa: SLF001
-        self._sdk.platform_headers()  # Reads files the first time.
+        defaults = [*self._sdk.default_headers, "Authorization"]
+        self._headers = only_ours(defaults, headers, openai.omit)
 
     async def async_list_models(self) -> list[str]:
         """Return the names that a request can give as its model."""
@@ -131,12 +131,7 @@ def _translate_errors() -> Iterator[None]:
     except openai.APIStatusError as err:
         raise error_from_response(err.response, err.body) from err
     except (openai.OpenAIError, httpx.HTTPError) as err:
-        silent = isinstance(err, openai.APITimeoutError) and not isinstance(
-            err.__cause__, httpx.ConnectTimeout
-        )
-        raise ProviderError(
-            Failure.TIMEOUT if silent else Failure.CANNOT_CONNECT
-        ) from err
+        raise error_from_transport(err) from err
 
 
 def _with_extras(body: Body, extras: Mapping[str, Any]) -> Body:
