@@ -27,6 +27,7 @@ class ToolSpec:
     name: str
     description: str
     parameters: dict[str, Any]
+    """The JSON Schema of an object, in a form that every provider takes."""
 
 
 @dataclass(frozen=True, slots=True)

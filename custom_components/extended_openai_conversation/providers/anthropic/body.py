@@ -5,7 +5,7 @@ from typing import Any
 from anthropic import transform_schema
 
 from ..base import ModelRequest, ToolSpec
-from ..fallbacks import Body, without
+from ..fallbacks import Body
 from .history import CACHED, text_blocks, to_turns
 
 # The API insists on a limit, and thinking counts towards it.
@@ -46,11 +46,10 @@ def build_body(request: ModelRequest) -> Body:
 
 
 def _tool(tool: ToolSpec) -> dict[str, Any]:
-    schema = without("oneOf", "anyOf", "allOf")(tool.parameters)  # Refused at the top.
     return {
         "name": tool.name,
         "description": tool.description,
-        "input_schema": schema | {"type": "object"},
+        "input_schema": tool.parameters,
     }
 
 

@@ -6,7 +6,6 @@ from ..base import ToolSpec
 
 type Schema = dict[str, Any]
 
-_NOT_AT_THE_TOP = frozenset({"oneOf", "anyOf", "allOf", "enum", "not"})
 _STRICT_KEYWORDS = frozenset(
     {
         *("type", "title", "description", "enum", "const", "anyOf", "pattern"),
@@ -38,11 +37,10 @@ class _NotStrictError(Exception):
 
 def function(tool: ToolSpec) -> dict[str, Any]:
     """Return the description of a tool."""
-    parameters = {k: v for k, v in tool.parameters.items() if k not in _NOT_AT_THE_TOP}
     return {
         "name": tool.name,
         "description": tool.description,
-        "parameters": {"type": "object", "properties": {}} | parameters,
+        "parameters": tool.parameters,
     }
 
 
@@ -56,7 +54,7 @@ def output_format(schema: Schema) -> dict[str, Any]:
 
 def _strict(schema: Any, *, top: bool = False) -> Schema:
     """Close every object and require all of its fields, the optional ones nullable."""
-    if not isinstance(schema, dict) or (top and schema.keys() & _NOT_AT_THE_TOP):
+    if not isinstance(schema, dict) or (top and schema.keys() & {"anyOf", "enum"}):
         raise _NotStrictError
     strict = {key: value for key, value in schema.items() if key not in _DISPENSABLE}
     if strict.keys() - _STRICT_KEYWORDS or not strict.keys() & {"type", "anyOf"}:
