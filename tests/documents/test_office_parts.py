@@ -27,7 +27,7 @@ def points(*values):
     [
         ("<w:tab/>", "\t"),
         ('<w:sym w:font="Wingdings" w:char="F0FE"/>', "☑"),
-        ('<w:sym w:font="Wingdings" w:char="?"/>', ""),
+        ('<w:sym w:font="Wingdings" w:char="?"/>', "[symbol]"),
         (f"<m:oMath {MATH}><m:r><m:t>x+1</m:t></m:r></m:oMath>", "x+1"),
         (
             f'<w:ffData><w:ddList><w:result w:val="1"/>{CHOICES}</w:ddList></w:ffData>',
