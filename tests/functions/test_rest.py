@@ -113,7 +113,7 @@ async def test_http_error_names_its_cause_and_no_secret(site, ask):
     ("keys", "cause"),
     [
         ({"resource": f"{URL}:1/?key={KEY}"}, "Connection refused"),
-        ({"resource": f"{URL}/loop?key={KEY}"}, "more than 5 redirects"),
+        ({"resource": f"{URL}/loop?key={KEY}"}, "Too many redirects"),
         ({"resource_template": f"127.0.0.1/?key={KEY}"}, "Invalid URL"),
         ({"resource_template": "http://{{ q }}/?key=" + KEY}, "only https"),
         ({"value_template": "{{ value_json.a.b }}"}, "'value_json' is undefined"),
@@ -185,6 +185,22 @@ async def test_redirect_elsewhere_takes_no_credentials(site, ask):
     assert headers["Accept"] == "a/b"
     assert "X-Key" not in headers
     assert "Authorization" not in headers
+
+
+@pytest.mark.parametrize("key", ["resource", "resource_template"])
+async def test_body_follows_a_redirect_only_to_a_listed_site(
+    hass, site, make_agent, key
+):
+    other = f"{URL}:{site.network.ports[80]}/next"
+    site.redirect("/", other, 307)
+    hass.config.allowlist_external_urls = {URL}
+    address = {key: URL if key == "resource" else "{{ q }}"}
+    agent = await make_agent(asking("rest", **address, method="POST", payload=KEY))
+    assert "another site" in (await agent.run("ask", {"q": URL}))["error"]
+    assert len(site.requests) == 1
+    hass.config.allowlist_external_urls = {URL, other}
+    assert await agent.run("ask", {"q": URL}) == {"result": "Hello"}
+    assert site.requests[-1].method == "POST"
 
 
 async def test_value_cannot_steer_a_redirect(hass, site, make_agent):

@@ -4,8 +4,6 @@ import os
 
 import aiohttp
 
-from .request import MAX_REDIRECTS
-
 
 def failure_reason(err: Exception) -> str:
     """Word a failure without the URL that aiohttp prints."""
@@ -16,8 +14,6 @@ def failure_reason(err: Exception) -> str:
             return err.strerror or type(err).__name__
         case OSError(errno=int(code)):
             return os.strerror(code)
-        case aiohttp.TooManyRedirects():
-            return f"more than {MAX_REDIRECTS} redirects"
         case aiohttp.ClientPayloadError() | aiohttp.ServerDisconnectedError():
             return "the response was cut short or damaged"
     return type(err).__name__

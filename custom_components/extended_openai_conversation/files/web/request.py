@@ -1,8 +1,8 @@
 """An HTTP request that reaches only public or listed addresses."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from http import HTTPStatus
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
 import socket
 from typing import Any
 
@@ -16,19 +16,8 @@ from homeassistant.util import ssl as ssl_util
 
 from ..errors import FileError
 from .addresses import is_public
-from .urls import is_listed, parse_url, require_https, same_origin, shown
-
-MAX_REDIRECTS = 5
-
-_KEEP_METHOD = (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT)
-_REDIRECTS = (
-    HTTPStatus.MOVED_PERMANENTLY,
-    HTTPStatus.FOUND,
-    HTTPStatus.SEE_OTHER,
-    *_KEEP_METHOD,
-)
-_BODY = ("data", "json")
-_CREDENTIALS = ("auth", "cookies", "headers")
+from .redirects import follow_redirects
+from .urls import is_listed, require_https, shown
 
 
 class _PublicSockets:
@@ -53,50 +42,20 @@ class _PublicSockets:
         return self._verdicts == {False}
 
 
-@asynccontextmanager
-async def guarded_request(
-    hass: HomeAssistant, method: str, url: URL, **kwargs: Any
-) -> AsyncIterator[aiohttp.ClientResponse]:
+def guarded_request(
+    hass: HomeAssistant, method: str, url: URL, **options: Any
+) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
     """Make a request, judging it and each redirect, and yield the last response.
 
     A refusal is a `FileError`. Failures of the network are aiohttp's own errors,
     and the time limit is the caller's.
     """
-    hop = url
-    for _ in range(MAX_REDIRECTS + 1):
-        async with _single_request(hass, method, hop, kwargs) as response:
-            location = response.headers.get(hdrs.LOCATION)
-            if response.status not in _REDIRECTS or not location:
-                yield response
-                return
-        target = _redirect_target(hop, location)
-        dropped = ["params"]
-        if response.status not in _KEEP_METHOD and (
-            response.status == HTTPStatus.SEE_OTHER or method.upper() == hdrs.METH_POST
-        ):
-            method = hdrs.METH_GET
-            dropped += _BODY
-        if not same_origin(hop, target):
-            dropped += _CREDENTIALS
-        elif target.raw_user is None:
-            target = target.with_user(hop.user).with_password(hop.password)
-        kwargs = {key: value for key, value in kwargs.items() if key not in dropped}
-        hop = target
-    raise FileError("too_many_redirects", shown(url), limit=MAX_REDIRECTS)
-
-
-def _redirect_target(url: URL, location: str) -> URL:
-    """Return where a redirect leads."""
-    try:
-        target = url.join(URL(location))
-    except ValueError:
-        raise FileError("url_invalid", location.rpartition("@")[2]) from None
-    return parse_url(str(target))
+    return follow_redirects(hass, partial(_single_request, hass), method, url, options)
 
 
 @asynccontextmanager
 async def _single_request(
-    hass: HomeAssistant, method: str, url: URL, kwargs: dict[str, Any]
+    hass: HomeAssistant, method: str, url: URL, **options: Any
 ) -> AsyncIterator[aiohttp.ClientResponse]:
     """Make one request in a session of its own, which shares no connection."""
     sockets = None
@@ -114,9 +73,7 @@ async def _single_request(
         headers={hdrs.USER_AGENT: SERVER_SOFTWARE},
     ) as session:
         try:
-            response = await session.request(
-                method, url, allow_redirects=False, **kwargs
-            )
+            response = await session.request(method, url, **options)
         except aiohttp.InvalidURL, UnicodeError:
             raise FileError("url_invalid", shown(url)) from None
         except aiohttp.ClientConnectorError:

@@ -4,12 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import aiohttp
 from aiohttp import hdrs
-from yarl import URL
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.aiohttp_client import async_create_clientsession
@@ -19,8 +17,8 @@ from ....documents.text import encoding_of
 from ....files.errors import FileError
 from ....files.web import async_authorize, guarded_request
 from ....files.web.failures import failure_reason
-from ....files.web.request import MAX_REDIRECTS
-from ....files.web.urls import is_listed, same_origin
+from ....files.web.redirects import follow_redirects
+from ....files.web.urls import is_listed
 from ...values import FunctionError
 from .request import Request
 
@@ -85,46 +83,19 @@ async def _to_own_host(
         config["verify_ssl"],
         auto_cleanup=False,
         ssl_cipher=config["ssl_cipher_list"],
-        middlewares=(partial(_check_hop, hass, request), *_digest(config)),
     )
     try:
-        async with session.request(
+        async with follow_redirects(
+            hass,
+            session.request,
             config["method"],
             request.url,
-            headers=_with_basic(config, request),
-            data=request.body,
-            max_redirects=MAX_REDIRECTS + 1,
+            _with_credentials(config, request),
+            stay_on_site=request.has_values,
         ) as response:
             yield response
     finally:
         session.detach()
-
-
-async def _check_hop(
-    hass: HomeAssistant,
-    request: Request,
-    hop: aiohttp.ClientRequest,
-    handler: aiohttp.ClientHandlerType,
-) -> aiohttp.ClientResponse:
-    """Keep a redirect from taking credentials or the model's values elsewhere."""
-    if not _stays(request.url, hop.url):
-        if request.has_values and not is_listed(hass, hop.url):
-            raise FunctionError(
-                f"Access denied: {request.url.host} redirects to another site, "
-                f"{hop.url.origin()}. The owner can list it in allowlist_external_urls"
-            )
-        for name in request.private_headers - {hdrs.HOST}:
-            hop.headers.popall(name, None)
-    return await handler(hop)
-
-
-def _stays(start: URL, target: URL) -> bool:
-    """Return whether a redirect at most adds https, or adds or drops `www.`."""
-    start, target = (
-        url.with_host((url.raw_host or "").removeprefix("www."))
-        for url in (start, target)
-    )
-    return same_origin(start, target) or same_origin(start.with_scheme("https"), target)
 
 
 @asynccontextmanager
@@ -140,10 +111,7 @@ async def _to_chosen_host(
             if config["verify_ssl"]
             else ssl_util.client_context_no_verify
         )
-        options = {
-            "headers": _with_basic(config, request),
-            "data": request.body,
-            "middlewares": _digest(config),
+        options = _with_credentials(config, request) | {
             "ssl": await hass.async_add_executor_job(
                 context, config["ssl_cipher_list"]
             ),
@@ -162,19 +130,15 @@ async def _to_chosen_host(
         yield response
 
 
-def _with_basic(config: dict[str, Any], request: Request) -> dict[str, str]:
-    """Return the headers. The author's own Authorization header wins."""
-    headers = request.headers.copy()
-    if config["authentication"] == "basic" and (user := config.get("username")):
+def _with_credentials(config: dict[str, Any], request: Request) -> dict[str, Any]:
+    """Return aiohttp's options. The author's own Authorization header wins."""
+    headers, middlewares = request.headers.copy(), []
+    if (user := config.get("username")) and config["authentication"] == "digest":
+        middlewares.append(aiohttp.DigestAuthMiddleware(user, request.password))
+    elif user:
         basic = aiohttp.encode_basic_auth(user, request.password)
         headers.setdefault(hdrs.AUTHORIZATION, basic)
-    return dict(headers)
-
-
-def _digest(config: dict[str, Any]) -> tuple[aiohttp.DigestAuthMiddleware, ...]:
-    if config["authentication"] == "digest" and (user := config.get("username")):
-        return (aiohttp.DigestAuthMiddleware(user, config.get("password", "")),)
-    return ()
+    return {"headers": dict(headers), "data": request.body, "middlewares": middlewares}
 
 
 async def _async_read(response: aiohttp.ClientResponse, limit: int) -> bytes:

@@ -10,6 +10,7 @@ from yarl import URL
 
 from ....files.errors import FileError
 from ....files.web import parse_url
+from ....files.web.redirects import is_private_header
 from ...base import Call
 from ...templating.quoting import Pieces, QuotingTemplate, Value
 from ...values import FunctionError, Variables
@@ -17,11 +18,6 @@ from .quoting import Address, to_body, to_header, to_param, to_url
 
 _SECRET_WORD = re.compile(r"(?=[\w-]*\d)[\w-]{8,}|[\w-]{20,}")
 _MIN_SECRET_CHARS = 5
-# Any other header may hold a key.
-_PLAIN_HEADER = re.compile(
-    r"accept(-.*)?|cache-control|content-type|sec-(ch|fetch)-.*|user-agent",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,7 +35,7 @@ class Request:
     @property
     def private_headers(self) -> set[str]:
         """Return the names of the headers that are only for the author's server."""
-        return {name for name in self.headers if not _PLAIN_HEADER.fullmatch(name)}
+        return {name for name in self.headers if is_private_header(name)}
 
     def redact(self, text: str) -> str:
         """Remove what may be a credential from a server's words."""
