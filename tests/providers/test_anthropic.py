@@ -6,7 +6,6 @@ from dataclasses import replace
 import anthropic
 import pytest
 
-from custom_components.extended_openai_conversation import providers
 from custom_components.extended_openai_conversation.providers.anthropic import (
     provider as adapter,
 )
@@ -266,9 +265,7 @@ async def test_input_tokens_include_the_cached_ones(hass, claude, server):
 
 @pytest.mark.parametrize("sent", [0, 4])
 async def test_silence_from_anthropic_ends_the_turn(claude, server, monkeypatch, sent):
-    url = server.base_url.removesuffix("/v1")
-    info = replace(providers.PROVIDERS["anthropic"], base_url=url)
-    monkeypatch.setitem(providers.PROVIDERS, "anthropic", info)
+    monkeypatch.setattr(adapter, "ANTHROPIC_URL", server.base_url.removesuffix("/v1"))
     monkeypatch.setattr(adapter, "_HOSTED_TIMEOUT", anthropic.Timeout(5, read=0.2))
     agent = await claude()
     silent = Reply([*message(text("Half")).events[:sent], asyncio.Event().wait])
