@@ -4,9 +4,14 @@ from contextlib import closing
 import sqlite3
 
 import pytest
+from sqlalchemy import create_engine
 
-from custom_components.extended_openai_conversation.functions.types.sqlite import query
+from custom_components.extended_openai_conversation.functions.types.sqlite import (
+    query,
+    recorder,
+)
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
+from homeassistant.components.recorder.db_schema import Base
 from tests.common import STRING, Caller, function, tools
 
 STATE = "SELECT state FROM states JOIN states_meta USING (metadata_id) WHERE entity_id"
@@ -139,3 +144,16 @@ async def test_missing_database_is_not_created(make_agent, outside):
     agent = await make_agent(sql(db_url=f"sqlite:///{outside}/a.db"))
     assert "Cannot open" in (await ask(agent, "SELECT 1"))["error"]
     assert not list(outside.iterdir())
+
+
+def test_filter_fits_the_recorders_schema():
+    """A table that the recorder gains may tell of entities, and need a view."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        Base.metadata.create_all(create_engine("sqlite://", creator=lambda: connection))
+        filtered = recorder.EntityFilter(connection, {"light.hall"}).tables
+        for table in filtered:
+            assert connection.execute(f"SELECT * FROM {table}").fetchall() == []
+    assert Base.metadata.tables.keys() - filtered == {
+        *("events", "event_types", "migration_changes", "recorder_runs"),
+        *("schema_changes", "statistics_runs"),
+    }
