@@ -1,6 +1,7 @@
 """What all connections share. It runs while at least one of them is loaded."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,6 @@ from homeassistant.util.hass_dict import HassKey
 
 from .const import DOMAIN
 from .functions import Toolkit
-from .panel.sidebar import async_show
 from .tools import READING_TOOLS, builtin_tools
 from .tools.api import ToolsAPI
 
@@ -25,6 +25,8 @@ class Runtime(Toolkit):
     def __init__(self, hass: HomeAssistant) -> None:
         """Start nothing yet."""
         super().__init__(hass)
+        self.on_start: list[Callable[[HomeAssistant], Awaitable[CALLBACK_TYPE]]] = []
+        """What else starts with the first connection. Each returns what stops it."""
         self._members: dict[str, CALLBACK_TYPE] = {}
         self._lock = asyncio.Lock()
         self._running = AsyncExitStack()
@@ -83,7 +85,8 @@ class Runtime(Toolkit):
         running.callback(await self.delayed.async_start())
         files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(self, READING_TOOLS))
         running.callback(llm.async_register_api(hass, files))
-        running.callback(await async_show(hass))
+        for start in self.on_start:
+            running.callback(await start(hass))
 
     async def _async_stop(self, _: Event) -> None:
         async with self._lock:

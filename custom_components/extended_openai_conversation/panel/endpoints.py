@@ -8,13 +8,15 @@ from homeassistant.core import HomeAssistant
 from ..files.write.drafts import sweep
 from ..runtime import async_get_runtime
 from .commands import async_register_commands
-from .sidebar import static_url
+from .sidebar import async_show, static_url
 from .views import AskView, FileView
 
 
 async def async_setup_endpoints(hass: HomeAssistant) -> None:
     """Register the page's modules and endpoints, and clear up after a crash."""
-    files = async_get_runtime(hass).files
+    runtime = async_get_runtime(hass)
+    runtime.on_start.append(async_show)
+    files = runtime.files
     hass.async_add_executor_job(sweep, files.workspace.path, files.versions_dir)
     async_register_commands(hass)
     hass.http.register_view(FileView)
