@@ -7,7 +7,8 @@ import json
 from aiohttp import encode_basic_auth, web
 import pytest
 
-from custom_components.extended_openai_conversation.functions.spec.parsing import (
+from custom_components.extended_openai_conversation.functions import (
+    Toolkit,
     async_parse_specs,
 )
 from tests.common import STRING, composite, function, stored, template, tool_results
@@ -295,5 +296,5 @@ async def test_own_address(hass, site, ask, source, schema, value, asked):
 )
 async def test_mistakes(hass, keys, cause):
     text = stored({"functions": [function("ask", {"type": "rest", **keys})]})
-    [problem] = (await async_parse_specs(hass, text["functions"])).problems
+    [problem] = (await async_parse_specs(Toolkit(hass), text["functions"])).problems
     assert cause in problem.cause

@@ -4,7 +4,8 @@ from unittest.mock import patch
 
 import pytest
 
-from custom_components.extended_openai_conversation.functions.spec.parsing import (
+from custom_components.extended_openai_conversation.functions import (
+    Toolkit,
     async_parse_specs,
 )
 from homeassistant import loader
@@ -37,7 +38,9 @@ def scrape(site, make_agent):
 
 async def problems(hass, *specs):
     text = stored({"functions": list(specs)})["functions"]
-    return [one.cause for one in (await async_parse_specs(hass, text)).problems]
+    return [
+        one.cause for one in (await async_parse_specs(Toolkit(hass), text)).problems
+    ]
 
 
 @pytest.mark.parametrize(

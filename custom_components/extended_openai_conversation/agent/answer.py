@@ -28,9 +28,9 @@ async def async_answer(
         prompt += f"\n{extra}"
 
     if not toolbox.abilities.vision:  # It may have been turned off since the last turn.
-        toolbox.extras.keep_newest_pictures(0)
+        toolbox.side_results.keep_newest_pictures(0)
     threshold = agent.settings.get(CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD)
-    trim(chat_log, toolbox.extras, threshold)
+    trim(chat_log, toolbox.side_results, threshold)
     await async_show_uploads(
         toolbox, chat_log, every="read_file" not in agent.file_tools
     )

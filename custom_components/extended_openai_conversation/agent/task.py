@@ -75,12 +75,12 @@ async def async_look(
 ) -> dict[str, Any]:
     """Answer a message about its pictures, all of which have to be readable."""
     toolbox = await _async_toolbox(agent, chat_log, context)
-    for extra in toolbox.extras.values():
-        if "error" in extra.data:
+    for side in toolbox.side_results.values():
+        if "error" in side.data:
             raise HomeAssistantError(
                 translation_domain=DOMAIN,
                 translation_key="picture_failed",
-                translation_placeholders={"reason": extra.data["error"]},
+                translation_placeholders={"reason": side.data["error"]},
             )
     turn = Turn(agent.model, chat_log, toolbox, DATA_NOT_INSTRUCTIONS)
     await turn.async_run(agent.agent_id, 0)
@@ -108,7 +108,8 @@ def _has_to_read(chat_log: ChatLog, toolbox: Toolbox) -> bool:
     for attachment in message.attachments or ():
         words = words.replace(attachment.path.name, "")
     return bool(_NAMES_A_FILE.search(words)) or any(
-        extra.data.keys() & {"next_offset", "note"} for extra in toolbox.extras.values()
+        side.data.keys() & {"next_offset", "note"}
+        for side in toolbox.side_results.values()
     )
 
 

@@ -25,7 +25,7 @@ from ..const import DOMAIN
 from ..files import Abilities, Caller, Citation, async_get_attachments
 from ..functions import Call, FunctionTool, Toolkit, error_result, unknown_tool
 from ..providers.base import ToolCall, ToolSpec
-from .request.extras import Extra, current_extras
+from .request.side_results import SideResult, current_side_results
 
 _MAX_NAME_CHARS = 64
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_-]")
@@ -74,7 +74,7 @@ class Toolbox(llm.APIInstance):
         self.citations: list[Citation] = []
         """The places that this turn's calls have read or found."""
         self._toolkit = toolkit
-        self.extras = current_extras()
+        self.side_results = current_side_results()
         self._runners: dict[str, _Runner] = {}
         self._broken: dict[str, str] = {}
 
@@ -160,7 +160,9 @@ class Toolbox(llm.APIInstance):
         self.citations += call.citations
         if call.pictures:
             without = partial(self._run_without_vision, tool, tool_input, result.data)
-            self.extras[tool_input.id] = Extra(result.data, call.pictures, without)
+            self.side_results[tool_input.id] = SideResult(
+                result.data, call.pictures, without
+            )
         return result
 
     async def _run_without_vision(

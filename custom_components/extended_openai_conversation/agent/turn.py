@@ -21,7 +21,7 @@ from ..providers.base import Event, ModelRequest, Reply, TextDelta, ThinkingDelt
 from ..providers.errors import Failure, ProviderError
 from .model import Model, may_refuse_pictures
 from .remote_images import RemoteImageFilter
-from .request.history import Native, to_messages
+from .request.history import ReplyState, to_messages
 from .request.trimming import kept, make_room
 from .toolbox import Toolbox
 
@@ -77,10 +77,10 @@ class Turn:
             if not self._chat_log.unresponded_tool_results:
                 break
         if self.error and self.error.failure is Failure.CONTEXT_FULL:
-            make_room(self._chat_log, self._toolbox.extras)
+            make_room(self._chat_log, self._toolbox.side_results)
         elif self.error and self.error.failure is not Failure.RATE_LIMITED:
             # A picture may be what the server choked on.
-            self._toolbox.extras.keep_newest_pictures(0)
+            self._toolbox.side_results.keep_newest_pictures(0)
 
     async def _deltas(
         self, *, must_answer: bool
@@ -117,7 +117,9 @@ class Turn:
         self.usage += reply.usage
         tokens = reply.usage.input + reply.usage.output
         yield {
-            "native": Native(self.model.origin, reply.native if whole else None, tokens)
+            "native": ReplyState(
+                self.model.origin, reply.native if whole else None, tokens
+            )
         }
         if calls:
             yield {"tool_calls": calls}
@@ -126,8 +128,8 @@ class Turn:
         self, *, must_answer: bool, refusal: ProviderError | None = None
     ) -> AsyncGenerator[Event]:
         """Ask the model, and if its server refuses pictures, ask again without."""
-        toolbox, extras = self._toolbox, self._toolbox.extras
-        extras.keep_newest_pictures()
+        toolbox, side_results = self._toolbox, self._toolbox.side_results
+        side_results.keep_newest_pictures()
         request = ModelRequest(
             options=self.model.options,
             system=self._prompt,
@@ -144,10 +146,10 @@ class Turn:
                     begun = True
                     yield event
         except ProviderError as err:
-            if begun or not (extras.has_pictures and may_refuse_pictures(err)):
+            if begun or not (side_results.has_pictures and may_refuse_pictures(err)):
                 raise
             LOGGER.info("Asking again without pictures: %s", err)
-            await extras.async_replace_pictures_with_text()
+            await side_results.async_replace_pictures_with_text()
             toolbox.abilities = replace(toolbox.abilities, vision=False)
             async with aclosing(
                 self._events(must_answer=must_answer, refusal=err)
@@ -155,7 +157,7 @@ class Turn:
                 async for event in events:
                     yield event
         else:
-            if refusal or extras.has_pictures:
+            if refusal or side_results.has_pictures:
                 self.model.learn_vision(refusal)
 
     def _calls(

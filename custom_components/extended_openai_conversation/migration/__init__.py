@@ -41,7 +41,7 @@ from . import defaults
 _AZURE_HOSTS = (".openai.azure.com", ".azure-api.net", ".services.ai.azure.com")
 _RELEASE_3_KEYS = {"advanced_options", "skills", "service_tier", "shorten_tool_call_id"}
 _REASONING_MODEL = re.compile(r"o\d|gpt-[5-9]")
-# Its forms saved these defaults as if the user had chosen them.
+# The earlier project's forms saved these defaults as if the user had chosen them.
 _UNCHOSEN = {CONF_MAX_TOKENS: 150, CONF_MAX_ROUNDS: 1, CONF_TOP_P: 1}
 
 
@@ -72,7 +72,8 @@ def async_migrate(hass: HomeAssistant, entry: ConfigEntry) -> None:
         )
         if subentry.subentry_type == SUBENTRY_CONVERSATION:
             settings |= _agent_settings(subentry.data, release_3=release_3)
-            agents[CONF_ENTRY_AGENT] = subentry.subentry_id  # There, the last one won.
+            # In the earlier project, the last agent answered under the entry's id.
+            agents[CONF_ENTRY_AGENT] = subentry.subentry_id
         entries.async_update_subentry(entry, subentry, data=settings)
     entries.async_update_entry(
         entry, data=data, options=agents, version=2, minor_version=2
@@ -99,7 +100,7 @@ def _connection(old: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _chosen(old: Mapping[str, Any], **kinds: type) -> dict[str, Any]:
-    """Return the numbers that the user set. Its forms stored all as floats."""
+    """Return the numbers that the user set. The old forms stored all as floats."""
     return {
         key: kind(old[key])
         for key, kind in kinds.items()

@@ -18,7 +18,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 from homeassistant.util import dt as dt_util
 
-from ..agent.request.extras import MAX_PICTURES
+from ..agent.request.side_results import MAX_PICTURES
 from ..const import CONF_CHAT_MODEL, CONF_MAX_TOKENS, DOMAIN
 from ..files import Abilities, Access, Caller, FileError, Mode
 from ..functions import Call, unknown_tool

@@ -24,7 +24,7 @@ from ..toolbox import Toolbox
 
 
 @dataclass(frozen=True, slots=True)
-class Native:
+class ReplyState:
     """What the chat log keeps of a reply besides its text."""
 
     origin: tuple[type, str]
@@ -57,17 +57,17 @@ def _user_message(content: UserContent, toolbox: Toolbox) -> UserMessage:
     parts = [content.content, f"[Attached files: {', '.join(paths.values())}]"]
     pictures: list[Picture] = []
     for attachment, path in paths.items():
-        if extra := toolbox.extras.get(attachment):
-            parts.append(f"[Reading {path} gave: {json_dumps(extra.noted())}]")
-            pictures += extra.pictures
+        if side := toolbox.side_results.get(attachment):
+            parts.append(f"[Reading {path} gave: {json_dumps(side.data_with_note())}]")
+            pictures += side.pictures
     return UserMessage("\n\n".join(parts), pictures)
 
 
 def _tool_message(content: ToolResultContent, toolbox: Toolbox) -> ToolMessage:
     call_id, name = content.tool_call_id, content.tool_name
-    if extra := toolbox.extras.get(call_id):
+    if side := toolbox.side_results.get(call_id):
         return ToolMessage(
-            call_id, name, extra.noted(), "error" in extra.data, extra.pictures
+            call_id, name, side.data_with_note(), "error" in side.data, side.pictures
         )
     return ToolMessage(call_id, name, content.result.data, content.result.error)
 
@@ -76,7 +76,7 @@ def _assistant_message(
     content: AssistantContent, origin: tuple[type, str]
 ) -> AssistantMessage:
     native = content.native
-    is_ours = isinstance(native, Native) and native.origin == origin
+    is_ours = isinstance(native, ReplyState) and native.origin == origin
     calls = [
         ToolCall(call.id, call.tool_name, json_dumps(call.tool_args))
         for call in content.tool_calls or ()

@@ -9,7 +9,7 @@ from ...files import Paging
 from ...functions import Call
 from ...functions.types.files import async_read
 from ..toolbox import Toolbox
-from .extras import Extra
+from .side_results import SideResult
 
 
 async def async_show_uploads(
@@ -26,7 +26,7 @@ async def async_show_uploads(
             data = await _async_first_page(call, path)
             toolbox.citations += call.citations
             as_text = toolbox.new_call(vision=False)
-            toolbox.extras[attachment] = Extra(
+            toolbox.side_results[attachment] = SideResult(
                 data, call.pictures, partial(_async_first_page, as_text, path)
             )
 

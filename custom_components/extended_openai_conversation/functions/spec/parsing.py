@@ -121,7 +121,7 @@ def _parse(toolkit: Toolkit, text: str) -> tuple[Specs, dict[str, yaml.Node]]:
     return specs, nodes
 
 
-def _without_extras(spec: Any) -> Any:
+def _without_unknown_keys(spec: Any) -> Any:
     """Drop keys such as `strict`, but keep a misspelled or misplaced one to refuse."""
     if not isinstance(spec, dict):
         return spec
@@ -161,7 +161,7 @@ def _item_schema(templates: Templates) -> probatio.Schema:
     }
     return probatio.Schema(
         {
-            probatio.Required("spec"): probatio.All(_without_extras, spec),
+            probatio.Required("spec"): probatio.All(_without_unknown_keys, spec),
             probatio.Required("function"): partial(build_function, templates),
         }
     )
@@ -177,7 +177,7 @@ def _build_tool(
         raise probatio.Invalid("two functions in one item. Start each with `- spec:`")
     _restore_booleans(node)
     written = _SpecLoader("").build(node)
-    item = schema(_without_extras(mend_item(written)))
+    item = schema(_without_unknown_keys(mend_item(written)))
     tool = FunctionTool(toolkit, **item["spec"], function=item["function"])
     # A function that does its own waiting would otherwise wait twice.
     tool.can_wait = not _USES_DELAY.search(str(written["function"]))

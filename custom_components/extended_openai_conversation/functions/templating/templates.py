@@ -92,7 +92,7 @@ class Template:
         self.source = source
         self._hass = templates.hass
         tree = templates.environment.parse(source)
-        # One counts as far as the model says, and the other looks at the disk.
+        # The model may choose the bounds of `range`, and `skill_dir` reads the disk.
         self._may_be_slow = any(
             name.name == "range" for name in tree.find_all(nodes.Name)
         ) or any(one.attr == "skill_dir" for one in tree.find_all(nodes.Getattr))

@@ -29,7 +29,7 @@ _MAX_ERROR_CHARS = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class Fetched:
     """The body of a successful response."""
 
     text: str
@@ -38,7 +38,7 @@ class Page:
 
 async def async_fetch(
     hass: HomeAssistant, config: dict[str, Any], request: Request
-) -> Page:
+) -> Fetched:
     """Return the response. An error names only the host: a URL may hold a key."""
     host = request.url.host
     seconds = min(config["timeout"] or _MAX_SECONDS, _MAX_SECONDS)
@@ -64,7 +64,7 @@ async def async_fetch(
         _decode, data, response.charset, config.get("encoding")
     )
     if response.ok:
-        return Page(text, response.content_type)
+        return Fetched(text, response.content_type)
     said = response.reason or ""
     if text.strip() and response.content_type != "text/html":
         said += f": {text.strip()}"

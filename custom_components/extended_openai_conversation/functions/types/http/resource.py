@@ -16,7 +16,7 @@ from ...base import Call, Function
 from ...templating.quoting import compile_quoting
 from ...templating.templates import Template, Templates
 from ...values import Variables
-from .fetch import Page, async_fetch
+from .fetch import Fetched, async_fetch
 from .request import async_build_request
 
 XML_TYPES = (
@@ -87,7 +87,7 @@ class Resource(Function):
 
     @abstractmethod
     async def async_extract(
-        self, hass: HomeAssistant, page: Page, variables: Variables
+        self, hass: HomeAssistant, page: Fetched, variables: Variables
     ) -> Variables:
         """Return the variables, with `value` and whatever else the page gives."""
 

@@ -8,7 +8,7 @@ from homeassistant.helpers.json import json_dumps
 
 from ....core_pins import async_install_pins
 from ...values import FunctionError, Variables
-from . import XML_TYPES, Page, Resource
+from . import XML_TYPES, Fetched, Resource
 
 
 class Rest(Resource):
@@ -16,7 +16,7 @@ class Rest(Resource):
 
     @override
     async def async_extract(
-        self, hass: HomeAssistant, page: Page, variables: Variables
+        self, hass: HomeAssistant, page: Fetched, variables: Variables
     ) -> Variables:
         value = page.text
         if page.content_type in XML_TYPES and value.strip():

@@ -13,7 +13,7 @@ from homeassistant.requirements import RequirementsNotFound
 from ....core_pins import async_install_pins
 from ...templating.templates import Templates
 from ...values import FunctionError, Variables
-from . import Page, Resource, async_render_value
+from . import Fetched, Resource, async_render_value
 
 # Core's sensors take these, but they only describe an entity.
 _ENTITY_KEYS = (
@@ -62,7 +62,7 @@ class Scrape(Resource):
 
     @override
     async def async_extract(
-        self, hass: HomeAssistant, page: Page, variables: Variables
+        self, hass: HomeAssistant, page: Fetched, variables: Variables
     ) -> Variables:
         sensors = self.config["sensor"]
         values = await hass.async_add_executor_job(self._soup.pick, page, sensors)

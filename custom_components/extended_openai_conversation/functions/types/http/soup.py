@@ -8,7 +8,7 @@ import probatio
 import soupsieve
 
 from ...values import FunctionError
-from .fetch import Page
+from .fetch import Fetched
 from .resource import XML_TYPES
 
 _MAX_ELEMENTS = 100_000
@@ -47,7 +47,7 @@ def check(sensors: list[_Sensor]) -> None:
             ) from err
 
 
-def pick(page: Page, sensors: list[_Sensor]) -> list[Any]:
+def pick(page: Fetched, sensors: list[_Sensor]) -> list[Any]:
     """Return each sensor's attribute or text, or None where there is none."""
     text, is_xml = page.text, page.content_type in XML_TYPES
     if declaration := _XML.match(text):

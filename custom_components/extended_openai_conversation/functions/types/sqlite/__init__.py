@@ -69,7 +69,8 @@ class Sqlite(Function):
     async def async_run(self, call: Call, variables: Variables) -> Any:
         pieces, exposed = await self._async_render(call, variables)
         chosen = [value.text for value in pieces.values if value.is_chosen]
-        # What the author names, or asks for without the model's help, is meant.
+        # Entities that the author names are visible, and all are if the model chose
+        # no value.
         visible = exposed | set(_ENTITY_ID.findall(pieces.skeleton()[0]))
         guard = call.access().guard
         path = call.hass.config.path(self.config["db_url"])
@@ -107,7 +108,8 @@ class Sqlite(Function):
             "raise": _raise,
         }
         if "exposed_entities" not in self.config["query"].variables:
-            del helpers["exposed_entities"]  # Its size alone would cost a thread.
+            # A variable this large would send every render to the executor.
+            del helpers["exposed_entities"]
         try:
             pieces = await self.config["query"].async_pieces(
                 call, {**variables, **helpers}

@@ -13,8 +13,8 @@ _MAX_PICTURE_BYTES = 14_000_000
 
 
 @dataclass(slots=True)
-class Extra:
-    """A result and its pictures."""
+class SideResult:
+    """A tool's result or an attachment's first page, with its pictures."""
 
     data: dict[str, Any]
     pictures: Sequence[Picture]
@@ -22,7 +22,7 @@ class Extra:
     """Gives the result for a model that cannot see."""
     removed: int = 0
 
-    def noted(self) -> dict[str, Any]:
+    def data_with_note(self) -> dict[str, Any]:
         """Return the result, saying so if pictures have been taken from it."""
         if not self.removed:
             return self.data
@@ -37,36 +37,37 @@ class Extra:
         self.pictures = self.pictures[count:]
 
 
-class Extras(dict[Hashable, Extra]):
-    """The extras of a conversation, oldest first, by call id or by attachment."""
+class SideResults(dict[Hashable, SideResult]):
+    """The side results of a conversation, oldest first, by call id or by attachment."""
 
     @property
     def has_pictures(self) -> bool:
         """Return whether the next request shows any."""
-        return any(extra.pictures for extra in self.values())
+        return any(side.pictures for side in self.values())
 
     def keep_newest_pictures(self, count: int = MAX_PICTURES) -> None:
         """Remove the pictures that do not fit in a request."""
         room = _MAX_PICTURE_BYTES
-        for extra in reversed(self.values()):
+        for side in reversed(self.values()):
             kept = 0
-            for picture in reversed(extra.pictures):
+            for picture in reversed(side.pictures):
                 count, room = count - 1, room - len(picture.data)
-                kept += count >= 0 and room >= 0
-            extra.remove(len(extra.pictures) - kept)
+                if count >= 0 and room >= 0:
+                    kept += 1
+            side.remove(len(side.pictures) - kept)
 
     async def async_replace_pictures_with_text(self) -> None:
         """Replace each result that has pictures by the one without."""
-        for extra in self.values():
-            if extra.pictures:
-                extra.data, extra.pictures = await extra.without_vision(), ()
-                extra.removed = 0
+        for side in self.values():
+            if side.pictures:
+                side.data, side.pictures = await side.without_vision(), ()
+                side.removed = 0
 
 
-_EXTRAS = PerConversation(Extras)
+_SIDE_RESULTS = PerConversation(SideResults)
 
 
-def current_extras() -> Extras:
-    """Return the extras of the conversation that is under way."""
-    extras = _EXTRAS.async_get()
-    return Extras() if extras is None else extras
+def current_side_results() -> SideResults:
+    """Return the side results of the conversation that is under way."""
+    side_results = _SIDE_RESULTS.async_get()
+    return SideResults() if side_results is None else side_results
