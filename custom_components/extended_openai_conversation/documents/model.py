@@ -17,6 +17,16 @@ class DocumentError(Exception):
         self.reason = reason
 
 
+class Home(NamedTuple):
+    """The household that a document is read for."""
+
+    country: str | None = None
+    """Makes some encodings likelier than others."""
+    time_zone: str = "UTC"
+    today: str | None = None
+    """As ISO. A calendar is shown around this day."""
+
+
 class Section(NamedTuple):
     """A stretch of extracted text, which lasts until the next one starts."""
 

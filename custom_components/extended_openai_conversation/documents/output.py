@@ -4,7 +4,7 @@ from datetime import date
 import re
 from typing import BinaryIO
 
-from .model import DocumentError, Enclosure, Extraction, Section
+from .model import DocumentError, Enclosure, Extraction, Home, Section
 
 MAX_TEXT_BYTES = 200_000_000
 MAX_TITLE_CHARS = 150
@@ -33,6 +33,7 @@ class Output:
 
     def __init__(self, text: BinaryIO, enclosures: BinaryIO) -> None:
         """Write to these two files."""
+        self.home = Home()
         self.total_pages: int | None = None
         self.pages_without_text: list[int] = []
         self._text = text

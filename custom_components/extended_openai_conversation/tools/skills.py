@@ -57,7 +57,7 @@ def find_skills(guard: Guard) -> list[Skill]:
 @lru_cache(maxsize=256)  # This also keeps a warning from being repeated each turn.
 def _description(path: str, head: bytes) -> str | None:
     description = None
-    if front := _FRONT_MATTER.match(encoding_of(head).decode(head)):
+    if front := _FRONT_MATTER.match(encoding_of(head, None).decode(head)):
         try:
             description = from_yaml(front[1])["description"]
         except yaml.YAMLError, KeyError, TypeError, ValueError:

@@ -3,10 +3,10 @@
 from importlib import import_module
 import struct
 from types import ModuleType
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from ..kinds import FORMATS, HEAD_BYTES, FileFormat, Unsupported, by_signature
-from ..model import DocumentError
+from ..model import DocumentError, Home
 from ..output import Output
 from ..signatures import OLE, ZIP, suffix_of
 
@@ -21,9 +21,16 @@ def load(module: str) -> ModuleType:
 
 
 def extract(
-    file: BinaryIO, out: Output, *, name: str, url: str | None, charset: str | None
+    file: BinaryIO,
+    out: Output,
+    *,
+    name: str,
+    url: str | None = None,
+    charset: str | None = None,
+    **home: Any,
 ) -> None:
     """Write out the text of any document."""
+    out.home = Home(**home)
     if url is not None:
         load("html").extract(file, out, url=url, charset=charset)
         return

@@ -41,17 +41,17 @@ class WorkerPool:
         enclosures_fd: int,
         *,
         name: str,
-        url: str | None = None,
-        charset: str | None = None,
+        **options: str | None,
     ) -> Extraction:
         """Write a document's text and enclosures into two empty files.
 
-        With a URL, the source is the HTML that was fetched from it.
+        The options are the fields of `Home` and, for the HTML of a page that was
+        fetched, its `url` and `charset`.
         """
         head, frames = await self.run(
             EXTRACT,
             (source_fd, text_fd, enclosures_fd),
-            {"name": name, "url": url, "charset": charset},
+            {"name": name, **options},
         )
         sections: list[Section] = []
         enclosures: list[Enclosure] = []

@@ -40,7 +40,11 @@ class LineIndex:
 
 
 def scan(
-    file: OpenFile, earlier: LineIndex | None = None, encoding: Encoding | None = None
+    file: OpenFile,
+    earlier: LineIndex | None = None,
+    encoding: Encoding | None = None,
+    *,
+    country: str | None = None,
 ) -> LineIndex:
     """Index a file. Of a log that has grown, only the new part is read."""
     ends, non_ascii = array("Q", [0]), None
@@ -69,6 +73,7 @@ def scan(
         encoding
         or encoding_of(
             _whole_characters(file, non_ascii or 0, 2 * BLOCK_BYTES),
+            country,
             html=file.name.lower().endswith((".html", ".htm")),
         ),
         non_ascii,

@@ -14,7 +14,7 @@ from homeassistant.core import HomeAssistant
 
 from ...documents.kinds import Kind, recognise
 from ...documents.model import DocumentError, Extraction
-from ...documents.text import Encoding
+from ...documents.text import UTF8
 from ...documents.worker.pool import WorkerPool
 from ..handle import OpenFile
 from .lines import BLOCK_BYTES, LineIndex, Lines, scan
@@ -24,7 +24,6 @@ _MAX_INDEXES = 64
 # Each holds a descriptor or two, and its text on disk.
 _MAX_CONVERTED = 64
 _MAX_CONVERTED_BYTES = 500_000_000
-_UTF8 = Encoding("utf-8", None)
 _PLAIN = Extraction([], [], None, [])
 
 type _Key = tuple[tuple[int, int], tuple[int, ...]]
@@ -71,12 +70,13 @@ class Texts:
 
     def plain(self, file: OpenFile) -> Text:
         """Return the text of a plain text file. This runs in the executor."""
+        country = self._hass.config.country
         if file.size <= BLOCK_BYTES:
-            return Text(Lines(file, scan(file)))
+            return Text(Lines(file, scan(file, country=country)))
         index = self._indexes.get(file.identity)
         if index is None or index.version != file.version:
             file.settle()
-            index = self._indexes[file.identity] = scan(file, index)
+            index = self._indexes[file.identity] = scan(file, index, country=country)
         return Text(Lines(file, index))
 
     async def async_converted(
@@ -131,6 +131,8 @@ class Texts:
             return await run(self._transcode, file)
         # All that the text depends on, besides the file's content and suffix.
         options: dict[str, Any] = {"url": file.url, "charset": file.charset}
+        if file.url or recognise(file.head, file.name) is Kind.DOCUMENT:
+            options["country"] = self._hass.config.country
         content, converted = await run(self._look_up, file, options)
         if converted is None:
             text, enclosures = [await run(self.temporary, file.name) for _ in range(2)]
@@ -159,7 +161,7 @@ class Texts:
 
     def _finish(self, content: str | None, converted: Converted) -> Text:
         text, enclosures, extraction = converted
-        lines = Lines(text, scan(text, encoding=_UTF8))
+        lines = Lines(text, scan(text, encoding=UTF8))
         return Text(
             lines, extraction, enclosures if extraction.enclosures else None, content
         )
@@ -172,7 +174,7 @@ class Texts:
         for text in codecs.iterdecode(blocks, "utf-16", "replace"):
             target.append(text.encode())
         target.refresh()
-        return Text(Lines(target, scan(target, encoding=_UTF8)))
+        return Text(Lines(target, scan(target, encoding=UTF8)))
 
     def temporary(self, name: str) -> OpenFile:
         """Create a nameless file. This runs in the executor."""

@@ -34,10 +34,10 @@ class Original:
     codec: str = "utf-8"
 
     @classmethod
-    def of(cls, file: OpenFile, data: bytes) -> Self:
+    def of(cls, file: OpenFile, data: bytes, country: str | None) -> Self:
         """Decode a file as the reader does, but so that no byte is lost."""
-        codec = scan(file).encoding.codec.removeprefix("whatwg-")
-        if data.isascii() and codec == "windows-1252":
+        codec = scan(file, country=country).encoding.codec.removeprefix("whatwg-")
+        if data.isascii() and codec != "iso-2022-jp":
             codec = "utf-8"
         codec = _ENCODERS.get(codec, codec)
         try:

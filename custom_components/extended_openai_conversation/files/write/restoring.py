@@ -44,7 +44,7 @@ def _ending(version: Version) -> str | None:
         with suppress(OSError):
             data = version.copy.read_bytes()
             if recognise(data, version.real) is Kind.TEXT:
-                text = encoding_of(data).decode(data).strip()
+                text = encoding_of(data, None).decode(data).strip()
                 if not holds_private_key(text):
                     is_cut = len(text) > _ENDING_CHARS
                     return f"…{text[-_ENDING_CHARS:]}" if is_cut else text

@@ -35,15 +35,17 @@ class Written:
     """Its text, as the URL guard compares it."""
 
 
-def write_text(guard: Guard, path: str, change: Change, *, create: bool) -> Written:
+def write_text(
+    guard: Guard, path: str, change: Change, country: str | None, *, create: bool
+) -> Written:
     """Change a text file, keeping its previous version."""
     # A fixed path opens the config folder for reading only.
     guard = replace(guard, fixed_path=False)
     real = _resolve(guard, path)
     name = guard.shown(real)
     with lock_of(real), os_errors(name):
-        data = _write(guard, real, change, create=create)
-    return Written(name, len(data), fold_text(encoding_of(data).decode(data)))
+        data = _write(guard, real, change, country, create=create)
+    return Written(name, len(data), fold_text(encoding_of(data, country).decode(data)))
 
 
 def _resolve(guard: Guard, path: str) -> str:
@@ -76,7 +78,9 @@ def _skill_places(guard: Guard) -> Iterator[str]:
                 waiting += filter(os.path.islink, paths)
 
 
-def _write(guard: Guard, real: str, change: Change, *, create: bool) -> bytes:
+def _write(
+    guard: Guard, real: str, change: Change, country: str | None, *, create: bool
+) -> bytes:
     folder, name = os.path.split(real)
     shown = guard.shown(real)
     with ExitStack() as stack:
@@ -86,7 +90,7 @@ def _write(guard: Guard, real: str, change: Change, *, create: bool) -> bytes:
         else:
             file = stack.enter_context(closing(OpenFile(guard.open(real)[0], shown)))
             before = _read(file, real)
-            original = Original.of(file, before)
+            original = Original.of(file, before, country)
         data = change(original)
         if file and data == before:
             return data

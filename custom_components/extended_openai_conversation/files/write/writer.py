@@ -51,8 +51,9 @@ class Writer:
                 path = await self._sources.async_resolve_id(access, path)
             elif source is not None:
                 raise FileError("not_a_local_file", path)
+            country = self._hass.config.country
             written = await self._hass.async_add_executor_job(
-                partial(write_text, access.guard, path, change, create=create)
+                partial(write_text, access.guard, path, change, country, create=create)
             )
             use.path = written.path
             if authorship := async_get_authorship():

@@ -10,6 +10,7 @@ from turbohtml import Document, Element, Node, Text, parse
 
 from ...model import DocumentError
 from ...output import Output
+from ...text import decode
 from ..blocks import (
     SCHEMES,
     Block,
@@ -47,11 +48,8 @@ def extract(
     file: BinaryIO, out: Output, *, url: str | None = None, charset: str | None = None
 ) -> None:
     """Write the title and text of a page, given the charset that its server named."""
-    data = file.read()
-    try:
-        document = parse(data, encoding=charset, detect_encoding=True, positions=False)
-    except LookupError:
-        document = parse(data, detect_encoding=True, positions=False)
+    markup = decode(file.read(), charset, out.home.country, html=True)
+    document = parse(markup, positions=False)
     blocks = _render(document, url)
     title = document.select_one("head > title")
     if title is not None and (name := " ".join(title.text.split())):

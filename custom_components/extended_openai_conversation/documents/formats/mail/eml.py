@@ -10,18 +10,9 @@ from typing import Any, BinaryIO, cast, override
 
 from ...model import DocumentError
 from ...output import Output
-from ...text import encoding_of
+from ...text import codec_of, decode
 from ..blocks import Block
-from .message import (
-    HEADERS,
-    AttachedFile,
-    Mail,
-    body_blocks,
-    codec_of,
-    decode,
-    encrypted,
-    write_mail,
-)
+from .message import HEADERS, AttachedFile, Mail, body_blocks, encrypted, write_mail
 from .smime import signed_content
 
 _BODIES = ("text/plain", "text/html", "text/rtf", "text/enriched")
@@ -32,10 +23,12 @@ _AS_TEXT = HeaderRegistry(use_default_map=False)
 class _Policy(EmailPolicy):
     """Reads headers as mail programs do, rather than as the standards demand."""
 
+    country: str | None = None
+
     @override
     def header_fetch_parse(self, name: str, value: str) -> Any:
         if not value.isascii():
-            value = decode(value.encode(errors="surrogateescape"), None)
+            value = decode(value.encode(errors="surrogateescape"), None, self.country)
         value = _WORD_CHARSET.sub(lambda word: codec_of(word[0]) or word[0], value)
         value = value.replace("\r", "").replace("\n", "")
         if name.lower() in ("content-type", "content-disposition"):
@@ -60,14 +53,15 @@ class _Message(EmailMessage):
 
 def extract(file: BinaryIO, out: Output) -> None:
     """Write a mail and keep its attachments."""
-    write_mail(out, read_mime(file.read()))
+    write_mail(out, read_mime(file.read(), out.home.country))
 
 
-def read_mime(data: bytes) -> Mail:
+def read_mime(data: bytes, country: str | None) -> Mail:
     """Return the mail in a MIME message."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = encoding_of(data).decode(data).encode()
-    parser = BytesParser(_Message, policy=_Policy(refold_source="none"))
+        data = decode(data, "utf-16", country).encode()
+    policy = _Policy(refold_source="none", country=country)  # type: ignore[call-overload]
+    parser = BytesParser(_Message, policy=policy)
     try:
         message = parser.parsebytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
         mail = Mail({name: ", ".join(message.get_all(name, [])) for name in HEADERS})
@@ -84,7 +78,7 @@ def _read(part: EmailMessage, attachments: list[AttachedFile]) -> list[Block]:
         raise encrypted("PGP")
     if kind.endswith("pkcs7-mime") and part.get_filename("smime.p7m") == "smime.p7m":
         envelope = cast("bytes", part.get_payload(decode=True))
-        signed = read_mime(signed_content(envelope))
+        signed = read_mime(signed_content(envelope), _country(part))
         attachments += signed.attachments
         return signed.body
     if part.is_multipart():
@@ -125,8 +119,12 @@ def _read_parts(
     return body
 
 
+def _country(part: EmailMessage) -> str | None:
+    return cast("_Policy", part.policy).country
+
+
 def _body(part: EmailMessage, data: bytes) -> list[Block]:
-    text = decode(data, part.get_content_charset())
+    text = decode(data, part.get_content_charset(), _country(part))
     if str(part.get_param("format")).lower() == "flowed":
         space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?m)(?<!^--) \r?\n(?![>\r\n]) ?", space, text)

@@ -1,4 +1,4 @@
-"""What the two mail formats share: charsets, bodies and how a mail is written."""
+"""What the two mail formats share: bodies, and how a mail is written."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -6,11 +6,8 @@ from email.utils import parsedate_to_datetime
 import mimetypes
 from pathlib import PureWindowsPath
 
-from turbohtml import parse
-
 from ...model import DocumentError
 from ...output import Output
-from ...text import encoding_of
 from ..blocks import Block, write_blocks
 from ..html import html_blocks
 
@@ -19,16 +16,6 @@ MAX_NAME = 150
 
 # Python's table lacks these, or has a suffix that nobody uses.
 _SUFFIXES = {"text/calendar": ".ics", "text/vcard": ".vcf", "image/jpg": ".jpg"}
-_NOT_AS_ON_THE_WEB = (
-    "utf-7",
-    "utf-8",
-    "utf-16",
-    "iso-2022-kr",
-    "hz-gb-2312",
-    "cp932",
-    "cp949",
-    "cp850",
-)
 _SIGNATURES = {b"%PDF-": ".pdf", b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 
 
@@ -71,26 +58,6 @@ def encrypted(scheme: str) -> DocumentError:
     return DocumentError(
         "unsupported_format", f"the mail is encrypted with {scheme}. Save it decrypted"
     )
-
-
-def codec_of(label: str | None) -> str | None:
-    """Return the codec that mail programs use for the name of a charset."""
-    # Mail that claims to be ASCII often is not.
-    if not label or (label := label.lower()) in ("us-ascii", "ascii"):
-        return None
-    if label in _NOT_AS_ON_THE_WEB:
-        return label
-    try:
-        return f"whatwg-{parse(b'', encoding=label).encoding}"
-    except LookupError:
-        return None
-
-
-def decode(data: bytes, label: str | None) -> str:
-    """Return text in its declared charset, or where there is none, the detected one."""
-    if codec := codec_of(label):
-        return data.decode(codec, "replace").removeprefix("\ufeff")
-    return encoding_of(data).decode(data)
 
 
 def body_blocks(text: str, subtype: str) -> list[Block]:

@@ -12,16 +12,9 @@ from olefile import OleFileIO  # type: ignore[import-untyped]
 
 from ...model import DocumentError
 from ...output import Output
+from ...text import codec_of, decode
 from ..blocks import Block
-from .message import (
-    AttachedFile,
-    Mail,
-    body_blocks,
-    codec_of,
-    decode,
-    encrypted,
-    write_mail,
-)
+from .message import AttachedFile, Mail, body_blocks, encrypted, write_mail
 from .smime import signed_content
 
 MAX_DEPTH = 20
@@ -51,6 +44,7 @@ _EMBEDDED = "__substg1.0_3701000D"
 _INCOMPLETE = "the message is incomplete"
 _EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 
+_UTF8 = 65001
 _CHARSETS = {
     932: "shift_jis",
     936: "gbk",
@@ -63,7 +57,6 @@ _CHARSETS = {
     51932: "euc-jp",
     51949: "euc-kr",
     54936: "gb18030",
-    65001: "utf-8",
     **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)},
 }
 # The code page that Windows uses for a locale or a language.
@@ -86,6 +79,8 @@ _LANGUAGES = {
 
 
 def _charset(code_page: int) -> str | None:
+    if code_page == _UTF8:
+        return "utf-8"
     label = _CHARSETS.get(code_page, f"windows-{code_page}")
     return label if codec_of(label) else None
 
@@ -100,11 +95,17 @@ class _Storage:
     """The properties of a message, a recipient or an attachment."""
 
     def __init__(
-        self, ole: OleFileIO, path: list[str], header: int, charset: str | None = None
+        self,
+        ole: OleFileIO,
+        path: list[str],
+        header: int,
+        country: str | None,
+        charset: str | None = None,
     ) -> None:
         """Read the values of fixed size, which follow a header of so many bytes."""
         self.ole = ole
         self.path = path
+        self.country = country
         table = self._stream(_PROPERTIES)[header:]
         self.numbers: dict[int, int] = {
             key: value & 0xFFFFFFFF if kind == 3 else value
@@ -136,7 +137,7 @@ class _Storage:
             if data := self._stream(f"__substg1.0_{key:04X}001F"):
                 return data.decode("utf-16-le", "replace").rstrip("\0")
             if data := self._stream(f"__substg1.0_{key:04X}001E").rstrip(b"\0"):
-                return decode(data, self.charset)
+                return decode(data, self.charset, self.country)
         return ""
 
     def person(self, name_key: int, *address_keys: int) -> str:
@@ -154,7 +155,7 @@ class _Storage:
         for name in self.path:
             entry = entry.kids_dict[name.lower()]
         return [
-            _Storage(self.ole, [*self.path, kid.name], 8, self.charset)
+            _Storage(self.ole, [*self.path, kid.name], 8, self.country, self.charset)
             for kid in entry.kids
             if kid.name.startswith(prefix)
         ]
@@ -166,7 +167,7 @@ def extract(file: BinaryIO, out: Output) -> None:
         with OleFileIO(file) as ole:
             if not ole.exists(_PROPERTIES):
                 raise DocumentError("damaged_file", _INCOMPLETE)
-            mail = _read(_Storage(ole, [], 32))
+            mail = _read(_Storage(ole, [], 32, out.home.country))
     except (OSError, ValueError, struct.error) as err:
         raise DocumentError("damaged_file", _INCOMPLETE) from err
     write_mail(out, mail)
@@ -182,14 +183,17 @@ def _read(message: _Storage) -> Mail:
         from .eml import read_mime  # noqa: PLC0415 - few messages need it
 
         data = attachments[0].binary(_ATTACHMENT_DATA)
-        signed = read_mime(signed_content(data) if kind.endswith(".smime") else data)
+        content = signed_content(data) if kind.endswith(".smime") else data
+        signed = read_mime(content, message.country)
         return Mail(mail.headers, signed.body, signed.attachments)
     mail.body = _body(message)
     for item in attachments:
         path = [*item.path, _EMBEDDED]
         if item.ole.exists([*path, _PROPERTIES]):
             try:
-                inner = _read(_Storage(item.ole, path, 24, message.charset))
+                inner = _read(
+                    _Storage(item.ole, path, 24, message.country, message.charset)
+                )
             except DocumentError as err:
                 inner = Mail(body=[f"[Not read: {err.reason}]"])
             mail.body += ["", "Attached message:", *inner.header_lines(), ""]
@@ -241,7 +245,9 @@ def _body(message: _Storage) -> list[Block]:
     if blocks := body_blocks(message.text(_BODY), "plain"):
         return blocks
     charset = _charset(message.numbers.get(_INTERNET_CODE_PAGE, 0))
-    html = message.text(_HTML) or decode(message.binary(_HTML), charset)
+    html = message.text(_HTML) or decode(
+        message.binary(_HTML), charset, message.country
+    )
     if blocks := body_blocks(html, "html"):
         return blocks
     if not (packed := message.binary(_RTF)):
@@ -250,4 +256,4 @@ def _body(message: _Storage) -> list[Block]:
         rtf = decompress(packed)
     except Exception as err:  # The library raises nothing more specific.
         raise DocumentError("damaged_file", "the body cannot be unpacked") from err
-    return body_blocks(decode(rtf, message.charset), "rtf")
+    return body_blocks(decode(rtf, message.charset, message.country), "rtf")

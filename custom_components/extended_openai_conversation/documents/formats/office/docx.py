@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from ...model import DocumentError
 from ...output import Output
+from ...text import decode
 from ..blocks import (
     Block,
     TableCell,
@@ -51,7 +52,7 @@ _MATH = {
 def extract(file: BinaryIO, out: Output) -> None:
     """Write the headers, the body, the notes and comments, and the footers."""
     with main_part(file, "document") as document:
-        reader = _Reader(document)
+        reader = _Reader(document, out.home.country)
         body = reader.read(document, document.root)
         blocks = [
             *reader.margins(document, "header"),
@@ -81,7 +82,8 @@ def _children(parent: Element, tag: str) -> Iterator[Element]:
 class _Reader:
     """Turns the parts of one document into blocks."""
 
-    def __init__(self, document: Part) -> None:
+    def __init__(self, document: Part, country: str | None) -> None:
+        self._country = country
         self.title: str | None = None
         """The first paragraph in the style Title."""
         self._part = document
@@ -131,17 +133,18 @@ class _Reader:
     def _imported(self, chunk: Element) -> list[Block]:
         """Return content in another format, which Word converts when it opens it."""
         from ..mail.eml import read_mime  # noqa: PLC0415 - few documents need these
-        from ..mail.message import body_blocks, decode  # noqa: PLC0415
+        from ..mail.message import body_blocks  # noqa: PLC0415
 
         link = self._part.links.get(chunk.get(f"{R}id", ""))
         if link is None or not (data := self._part.package.read(link.target)):
             return []
         suffix = link.target.rpartition(".")[2].lower()
         if suffix.startswith("mht"):
-            return read_mime(data).body
+            return read_mime(data, self._country).body
         if suffix in ("htm", "html", "xhtml", "rtf", "txt"):
             return body_blocks(
-                decode(data, None), "html" if "htm" in suffix else suffix
+                decode(data, None, self._country, html=True),
+                "html" if "htm" in suffix else suffix,
             )
         return [f"[Embedded file, not read: {link.target}]"]
 

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import aiohttp
@@ -13,7 +14,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.aiohttp_client import async_create_clientsession
 from homeassistant.util import ssl as ssl_util
 
-from ....documents.text import encoding_of
+from ....documents.text import decode
 from ....files.errors import FileError
 from ....files.web import async_authorize, guarded_request
 from ....files.web.failures import failure_reason
@@ -60,8 +61,9 @@ async def async_fetch(
         raise FunctionError(
             f"Response from {host} too large (limit: {_MAX_BYTES} bytes). Ask for less"
         )
+    charset = response.charset or config.get("encoding")
     text = await hass.async_add_executor_job(
-        _decode, data, response.charset, config.get("encoding")
+        partial(decode, data, charset, hass.config.country, html=True)
     )
     if response.ok:
         return Fetched(text, response.content_type)
@@ -147,12 +149,3 @@ async def _async_read(response: aiohttp.ClientResponse, limit: int) -> bytes:
     while chunk := await response.content.read(min(limit + 1 - len(data), 65536)):
         data += chunk
     return bytes(data)
-
-
-def _decode(data: bytes, charset: str | None, encoding: str | None) -> str:
-    """Decode. As in core, `encoding` is for a charset that is missing or wrong."""
-    if charset:
-        with suppress(LookupError, UnicodeError):
-            return data.decode(charset).removeprefix("\ufeff")
-    codec = encoding or encoding_of(data, html=True).codec
-    return data.decode(codec, "replace").removeprefix("\ufeff")
