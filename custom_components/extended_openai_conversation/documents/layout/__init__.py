@@ -1,0 +1,32 @@
+"""Turn words that stand somewhere on a page into lines of prose and rows of tables.
+
+The words come from a PDF or from text recognition. Where they stand decides how they
+are read. The order in which they are given only settles doubtful cases.
+"""
+
+from collections.abc import Sequence
+
+from .cells import Word, cells_of
+from .columns import regions
+from .direction import is_mostly_right_to_left
+from .tables import Block, Line, Table, Tables, blocks_of
+
+__all__ = ["Block", "Line", "Table", "Tables", "Word", "arrange", "text_lines"]
+
+
+def arrange(words: Sequence[Word]) -> list[Block]:
+    """Return a page's lines and tables in the order to read them in."""
+    cells = cells_of(words)
+    if is_mostly_right_to_left("".join(word.text for word in words)):
+        cells = [cell.mirrored() for cell in cells]
+    return [block for rows in regions(cells) for block in blocks_of(rows)]
+
+
+def text_lines(words: Sequence[Word]) -> list[str]:
+    """Return the text of a single page."""
+    tables = Tables()
+    return [
+        line
+        for block in arrange(words)
+        for line in ([block.text] if isinstance(block, Line) else tables.add(block)[0])
+    ]

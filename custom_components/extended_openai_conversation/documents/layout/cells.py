@@ -1,0 +1,164 @@
+"""Group words into rows, and into cells: text on one line without a wide gap."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+import re
+from typing import NamedTuple
+
+from .direction import RIGHT_TO_LEFT, in_reading_order
+
+# In heights of the text.
+_SPACE = 0.12
+_CELL_GAP = 0.8
+_STRETCHED_SPACE = 2
+_BULLET_GAP = 3
+_BULLET = re.compile("[•·▪■●◦‣►▶➢➤❖◆\ue000-\uf8ff]")
+_LEFT = attrgetter("left")
+
+
+class Word(NamedTuple):
+    """Upright text on one line, in a box as high as its font. y grows downward.
+
+    Words that touch are joined without a space, unless the second begins with one.
+    """
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    text: str
+
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    """One word, or several that are read together."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    text: str
+    height: float
+    order: int
+    """Its place among the words as they were given."""
+    parts: Sequence[Cell] = ()
+
+    def mirrored(self) -> Cell:
+        """Return the cell as a mirror shows it, so that the right comes first."""
+        parts = [part.mirrored() for part in reversed(self.parts)]
+        box = -self.right, self.top, -self.left, self.bottom
+        return Cell(*box, self.text, self.height, self.order, parts)
+
+
+type Row = list[Cell]
+
+
+def rows_of(cells: Iterable[Cell]) -> list[Row]:
+    """Return the cells that stand level, from the top and from the left."""
+    rows: list[Row] = []
+    # The lowest type in a row measures it, so that a large letter joins no two lines.
+    gauge = None
+    for cell in sorted(cells, key=lambda cell: cell.top + cell.bottom):
+        if gauge and (
+            min(cell.bottom, gauge.bottom) - max(cell.top, gauge.top)
+            > min(cell.height, gauge.height) / 2
+        ):
+            rows[-1].append(cell)
+            if cell.height < gauge.height:
+                gauge = cell
+        else:
+            rows.append([gauge := cell])
+    for row in rows:
+        row.sort(key=_LEFT)
+    return rows
+
+
+def cells_of(words: Iterable[Word]) -> list[Cell]:
+    """Return the cells of a page."""
+    rows = rows_of(
+        Cell(*word, word.bottom - word.top, order)
+        for order, word in enumerate(words)
+        if word.text.strip() and word.bottom > word.top
+    )
+    cells = []
+    for index, row in enumerate(rows):
+        if len(row) == 1:
+            cells += row
+            continue
+        around = rows[max(index - 1, 0) : index] + rows[index + 1 : index + 2]
+        groups = [[row[0]]]
+        end = row[0].right
+        for word in row[1:]:
+            last = groups[-1][-1]
+            if word.left < last.right and _repeats(word, last):
+                continue
+            if word.left < last.right and _repeats(last, word):
+                groups[-1][-1] = word
+            elif _goes_on(last, end, word, around):
+                groups[-1].append(word)
+            else:
+                groups.append([word])
+            end = max(end, word.right)
+        cells += map(joined, groups)
+    for cell in cells:
+        cell.text = cell.text.strip()
+    return cells
+
+
+def joined(parts: list[Cell]) -> Cell:
+    """Return one cell for words that are given from left to right."""
+    if len(parts) == 1:
+        return parts[0]
+    pieces = [parts[0].text.strip()]
+    end = parts[0].right
+    for part in parts[1:]:
+        if abs(part.left - end) > _SPACE * part.height or part.text[0] == " ":
+            pieces.append(" ")
+        pieces.append(part.text.strip())
+        end = max(end, part.right)
+    if RIGHT_TO_LEFT.search(text := "".join(pieces)):
+        text = in_reading_order(pieces)
+        parts_to_split = []
+    else:
+        parts_to_split = parts
+    main = max(parts, key=lambda part: len(part.text))
+    box = parts[0].left, main.top, end, main.bottom
+    return Cell(*box, text, main.height, main.order, parts_to_split)
+
+
+def _repeats(copy: Cell, word: Cell) -> bool:
+    """Return whether text is drawn again on top, to look bold or to cast a shadow."""
+    width = (word.right - word.left) / len(word.text)
+    if copy.text == word.text:
+        return abs(copy.left - word.left) < min(width / 2, word.height / 3) * min(
+            len(word.text), 2
+        )
+    return len(copy.text) > 1 and any(
+        abs(word.left + found.start() * width - copy.left) < 2 * word.height
+        and copy.right < word.right + width
+        for found in re.finditer(re.escape(copy.text), word.text)
+    )
+
+
+def _goes_on(last: Cell, end: float, word: Cell, around: list[Row]) -> bool:
+    """Return whether no more than a space lies between a cell's end and a word."""
+    gap = (word.left - end) / min(word.height, last.height)
+    if gap < _CELL_GAP or (gap < _BULLET_GAP and _BULLET.fullmatch(last.text)):
+        return True
+    if gap > _STRETCHED_SPACE:
+        return False
+    # The gap between two columns goes on in the row above or below.
+    near = [row for row in around if abs(row[0].top - word.top) < 2 * word.height]
+    return bool(near) and not any(
+        _is_open(row, end, word.left, _CELL_GAP * word.height) for row in near
+    )
+
+
+def _is_open(row: Row, left: float, right: float, width: float) -> bool:
+    """Return whether a row leaves this much room in one piece between two edges."""
+    for cell in row:
+        if cell.left >= right or cell.left - left >= width:
+            break
+        left = max(left, cell.right)
+    return right - left >= width

@@ -1,0 +1,54 @@
+"""Arabic, Hebrew and other scripts that run from right to left."""
+
+from collections.abc import Sequence
+import re
+
+LETTERS = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+RIGHT_TO_LEFT = re.compile(f"[{LETTERS}]")
+
+_OTHER_LETTER = re.compile(rf"[^\W\d_{LETTERS}]")
+# Over the kinds of the pieces: L and R are letters, 0 is a number, and . is the rest.
+_LEFT_RUN = re.compile(r"L(?:[L0. ]*[L0])?|0(?:\.?0|\.?L(?:[L0. ]*[L0])?)*")
+_RIGHT_RUN = re.compile(r"R(?:[R0. ]*R)?")
+_BRACKET = re.compile(r"[][()]")
+_MIRRORED = str.maketrans("()[]", ")(][")
+
+
+def is_mostly_right_to_left(text: str) -> bool:
+    """Return whether most of the letters are of such a script."""
+    count = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
+    return count > 0 and count >= len(_OTHER_LETTER.findall(text))
+
+
+def in_reading_order(pieces: Sequence[str]) -> str:
+    """Join words, numbers, signs and spaces that are given from left to right."""
+    kinds = "".join(map(_kind, pieces))
+    if kinds[0] == "L" and not is_mostly_right_to_left("".join(pieces)):
+        ordered = list(pieces)
+        for run in reversed(list(_RIGHT_RUN.finditer(kinds))):
+            ordered[slice(*run.span())] = [_backwards(pieces[slice(*run.span())])]
+        return "".join(ordered)
+    return _backwards(pieces)
+
+
+def _backwards(pieces: Sequence[str]) -> str:
+    """Read from the right, except within numbers and runs of other scripts."""
+    ordered = list(pieces)
+    for run in _LEFT_RUN.finditer("".join(map(_kind, pieces))):
+        ordered[slice(*run.span())] = reversed(ordered[slice(*run.span())])
+    # Some writers note a bracket by its shape and others by its meaning.
+    loose = [at for at, piece in enumerate(ordered) if _BRACKET.fullmatch(piece)]
+    if loose and ordered[loose[-1]] in ")]":
+        for at in loose:
+            ordered[at] = ordered[at].translate(_MIRRORED)
+    return "".join(reversed(ordered))
+
+
+def _kind(piece: str) -> str:
+    if RIGHT_TO_LEFT.search(piece):
+        return "R"
+    if _OTHER_LETTER.search(piece):
+        return "L"
+    if any(map(str.isdigit, piece)):
+        return "0"
+    return " " if piece.isspace() else "."
