@@ -1,6 +1,6 @@
 """The zip of XML parts that Office, OpenDocument and EPUB files are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 import posixpath
 from typing import IO, BinaryIO, NamedTuple
@@ -64,12 +64,16 @@ class Package:
 
     def xml(self, name: str) -> Element | None:
         """Return the root of a part, if there is such a part."""
-        if (data := self.read(name)) is None:
+        if (data := self.markup(name)) is None:
             return None
-        if b"//purl.oclc.org/ooxml/" in data:
+        return fromstring(data)  # noqa: S314 - expat bounds entities and fetches none
+
+    def markup(self, name: str) -> bytes | None:
+        """Return the XML of a part with the usual namespaces, if there is the part."""
+        if (data := self.read(name)) and b"//purl.oclc.org/ooxml/" in data:
             for family in _FAMILIES:
                 data = data.replace(_STRICT % family, _USUAL % family)
-        return fromstring(data)  # noqa: S314 - expat bounds entities and fetches none
+        return data
 
     def title(self) -> str | None:
         """Return the title in the document's properties."""
@@ -127,15 +131,19 @@ class Part:
 
 
 @contextmanager
-def main_part(file: BinaryIO, root_name: str) -> Iterator[Part]:
+def main_part(
+    file: BinaryIO, root_name: str, parse: Callable[[bytes], Element] = fromstring
+) -> Iterator[Part]:
     """Open the main part of an Office file."""
     with open_package(file) as package:
-        top = Part(package, "", Element(""))
-        if (part := next(top.related("officeDocument"), None)) is None:
+        links = package.links("").values()
+        names = (link.target for link in links if link.kind == "officeDocument")
+        if (name := next((one for one in names if one in package), None)) is None:
             raise DocumentError("damaged_file", "its main part is missing")
-        if local_name(part.root) != root_name:
+        root = parse(package.markup(name) or b"")
+        if local_name(root) != root_name:
             raise DocumentError("unsupported_format", f"it holds no {root_name}")
-        yield part
+        yield Part(package, name, root)
 
 
 @contextmanager

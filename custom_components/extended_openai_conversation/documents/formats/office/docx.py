@@ -21,6 +21,7 @@ from ..blocks import (
 from ..fonts import UNKNOWN_SYMBOL, Font, joined
 from ..package import A, Part, R, W, attribute, local_name, main_part
 from .drawings import graphic, picture
+from .stream import Stream
 from .word_styles import LEVELS, VAL, Numbering, ParagraphFormat, Styles, font_of, is_on
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -29,6 +30,7 @@ _ALTERNATIVES = (
 )
 _PARAGRAPH, _RUN, _TEXT, _RUN_PROPERTIES = f"{W}p", f"{W}r", f"{W}t", f"{W}rPr"
 _SKIPPED = {f"{W}{name}" for name in ("del", "moveFrom", "pPr", "rPr", "sdtPr", "rt")}
+_WRAPPERS = {f"{W}{name}" for name in ("sdt", "sdtContent", "customXml")}
 _CHARACTERS = {
     f"{W}tab": "\t",
     f"{W}ptab": "\t",
@@ -51,8 +53,9 @@ _MATH = {
 
 def extract(file: BinaryIO, out: Output) -> None:
     """Write the headers, the body, the notes and comments, and the footers."""
-    with main_part(file, "document") as document:
-        reader = _Reader(document, out.home.country)
+    stream = Stream(_WRAPPERS | {f"{W}body", f"{W}tbl"})
+    with main_part(file, "document", stream.start) as document:
+        reader = _Reader(document, stream, out.home.country)
         body = reader.read(document, document.root)
         blocks = [
             *reader.margins(document, "header"),
@@ -70,19 +73,11 @@ def extract(file: BinaryIO, out: Output) -> None:
     write_blocks(out, blocks)
 
 
-def _children(parent: Element, tag: str) -> Iterator[Element]:
-    """Yield rows or cells, also from inside content controls."""
-    for child in parent:
-        if child.tag == tag:
-            yield child
-        elif local_name(child) in ("sdt", "sdtContent", "customXml"):
-            yield from _children(child, tag)
-
-
 class _Reader:
     """Turns the parts of one document into blocks."""
 
-    def __init__(self, document: Part, country: str | None) -> None:
+    def __init__(self, document: Part, stream: Stream, country: str | None) -> None:
+        self._stream = stream
         self._country = country
         self.title: str | None = None
         """The first paragraph in the style Title."""
@@ -119,7 +114,7 @@ class _Reader:
 
     def _blocks(self, parent: Element) -> list[Block]:
         blocks: list[Block] = []
-        for child in parent:
+        for child in self._stream.children(parent):
             if child.tag == _PARAGRAPH:
                 blocks += self._paragraph(child)
             elif child.tag == f"{W}tbl":
@@ -245,18 +240,26 @@ class _Reader:
                 blocks += self._drawing(_first_alternative(child))
         return blocks
 
+    def _children(self, parent: Element, tag: str) -> Iterator[Element]:
+        """Yield rows or cells, also from inside content controls."""
+        for child in self._stream.children(parent):
+            if child.tag == tag:
+                yield child
+            elif child.tag in _WRAPPERS:
+                yield from self._children(child, tag)
+
     def _table(self, element: Element) -> list[Block]:
         rows: list[list[TableCell]] = []
         # For each column, where the cell is that a vertical merge would extend.
         above: dict[int, tuple[list[TableCell], int]] = {}
-        for row in _children(element, f"{W}tr"):
+        for row in self._children(element, f"{W}tr"):
             options = row.find(f"{W}trPr")
             if options is not None and options.find(f"{W}del") is not None:
                 continue
             column = to_int(attribute(options, f"{W}gridBefore", VAL))
             cells = [TableCell([], column)] if column else []
             current = {}
-            for cell in _children(row, f"{W}tc"):
+            for cell in self._children(row, f"{W}tc"):
                 options = cell.find(f"{W}tcPr")
                 span = to_int(attribute(options, f"{W}gridSpan", VAL), 1)
                 merge = None if options is None else options.find(f"{W}vMerge")
