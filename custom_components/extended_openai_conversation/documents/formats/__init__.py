@@ -34,14 +34,15 @@ def extract(
     if url is not None:
         load("html").extract(file, out, url=url, charset=charset)
         return
-    module = _format_of(file, name).module
+    module = format_of(file, name).module
     if isinstance(module, Unsupported):
         raise DocumentError("unsupported_format", module.advice)
     file.seek(0)
     load(module).extract(file, out)
 
 
-def _format_of(file: BinaryIO, name: str) -> FileFormat:
+def format_of(file: BinaryIO, name: str) -> FileFormat:
+    """Return the format of a document, or say why it has none."""
     head = file.read(HEAD_BYTES)
     if head.startswith(ZIP):
         return _format_of_zip(file)

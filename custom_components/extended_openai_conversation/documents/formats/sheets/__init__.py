@@ -14,7 +14,7 @@ from .sheet import Sheet
 def extract(file: BinaryIO, out: Output) -> None:
     """Write each sheet as a table."""
     empty = True
-    for sheet in _sheets(file):
+    for sheet in read_sheets(file):
         name = " ".join(sheet.name.split())
         out.begin_section(name)
         out.mark(f"Sheet: {name} (hidden)" if sheet.hidden else f"Sheet: {name}")
@@ -27,14 +27,15 @@ def extract(file: BinaryIO, out: Output) -> None:
         raise DocumentError("empty_document")
 
 
-def _sheets(file: BinaryIO) -> Iterator[Sheet]:
+def read_sheets(file: BinaryIO, *, stored: bool = False) -> Iterator[Sheet]:
+    """Give each sheet with its numbers as they are shown, or as they are stored."""
     zipped = file.read(2) == b"PK"
     file.seek(0)
     if zipped:
         try:
             with open_package(file) as package:
                 module = ods if "content.xml" in package else xlsx
-                yield from module.read(package)
+                yield from module.read(package, stored=stored)
         except (LookupError, ValueError) as err:
             raise DocumentError(
                 "damaged_file", "a part of it is missing or malformed"
@@ -42,4 +43,4 @@ def _sheets(file: BinaryIO) -> Iterator[Sheet]:
     else:
         from . import xls  # noqa: PLC0415
 
-        yield from xls.read(file)
+        yield from xls.read(file, stored=stored)

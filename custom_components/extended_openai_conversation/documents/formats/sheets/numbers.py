@@ -7,6 +7,7 @@ import operator
 import re
 
 from .dates import date_format
+from .sheet import StoredNumber
 
 type Formatter = Callable[[float], str]
 
@@ -86,6 +87,17 @@ def number_format(number: int, code: str | None, from_1904: bool) -> Formatter:
         return general(value)
 
     return show
+
+
+def stored_format(number: int, code: str | None, from_1904: bool) -> Formatter:
+    """Return what gives a cell's value, however much of it the format shows."""
+    code = code or _BUILT_IN.get(number, "General")
+    tokens = [token.lower() for token in _TOKEN.findall(code.partition(";")[0])]
+    parts = {token.strip("[")[0] for token in tokens if _DATE_CODE.fullmatch(token)}
+    if not parts:
+        return StoredNumber
+    is_time = parts & {"h", "s"} and not parts & {"y", "d"}
+    return number_format(number, code if is_time else "y-m-d h:mm:ss", from_1904)
 
 
 def _choices(

@@ -18,18 +18,18 @@ from ..opendocument.styles import (
     refuse_if_locked,
 )
 from ..package import Package
-from .sheet import Sheet
+from .sheet import Sheet, StoredNumber
 
 MAX_FILLED_CELLS = 10_000_000
 
 
-def read(package: Package) -> Iterator[Sheet]:
+def read(package: Package, *, stored: bool) -> Iterator[Sheet]:
     """Give the sheets in order."""
     refuse_if_locked(package)
     styles = NamedStyles()
     if (common := package.xml("styles.xml")) is not None:
         styles.add(common)
-    table = _TableReader(styles)
+    table = _TableReader(styles, stored=stored)
     with package.open(CONTENT) as content:
         for _, element in iterparse(content):  # noqa: S314
             if element.tag == f"{TABLE}table-row":
@@ -43,7 +43,7 @@ def read(package: Package) -> Iterator[Sheet]:
                 table.sheet.hidden = properties.get(f"{TABLE}display") == "false"
                 element.clear()
                 yield table.sheet
-                table = _TableReader(styles)
+                table = _TableReader(styles, stored=stored)
             elif element.tag in (f"{STYLE}style", f"{STYLE}font-face"):
                 styles.add(element)
 
@@ -51,7 +51,8 @@ def read(package: Package) -> Iterator[Sheet]:
 class _TableReader:
     """Fills one sheet. Each element stands for as many as it says it repeats."""
 
-    def __init__(self, styles: NamedStyles) -> None:
+    def __init__(self, styles: NamedStyles, *, stored: bool) -> None:
+        self._stored = stored
         self.sheet = Sheet("", hidden=False)
         self._styles = styles
         self._rows = self._columns = self._filled = 0
@@ -75,7 +76,7 @@ class _TableReader:
         for cell in element:
             width = int(cell.get(f"{TABLE}number-columns-repeated", 1))
             font = self._font(cell, left)
-            if text := _date(cell, font) or _shown(cell, self._paragraphs(cell, font)):
+            if text := self._text(cell, font):
                 self._fill(text, rows, range(left, left + width))
                 if span := cell.get(f"{TABLE}number-rows-spanned"):
                     bottom = rows.start + int(span) - 1
@@ -85,6 +86,11 @@ class _TableReader:
             left += width
         if self._filled > filled_before and _is_hidden(element):
             self.sheet.hidden_rows.update(rows)
+
+    def _text(self, cell: Element, font: Font) -> str:
+        if self._stored and font.is_plain and (value := cell.get(f"{OFFICE}value")):
+            return StoredNumber(float(value))
+        return _date(cell, font) or _shown(cell, self._paragraphs(cell, font))
 
     def _fill(self, text: str, rows: range, columns: range) -> None:
         self._filled += max(len(rows) * len(columns), 1)

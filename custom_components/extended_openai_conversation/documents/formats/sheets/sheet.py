@@ -17,6 +17,12 @@ def check_size(rows: int, columns: int) -> None:
         raise DocumentError("too_complex", f"a sheet spans over {MAX_CELLS:,} cells")
 
 
+class StoredNumber(str):
+    """A number as a workbook stores it, unlike a text that someone has typed."""
+
+    __slots__ = ()
+
+
 class Sheet:
     """Texts by column and then by row, both counted from 0."""
 
@@ -47,10 +53,7 @@ class Sheet:
         for (row, column), address in self.links.items():
             if address.startswith(SCHEMES) and (text := self.columns[column].get(row)):
                 self.columns[column][row] = linked(text, address)
-        for top, column, bottom in self.merges:
-            if text := self.columns[column].get(top):
-                below = used[bisect_right(used, top) : bisect_right(used, bottom)]
-                self.columns[column].update(zip(below, repeat(text)))
+        self._repeat_merged(used, self.merges)
         for (row, column), comment in self.comments.items():
             cells = self.columns[column]
             cells[row] = f"{cells.get(row, '')} [Comment: {comment.strip()}]".lstrip()
@@ -60,6 +63,33 @@ class Sheet:
             *(map(cells.get, used, repeat("")) for cells in columns.values()),
             strict=True,
         )
+
+    def values(self) -> Iterator[tuple[int, list[str | float]]]:
+        """Give the number of each row that holds something, and its bare values."""
+        used = sorted(set().union(*self.columns.values()))
+        check_size(len(used), len(self.columns))
+        # An amount that spans three rows counts once.
+        labels = [
+            (top, column, bottom)
+            for top, column, bottom in self.merges
+            if not isinstance(self.columns[column].get(top), StoredNumber)
+        ]
+        self._repeat_merged(used, labels)
+        columns = [cells for _, cells in sorted(self.columns.items()) if cells]
+        for row in used:
+            texts = (cells.get(row, "") for cells in columns)
+            yield (
+                row + 1,
+                [float(one) if isinstance(one, StoredNumber) else one for one in texts],
+            )
+
+    def _repeat_merged(
+        self, used: list[int], merges: list[tuple[int, int, int]]
+    ) -> None:
+        for top, column, bottom in merges:
+            if text := self.columns[column].get(top):
+                below = used[bisect_right(used, top) : bisect_right(used, bottom)]
+                self.columns[column].update(zip(below, repeat(text)))
 
     def _mark_hidden(self, columns: dict[int, dict[int, str]]) -> None:
         """Put a mark in the first filled cell of each hidden column and row."""

@@ -9,11 +9,11 @@ import xlrd  # type: ignore[import-untyped]
 
 from ...model import DocumentError
 from ..fonts import Font, joined
-from .numbers import number_format
+from .numbers import number_format, stored_format
 from .sheet import Sheet
 
 
-def read(file: BinaryIO) -> Iterator[Sheet]:
+def read(file: BinaryIO, *, stored: bool) -> Iterator[Sheet]:
     """Give the sheets in order."""
     try:
         book = xlrd.open_workbook(
@@ -28,8 +28,9 @@ def read(file: BinaryIO) -> Iterator[Sheet]:
             raise DocumentError("password_protected") from err
         raise
     codes = {key: entry.format_str for key, entry in book.format_map.items()}
+    formatter = stored_format if stored else number_format
     styles = [
-        number_format(style.format_key, codes.get(style.format_key), book.datemode)
+        formatter(style.format_key, codes.get(style.format_key), book.datemode)
         for style in book.xf_list
     ]
     fonts = {

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 
 from ..fonts import Font
 from ..package import Package
-from .numbers import Formatter, general, number_format
+from .numbers import Formatter, general, number_format, stored_format
 from .sheet import Sheet
 from .xlsx_text import in_font, read_font, read_text, unescape
 
@@ -20,15 +20,17 @@ _NUMERALS = "0123456789"
 _TRUE = ("1", "true")
 
 
-def read(package: Package) -> Iterator[Sheet]:
+def read(package: Package, *, stored: bool) -> Iterator[Sheet]:
     """Give the sheets in order."""
-    return _Workbook(package).sheets()
+    return _Workbook(package, stored=stored).sheets()
 
 
 class _Workbook:
     """The parts that all sheets share."""
 
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, *, stored: bool) -> None:
+        self._format = stored_format if stored else number_format
+        self._general = self._format(0, None, False)
         self._package = package
         self._path = self._related("")["officeDocument"]
         self._root = self._parse(self._path)
@@ -104,14 +106,14 @@ class _Workbook:
 
         @cache
         def show(number: int) -> Formatter:
-            shown = number_format(number, codes.get(number), from_1904)
+            shown = self._format(number, codes.get(number), from_1904)
             return shown if shown is general else lru_cache(4096)(shown)
 
         styles: dict[str | None, Formatter] = {
             str(index): show(int(style.get("numFmtId", 0)))
             for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf"))
         }
-        return styles | {None: styles.get("0", general)}
+        return styles | {None: styles.get("0", self._general)}
 
     def _read_cells(self, sheet: Sheet, path: str) -> None:
         columns, styles, strings = sheet.columns, self._styles, self._strings
@@ -133,7 +135,7 @@ class _Workbook:
                 if kind == "s" and value:
                     text = strings[int(value)]
                 elif kind == "n" and value and value != zero:
-                    show = styles.get(cell.get("s"), general)
+                    show = styles.get(cell.get("s"), self._general)
                     try:
                         whole = show is general and value.isdecimal()
                         text = value if whole else show(float(value))
@@ -159,7 +161,7 @@ class _Workbook:
         if not value:
             return ""
         if kind == "n":
-            return self._styles.get(cell.get("s"), general)(float(value))
+            return self._styles.get(cell.get("s"), self._general)(float(value))
         if kind == "b":
             return "TRUE" if value in _TRUE else "FALSE"
         if kind == "d":

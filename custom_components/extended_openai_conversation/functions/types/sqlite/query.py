@@ -9,30 +9,13 @@ import time
 from typing import Any
 from urllib.parse import quote
 
+from ....documents.sql import explain, restrict
 from ...values import FunctionError
 from .recorder import EntityFilter
 
 MAX_SECONDS = 30
 _MAX_ROWS = 5000
 _MAX_CHARS = 250_000
-# Together these bound the memory that one row takes.
-_MAX_VALUE_BYTES = 1_048_576
-_MAX_COLUMNS = 200
-
-_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-_READING_PRAGMAS = (
-    *("table_info", "table_xinfo", "table_list", "foreign_key_list"),
-    *("index_list", "index_info", "index_xinfo"),
-)
-_SETTINGS = (
-    "page_count",
-    "page_size",
-    "freelist_count",
-    "user_version",
-    "data_version",
-)
-# These hold samples or raw pages of the other tables.
-_CLOSED_TABLES = ("sqlite_dbpage", "sqlite_stat4")
 
 
 @dataclass(slots=True)
@@ -67,37 +50,11 @@ class Query:
         connection.text_factory = lambda data: data.decode(errors="replace")
         if self.entity_ids is not None:
             self._filter = EntityFilter(connection, self.entity_ids)
-        # The schema is read now, so that the limits are not applied to it.
-        connection.executescript("SELECT 1 FROM sqlite_master; PRAGMA query_only = ON")
-        connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
-        connection.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, _MAX_COLUMNS)
-        connection.set_authorizer(self._authorize)
-        connection.set_progress_handler(
-            lambda: self.cancelled.is_set() or time.monotonic() > deadline, 1000
+        restrict(
+            connection,
+            self._filter.allows if self._filter else lambda *_: True,
+            lambda: self.cancelled.is_set() or time.monotonic() > deadline,
         )
-
-    def _authorize(
-        self,
-        action: int,
-        name: str | None,
-        detail: str | None,
-        schema: str | None,
-        view: str | None,
-    ) -> int:
-        name = (name or "").lower()
-        if action == sqlite3.SQLITE_READ:
-            allowed = name not in _CLOSED_TABLES and (
-                self._filter is None
-                or self._filter.allows(name, detail or "", schema or "", view)
-            )
-        elif action == sqlite3.SQLITE_PRAGMA:
-            allowed = name in _READING_PRAGMAS or (name in _SETTINGS and not detail)
-        else:
-            # SQLite asks for this when it sets up json_each and its like.
-            is_setup = action == sqlite3.SQLITE_UPDATE and name == "sqlite_master"
-            allowed = action in _READING or is_setup
-        return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
     def _rows(self, cursor: sqlite3.Cursor) -> list[dict[str, Any]]:
         names = [column[0] for column in cursor.description or ()]
@@ -117,13 +74,6 @@ class Query:
         return rows
 
     def _explain(self, err: sqlite3.Error) -> str:
-        match getattr(err, "sqlite_errorcode", None):
-            case sqlite3.SQLITE_INTERRUPT:
-                return f"The query took more than {MAX_SECONDS} seconds. Narrow it"
-            case sqlite3.SQLITE_AUTH:
-                return f"The query may only read, by plain table names: {err}"
-            case sqlite3.SQLITE_TOOBIG:
-                return f"A value is too large (limit: {_MAX_VALUE_BYTES} bytes)"
-            case sqlite3.SQLITE_CANTOPEN:
-                return f"Cannot open the database {self.path}"
-        return f"SQL error: {str(err)[:500]}"
+        if getattr(err, "sqlite_errorcode", None) == sqlite3.SQLITE_CANTOPEN:
+            return f"Cannot open the database {self.path}"
+        return explain(err, MAX_SECONDS)

@@ -1,0 +1,1 @@
+"""Find the lines that match a model's pattern, in text of any size."""

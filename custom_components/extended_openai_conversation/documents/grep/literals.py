@@ -1,0 +1,76 @@
+"""Find the plain text that a regular expression cannot match without."""
+
+from collections.abc import Iterator
+import re
+
+_TOKEN = re.compile(
+    r"""\\(?:x..|u.{4}|U.{8}|N\{[^}]*}|\d+|.)|\[\^?]?(?:\\.|[^]\\])*]
+    |(?:[*+?]|\{\d*,?\d*})[?+]?|\(\?P<\w+>|\(\?<?.|.""",
+    re.VERBOSE | re.DOTALL,
+)
+# In these, white space and `#` are not what they seem.
+_VERBOSE_OR_COMMENT = re.compile(r"\(\?(?:[a-zA-Z-]*x|#|\()")
+_QUANTIFIER = re.compile(r"[*+?]|\{\d*,?\d*}")
+# Shorter text is on so many lines that looking for it first saves nothing.
+_MIN_CHARS = 3
+
+
+def plain_alternatives(pattern: str) -> list[str] | None:
+    """Return the texts of a pattern that is only `one|other`, or only one text."""
+    texts = [""]
+    for token in _TOKEN.findall(pattern):
+        if token == "|":
+            texts.append("")
+        elif (letter := _letter(token)) is None:
+            return None
+        else:
+            texts[-1] += letter
+    return texts if all(texts) else None
+
+
+def required_texts(pattern: str) -> list[str]:
+    """Return texts of which each match of a valid pattern holds one, or else none."""
+    if _VERBOSE_OR_COMMENT.search(pattern):
+        return []
+    texts = _of_group(iter(_TOKEN.findall(pattern)))
+    return texts if _shortest(texts) >= _MIN_CHARS else []
+
+
+def _letter(token: str) -> str | None:
+    """Return the character that a token stands for, if it stands for just that."""
+    if len(token) == 2 and token[0] == "\\" and not token[1].isalnum():
+        return token[1]
+    return token if len(token) == 1 and token not in ".^$*+?()|" else None
+
+
+def _shortest(texts: list[str]) -> int:
+    return min(map(len, texts), default=0)
+
+
+def _of_group(tokens: Iterator[str]) -> list[str]:
+    """Use up a group's tokens, and return the best text of each of its branches."""
+    found: list[str] = []
+    choices: list[list[str]] = [[""]]
+    """Each would do for this branch. The last is the run of letters under way."""
+    after_letter = False
+    for token in tokens:
+        if token == ")":
+            break
+        letter = _letter(token)
+        if letter is not None:
+            choices[-1][0] += letter
+        elif token == "|":
+            found += max(choices, key=_shortest)
+            choices = [[""]]
+        elif _QUANTIFIER.match(token):
+            if after_letter:
+                choices[-1][0] = choices[-1][0][:-1]
+            else:
+                choices[-2] = [""]
+            choices.append([""])
+        else:
+            inner = _of_group(tokens) if token[0] == "(" else [""]
+            consumes = token in ("(", "(?:", "(?>") or token.startswith("(?P<")
+            choices += [inner if consumes else [""], [""]]
+        after_letter = letter is not None
+    return found + max(choices, key=_shortest)

@@ -1,0 +1,83 @@
+"""Read dates as banks, meters and people write them."""
+
+from contextlib import suppress
+from datetime import date, time
+import re
+from typing import NamedTuple
+
+from .locales import months
+from .model import Conventions
+
+ORDERS = ("dmy", "mdy", "ymd")
+
+_WORD = r"[^\W\d_]{2,12}\.?"
+_MOMENT = re.compile(
+    rf"""(?:(?P<weekday>{_WORD}),?\s+)??
+    (?:(?P<compact>(?:19|20)\d{{6}})
+      |(?P<a>\d{{1,4}})(?P<mark>[-./年])\s?(?P<b>\d\d?)[-./月]\s?(?P<c>\d{{4}}|\d\d?)[.日]?
+      |(?:(?P<day>\d\d?)(?:\.|st|nd|rd|th|er)?[-/\s]*(?:de\s|of\s)?(?P<month>{_WORD})
+        |(?P<first_month>{_WORD})[-/\s]+(?P<late_day>\d\d?)(?:st|nd|rd|th)?(?!\d))
+       [-/,\s]*(?:de\s)?'?(?P<year>\d{{4}}|\d\d))
+    (?:(?:T|,?\s+(?:at\s|um\s|-\s)?)
+       (?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?
+       \s*(?:(?P<half>[ap])\.?m\.?|Uhr)?\s*(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A year of two digits up to this one is taken for this century's.
+_LAST_SHORT_YEAR = 68
+
+
+class Moment(NamedTuple):
+    """A cell that is a date."""
+
+    readings: dict[str, str]
+    """Its ISO date under each order of day, month and year that it allows."""
+    time: str = ""
+    offset: str = ""
+    """From UTC, as ISO writes it."""
+
+
+def parse_date(text: str, home: Conventions) -> Moment | None:
+    """Return the ways to read a cell as a date, if there is one."""
+    if not (match := _MOMENT.fullmatch(text)):
+        return None
+    readings = {}
+    for order, (year, month, day) in _candidates(match, home).items():
+        century = 0 if len(year) == 4 else 1900 + 100 * (int(year) <= _LAST_SHORT_YEAR)
+        if len(year) in (2, 4) and len(day) <= 2:
+            with suppress(ValueError):
+                readings[order] = str(date(century + int(year), int(month), int(day)))
+    if not readings:
+        return None
+    if not match["hour"]:
+        return Moment(readings)
+    hour = int(match["hour"])
+    if half := match["half"]:
+        hour = hour % 12 + (12 if half in "pP" else 0)
+    try:
+        clock = time(hour, int(match["minute"]), int(match["second"] or 0))
+    except ValueError:
+        if (hour, match["minute"]) != (24, "00"):
+            return None
+        clock = time(23, 59, 59)  # Meters end a day's last period so.
+    zone = match["zone"] or ""
+    return Moment(readings, str(clock), "Z" if zone.isalpha() else zone)
+
+
+def _candidates(
+    match: re.Match[str], home: Conventions
+) -> dict[str, tuple[str, str, str]]:
+    """Return the year, month and day under each order."""
+    if digits := match["compact"]:
+        return dict.fromkeys(ORDERS, (digits[:4], digits[4:6], digits[6:]))
+    if name := match["month"] or match["first_month"]:
+        names = months(home["country"], home["language"])
+        month = str(names.get(name.lower().rstrip("."), 0))
+        day = match["day"] or match["late_day"]
+        return dict.fromkeys(ORDERS, (match["year"], month, day))
+    a, b, c = match.group("a", "b", "c")
+    if len(a) == 4:
+        return dict.fromkeys(ORDERS, (a, b, c))
+    if match["mark"] == "." and int(b) <= 12:  # No country writes the month first so.
+        return {"dmy": (c, b, a)}
+    return {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}

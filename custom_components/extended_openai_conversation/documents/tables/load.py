@@ -1,0 +1,80 @@
+"""Load a CSV or a workbook into a database of its own."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from io import StringIO
+from pathlib import Path
+import sqlite3
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+from ..model import DocumentError
+from ..signatures import OLE, ZIP
+from ..text_stream import read_blocks
+from ..worker.jobs import open_source
+from ..worker.protocol import Reply
+from .delimited import read_rows
+from .model import Conventions, Row, Table, quoted
+from .table import TableWriter
+
+
+def load(source_fd: int, *, name: str, target: str, home: Conventions) -> Reply:
+    """Write the tables into a new database, and return what is known of them."""
+    Path(target).unlink(missing_ok=True)
+    tables: list[Table] = []
+    with open_source(source_fd) as source, closing(sqlite3.connect(target)) as database:
+        database.execute("PRAGMA journal_mode = OFF")
+        for sheet, rows in _sources(source, name, home):
+            table_name = _free_name(sheet, tables)
+            with TemporaryFile(dir=Path(target).parent) as spool:
+                writer = TableWriter(database, table_name, home)
+                if table := writer.write(rows, spool, sheet):
+                    tables.append(table)
+        if not tables:
+            raise DocumentError("empty_document")
+        if (first := tables[0]["sheet"]) and _free_name(first, tables) == first:
+            database.execute(f"CREATE VIEW {quoted(first)} AS SELECT * FROM t")
+        database.commit()
+    return {"tables": tables}, []
+
+
+def _sources(
+    source: BinaryIO, name: str, home: Conventions
+) -> Iterator[tuple[str | None, Iterator[Row]]]:
+    """Yield the name and rows of each sheet, the visible ones first."""
+    if not source.read(len(OLE)).startswith((ZIP, OLE)):
+        source.seek(0)
+        texts = (
+            one.decode(errors="replace") for one in read_blocks(source, home["country"])
+        )
+        lines = (
+            line
+            for text in texts
+            for line in StringIO(text.replace("\0", ""), newline=None)
+        )
+        yield None, read_rows(lines)
+        return
+    from ..formats import format_of  # noqa: PLC0415
+    from ..formats.sheets import read_sheets  # noqa: PLC0415
+
+    source.seek(0)
+    if format_of(source, name).module != "sheets":
+        raise DocumentError("not_a_table")
+    hidden = []
+    for sheet in read_sheets(source, stored=True):
+        if sheet.hidden:
+            hidden.append(sheet)
+        else:
+            yield " ".join(sheet.name.split()), sheet.values()
+    yield from ((" ".join(sheet.name.split()), sheet.values()) for sheet in hidden)
+
+
+def _free_name(sheet: str | None, tables: list[Table]) -> str:
+    """Return `t` for the first table, and for the others their sheet's name."""
+    if not tables:
+        return "t"
+    name = sheet or "sheet"
+    taken = {table["name"].lower() for table in tables}
+    while name.lower() in taken or name.lower().startswith("sqlite_"):
+        name = f"_{name}"
+    return name

@@ -1,0 +1,67 @@
+"""Read a text file of any size as blocks of whole lines, in UTF-8."""
+
+import codecs
+from collections.abc import Iterator
+from functools import partial
+from gzip import GzipFile
+from itertools import chain
+from typing import BinaryIO
+
+import stringzilla as sz
+
+from .model import DocumentError
+from .text import Encoding, encoding_of
+
+# Small enough to stay in the processor's cache while it is searched several times.
+_BLOCK_BYTES = 256 * 1024
+_MAX_LINE_BYTES = 20_000_000
+_GZIP = b"\x1f\x8b"
+_UTF16 = (b"\xff\xfe", b"\xfe\xff")
+_BOM = "\ufeff".encode()
+
+
+def read_blocks(file: BinaryIO, country: str | None) -> Iterator[bytes]:
+    """Yield a text, gzipped or not. Its lines end in LF or CR LF, the last one too."""
+    pieces = _pieces(file)
+    encoding: Encoding | None = None
+    for block in _whole_lines(pieces):
+        if encoding is None and not block.isascii():
+            encoding = encoding_of(block, country)
+        if encoding and not encoding.codec.removeprefix("whatwg-").lower().startswith(
+            "utf-8"
+        ):
+            yield encoding.decode(block).encode(errors="replace")
+        elif b"\r" in block and sz.count(block, b"\r") != sz.count(block, b"\r\n"):
+            yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        else:
+            yield block
+
+
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    is_gzip = file.read(2) == _GZIP
+    file.seek(0)
+    source = GzipFile(fileobj=file) if is_gzip else file
+    first = source.read(_BLOCK_BYTES)
+    pieces = chain(
+        [first.removeprefix(_BOM)], iter(partial(source.read, _BLOCK_BYTES), b"")
+    )
+    if first.startswith(_UTF16):
+        return map(str.encode, codecs.iterdecode(pieces, "utf-16", "replace"))
+    return pieces
+
+
+def _whole_lines(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    rest = bytearray()
+    for piece in pieces:
+        # A last CR may be half of a line end.
+        end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
+        if end:
+            yield b"".join((rest, memoryview(piece)[:end]))
+            rest.clear()
+        rest += memoryview(piece)[end:]
+        if len(rest) > _MAX_LINE_BYTES:
+            raise DocumentError(
+                "too_complex", f"a line has over {_MAX_LINE_BYTES // 10**6} MB"
+            )
+    if rest:
+        yield bytes(rest + b"\n")
