@@ -13,6 +13,7 @@ SUITES = (
     "turn",
     "providers",
     "documents",
+    "workers",
     "logs",
     "mcp",
     "interfaces",
