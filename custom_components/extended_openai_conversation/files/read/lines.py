@@ -16,7 +16,7 @@ from ..handle import OpenFile
 # Small enough to stay in the processor's cache and to hold the GIL only briefly.
 BLOCK_BYTES = 128 * 1024
 # A smaller file is quicker to scan again than to tell from one that only grew.
-_MIN_GROWING_BYTES = 16 * BLOCK_BYTES
+MIN_GROWING_BYTES = 16 * BLOCK_BYTES
 _SAMPLES = 32
 _SAMPLE_BYTES = 1024
 # No multi-byte encoding has these inside a character. A CR may be half a line end.
@@ -50,8 +50,8 @@ def scan(
     ends, non_ascii = array("Q", [0]), None
     if (
         earlier
-        and _MIN_GROWING_BYTES <= earlier.size < file.size
-        and earlier.fingerprint == _fingerprint(file, earlier.size)
+        and MIN_GROWING_BYTES <= earlier.size < file.size
+        and earlier.fingerprint == fingerprint(file, earlier.size)
     ):
         ends, non_ascii = earlier.ends[:-1], earlier.first_non_ascii
     for start in range((len(ends) - 1) * BLOCK_BYTES, file.size, BLOCK_BYTES):
@@ -77,11 +77,11 @@ def scan(
             html=file.name.lower().endswith((".html", ".htm")),
         ),
         non_ascii,
-        _fingerprint(file, file.size) if file.size >= _MIN_GROWING_BYTES else 0,
+        fingerprint(file, file.size) if file.size >= MIN_GROWING_BYTES else 0,
     )
 
 
-def _fingerprint(file: OpenFile, size: int) -> int:
+def fingerprint(file: OpenFile, size: int) -> int:
     """Sample the first size bytes, their start and end included."""
     checksum, last = 0, size - _SAMPLE_BYTES
     for number in range(_SAMPLES + 1):
