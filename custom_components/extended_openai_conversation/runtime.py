@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
-from pathlib import Path
 
 from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.const import EVENT_HOMEASSISTANT_STOP
 from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
-from homeassistant.exceptions import ConfigEntryNotReady, ServiceValidationError
+from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import llm
 from homeassistant.util.hass_dict import HassKey
 
@@ -33,17 +32,6 @@ class Runtime(Toolkit):
 
     async def async_join(self, entry: ConfigEntry) -> None:
         """Run until this entry, and every other that joined, has unloaded."""
-        workspace = Path(self.files.workspace.path)
-        try:
-            await self.hass.async_add_executor_job(
-                partial(workspace.mkdir, exist_ok=True)
-            )
-        except OSError as err:
-            raise ConfigEntryNotReady(
-                translation_domain=DOMAIN,
-                translation_key="no_workspace",
-                translation_placeholders={"path": str(workspace), "reason": str(err)},
-            ) from err
         async with self._lock:
             if not self._members:
                 try:
@@ -79,7 +67,8 @@ class Runtime(Toolkit):
         running.callback(
             hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, self._async_stop)
         )
-        running.push_async_callback(self.files.reader.async_close)
+        await self.files.async_start()
+        running.push_async_callback(self.files.async_stop)
         self.library.async_start()
         running.push_async_callback(self.library.async_stop)
         running.callback(await self.delayed.async_start())

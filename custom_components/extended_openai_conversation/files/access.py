@@ -23,7 +23,7 @@ class Source(StrEnum):
     @classmethod
     def of(cls, path: str) -> Source | None:
         """Return the source that a path names. None is a local file."""
-        if (match := _SOURCE.match(path)) is None:
+        if (match := _SOURCE.match(path.lstrip())) is None:
             return None
         return cls(match[1].lower()) if match[1] else cls.URL
 

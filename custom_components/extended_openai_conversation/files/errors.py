@@ -1,6 +1,9 @@
 """Why a file could not be used."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 import errno
+import re
 from typing import Any
 
 from homeassistant.exceptions import HomeAssistantError
@@ -18,16 +21,31 @@ _OS_ERRORS = {
     errno.ENOSPC: "disk_full",
     errno.EDQUOT: "disk_full",
     errno.ELOOP: "link_loop",
+    errno.EEXIST: "already_exists",
+    errno.ETIMEDOUT: "folder_not_answering",
+    errno.EHOSTDOWN: "folder_not_answering",
+    errno.EHOSTUNREACH: "folder_not_answering",
+    errno.ENOTCONN: "folder_not_answering",
+    errno.ESTALE: "folder_not_answering",
 }
 _FAILURES = (
     "disk_full",
+    "disk_not_answering",
     "download_failed",
     "download_timeout",
     "file_system_error",
+    "folder_away",
+    "folder_not_answering",
     "worker_died",
+    "workspace_away",
+    "workspace_not_answering",
 )
 # An error repeats the path that was asked for, which can be of any length.
 _MAX_DETAIL_CHARS = 500
+# Python gives each byte of a name that is not UTF-8 as one of these.
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_SHOWN_BYTE = re.compile("%([89A-F][0-9A-F])")
+_STRAY_BASE = 0xDC00
 
 
 class FileError(HomeAssistantError):
@@ -65,6 +83,21 @@ class FileError(HomeAssistantError):
         return {"error": str(self)}
 
 
+@contextmanager
+def os_errors(path: str) -> Iterator[None]:
+    """Word what the operating system refuses."""
+    try:
+        yield
+    except OSError as err:
+        raise FileError.from_os_error(err, path) from err
+
+
 def printable(name: str) -> str:
-    """Return a name that JSON can hold: one on disk need not be valid UTF-8."""
+    """Return a name that JSON can hold. A byte that is not UTF-8 reads like %FC."""
+    name = _STRAY_BYTE.sub(lambda byte: f"%{ord(byte[0]) - _STRAY_BASE:X}", name)
     return name.encode(errors="replace").decode()
+
+
+def unprinted(name: str) -> str:
+    """Return the name on disk for which `printable` would give this one."""
+    return _SHOWN_BYTE.sub(lambda byte: chr(_STRAY_BASE + int(byte[1], 16)), name)

@@ -17,7 +17,7 @@ from homeassistant.components.websocket_api.decorators import (
 from homeassistant.core import HomeAssistant, callback
 
 from ..const import DOMAIN
-from ..files import Abilities, Access, FileError, Mode, Paging, Source
+from ..files import Abilities, Access, FileError, Mode, Paging, Source, async_on_disk
 from ..files.write import changes, uploads
 from ..files.write.restoring import list_versions, restore
 from ..knowledge import async_search
@@ -71,9 +71,7 @@ async def _read(runtime: Runtime, access: Access, msg: _Json) -> _Json:
 
 
 async def _check_upload(runtime: Runtime, access: Access, msg: _Json) -> None:
-    await runtime.hass.async_add_executor_job(
-        uploads.check_upload, access.guard, msg["path"], False
-    )
+    await async_on_disk(uploads.check_upload, access.guard, msg["path"], False)
 
 
 def _change(action: str, change: Callable[..., None], *keys: str) -> _Command:
@@ -85,9 +83,7 @@ def _change(action: str, change: Callable[..., None], *keys: str) -> _Command:
 
 
 async def _versions(runtime: Runtime, access: Access, msg: _Json) -> _Json:
-    found = runtime.hass.async_add_executor_job(
-        list_versions, access.guard, msg.get("path")
-    )
+    found = async_on_disk(list_versions, access.guard, msg.get("path"))
     return {"versions": await found}
 
 

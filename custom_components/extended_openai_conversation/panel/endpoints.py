@@ -5,7 +5,6 @@ from pathlib import Path
 from homeassistant.components.http import StaticPathConfig
 from homeassistant.core import HomeAssistant
 
-from ..files.write.drafts import sweep
 from ..runtime import async_get_runtime
 from .commands import async_register_commands
 from .sidebar import async_show, static_url
@@ -13,11 +12,9 @@ from .views import AskView, FileView
 
 
 async def async_setup_endpoints(hass: HomeAssistant) -> None:
-    """Register the page's modules and endpoints, and clear up after a crash."""
+    """Register the page's modules and endpoints."""
     runtime = async_get_runtime(hass)
     runtime.on_start.append(async_show)
-    files = runtime.files
-    hass.async_add_executor_job(sweep, files.workspace.path, files.versions_dir)
     async_register_commands(hass)
     hass.http.register_view(FileView)
     hass.http.register_view(AskView)

@@ -21,11 +21,11 @@ from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 
 from ..const import DOMAIN, EVENT_FILE_ACCESS
 from ..conversation import Answer
-from ..files import Access, Citation, FileError
+from ..files import Access, Citation, FileError, async_on_disk
 from ..files.audit import audited
+from ..files.errors import os_errors
 from ..files.guard.names import open_local
 from ..files.write.places import check_name
-from ..files.write.uploads import Upload
 from ..runtime import async_get_runtime, async_require_running
 from ..services.ask import async_ask, async_get_agent_entity
 from .access import async_access
@@ -92,16 +92,10 @@ class FileView(HomeAssistantView):
         """Store the body. An existing file is kept unless `replace` is true."""
         hass, path = request.app[KEY_HASS], _path(request)
         replace = request.query.get("replace") == "true"
-        upload = Upload(access.guard, path, replace=replace)
+        read = partial(request.content.read, _CHUNK_BYTES)
+        chunks = _chunks(read, path, request.content_length or 0)
         writer = async_get_runtime(hass).files.writer
-        async with writer.async_changing(access, "write", path):
-            _check_size(request.content_length or 0, path)
-            try:
-                read = partial(request.content.read, _CHUNK_BYTES)
-                await _async_save(_chunks(read, path), path, upload.opener)
-                await hass.async_add_executor_job(upload.place)
-            finally:
-                await hass.async_add_executor_job(upload.close)
+        await writer.async_upload(access, path, chunks, replace=replace)
         return self.json({"path": path})
 
     @_endpoint
@@ -109,7 +103,7 @@ class FileView(HomeAssistantView):
         """Send a file in a way that no browser shows or runs."""
         hass, path = request.app[KEY_HASS], _path(request)
         with audited(hass, access.caller, "read", path):
-            file = await hass.async_add_executor_job(open_local, access.guard, path)
+            file = await async_on_disk(open_local, access.guard, path)
         name = quote(Path(path).name, safe="")
         response = web.StreamResponse(
             headers={
@@ -126,7 +120,7 @@ class FileView(HomeAssistantView):
             await response.prepare(request)
             for start in range(0, file.size, _CHUNK_BYTES):
                 await response.write(
-                    await hass.async_add_executor_job(file.read, start, _CHUNK_BYTES)
+                    await async_on_disk(file.read, start, _CHUNK_BYTES)
                 )
         return response
 
@@ -159,7 +153,7 @@ class AskView(HomeAssistantView):
 
         with ExitStack() as copies:
             if path := question.get("path"):
-                file = await hass.async_add_executor_job(open_local, access.guard, path)
+                file = await async_on_disk(open_local, access.guard, path)
                 files.append(Path(access.guard.absolute(file.name)))
             if name := question.get("filename"):
                 part = _part(await form.next())
@@ -205,7 +199,10 @@ async def _async_copy(
     folder = await hass.async_add_executor_job(tempfile.mkdtemp)
     copies.callback(lambda: hass.async_add_executor_job(shutil.rmtree, folder, True))
     path = Path(folder, name)
-    await _async_save(_chunks(partial(part.read_chunk, _CHUNK_BYTES), name), str(path))
+    with os_errors(name):
+        async with aiofiles.open(path, "xb") as file:
+            async for chunk in _chunks(partial(part.read_chunk, _CHUNK_BYTES), name):
+                await file.write(chunk)
     return path
 
 
@@ -215,24 +212,10 @@ def _check_size(size: int, path: str) -> None:
 
 
 async def _chunks(
-    read: Callable[[], Awaitable[bytes]], name: str
+    read: Callable[[], Awaitable[bytes]], name: str, announced: int = 0
 ) -> AsyncIterator[bytes]:
+    _check_size(announced, name)
     size = 0
     while chunk := await read():
         _check_size(size := size + len(chunk), name)
         yield chunk
-
-
-async def _async_save(
-    chunks: AsyncIterator[bytes],
-    path: str,
-    opener: Callable[[str, int], int] | None = None,
-) -> None:
-    if not path or "\0" in path:
-        raise FileError("invalid_path", path.replace("\0", "\\0"))
-    try:
-        async with aiofiles.open(path, "xb", opener=opener) as file:
-            async for chunk in chunks:
-                await file.write(chunk)
-    except OSError as err:
-        raise FileError.from_os_error(err, path) from err

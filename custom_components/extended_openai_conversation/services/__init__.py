@@ -127,7 +127,7 @@ async def _async_access(call: ServiceCall) -> Access:
 
 
 async def _async_read_file(call: ServiceCall) -> ServiceResponse:
-    path, paging = call.data["path"].strip(), to_paging(call.data)
+    path, paging = call.data["path"], to_paging(call.data)
     reader = async_get_runtime(call.hass).files.reader
     return (
         await reader.async_read(await _async_access(call), path, paging, Abilities())

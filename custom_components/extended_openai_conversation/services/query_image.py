@@ -13,7 +13,7 @@ from ..agent.connection import async_failed, model_subentries
 from ..agent.entity import create_model
 from ..const import CONF_CHAT_MODEL, CONF_FILE_TOOLS, CONF_VISION, DOMAIN
 from ..documents.kinds import Kind, recognise
-from ..files import Access, FileError, async_get_attachments
+from ..files import Access, FileError, async_get_attachments, async_on_disk
 from ..files.audit import audited
 from ..functions import Specs
 from ..providers.errors import ProviderError
@@ -42,7 +42,7 @@ async def async_query_image(
                 opener = await agent.toolkit.files.reader.sources.async_opener(
                     access, address, reading_on=False
                 )
-                file = await hass.async_add_executor_job(opener)
+                file = await async_on_disk(opener)
                 if recognise(file.head, file.name) is not Kind.PICTURE:
                     raise FileError("not_a_picture", file.name)
             attachments.append(

@@ -25,7 +25,7 @@ class ReadFileTool(Builtin):
 
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
-        path, paging = variables["path"].strip(), to_paging(given(variables))
+        path, paging = variables["path"], to_paging(given(variables))
         reader = call.toolkit.files.reader
         return call.unpack(
             await reader.async_read(call.access(), path, paging, call.abilities)

@@ -25,7 +25,7 @@ class WriteFileTool(Builtin):
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
         arguments = given(variables)
-        path = arguments.pop("path").strip()
+        path = arguments.pop("path")
         return await async_write_text(call, call.access(), path, **arguments)
 
 
@@ -43,5 +43,5 @@ class EditFileTool(Builtin):
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
         arguments = given(variables)
-        path = arguments.pop("path").strip()
+        path = arguments.pop("path")
         return await async_edit_text(call, call.access(), path, **arguments)

@@ -11,7 +11,7 @@ import unicodedata
 
 from ..errors import FileError, printable
 from ..handle import OpenFile
-from .folders import entries, walk
+from .folders import entries, walk, walk_all
 from .forbidden import holds_private_key
 from .paths import Guard
 
@@ -42,7 +42,7 @@ def open_local(guard: Guard, path: str) -> OpenFile:
         if err.key in ("file_not_found", "access_denied"):
             err.suggestions = suggest(replace(guard, fixed_path=False), path)
         raise
-    file = OpenFile(descriptor, guard.shown(real))
+    file = OpenFile(descriptor, guard.shown(real), real)
     if holds_private_key(file.head.decode("latin-1")):
         file.close()
         raise FileError("access_denied", path)
@@ -71,10 +71,10 @@ def respell(guard: Guard, path: str) -> str | None:
 def suggest(guard: Guard, path: str) -> list[str]:
     """Return the readable files whose names are nearest to a path's."""
     wanted = _stem(path.rstrip("/").rpartition("/")[2][:_MAX_NAME_CHARS])
-    folders = list(guard.real_roots.values())
+    found = walk_all(guard)
     with suppress(FileError):
-        folders.insert(0, guard.resolve(os.path.dirname(path)))
-    found = chain.from_iterable(walk(guard, real) for real in dict.fromkeys(folders))
+        if (near := guard.resolve(os.path.dirname(path))) != guard.real_workspace:
+            found = chain(walk(guard, near), found)
     matcher = SequenceMatcher(b=wanted)
     scores = {
         guard.shown(entry.path): score

@@ -12,3 +12,7 @@ class Root:
     path: str
     admin_only: bool = False
     writable: bool = False
+    away: bool = False
+    """It was not there at the last look, so what it holds is not known."""
+    holds_config: bool = False
+    """Home Assistant's own config folder is this folder, or lies in it."""

@@ -7,55 +7,100 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from ..errors import FileError
-from ..guard.folders import Entry, entries, walk
+from ..disk import async_on_disk
+from ..errors import FileError, os_errors
+from ..guard.folders import Entry, entries, is_hidden, walk, walk_all
 from ..guard.names import fold, respell
 from ..guard.paths import Guard
 from .paging import Paging
 
 PAGE_ENTRIES = 100
 _MAX_PATTERN_CHARS = 200
+_MAX_NOTED = 10
+# Models ask for the top of the workspace in these ways.
+_TOP = ("", ".", "./", "/", "~")
 
 # Sorts folders first, then by name. The garbage collector ignores a plain tuple, while
 # thousands of kept entries set off a full collection, which stalls the event loop.
 type _Row = tuple[bool, str, str, int, float]
 
 
+def is_top(path: str) -> bool:
+    """Return whether a folder's name means all files, in whichever root."""
+    return path.strip() in _TOP
+
+
 def resolve_folder(guard: Guard, path: str) -> str:
     """Return the real path of what a caller means by a folder's name."""
-    # Models ask for the top of the workspace in these ways too.
-    real = guard.resolve("" if path in ("/", "~") else path)
+    real = guard.resolve("" if is_top(path) else path)
     return real if os.path.lexists(real) else respell(guard, real) or real
 
 
-def list_folder(guard: Guard, path: str, pattern: str, offset: int) -> dict[str, Any]:
+async def async_list_folder(
+    guard: Guard, path: str, pattern: str, offset: int
+) -> dict[str, Any]:
     """List a folder's entries or, given a pattern, the matches anywhere below it."""
-    real = resolve_folder(guard, path)
-    if os.path.isfile(real):
-        raise FileError("not_a_folder", guard.shown(real))
-    pattern = fold(pattern[:_MAX_PATTERN_CHARS]).removeprefix("**/")
-    try:
-        found = sorted(map(_row, _find(guard, real, pattern)))
-    except OSError as err:
-        raise FileError.from_os_error(err, guard.shown(path)) from err
-    first = Paging(offset=offset).first(len(found))
-    page = found[first - 1 : first - 1 + PAGE_ENTRIES]
-    result = {"entries": [_describe(guard, row) for row in page], "total": len(found)}
-    if first + PAGE_ENTRIES <= len(found):
-        result["next_offset"] = first + PAGE_ENTRIES
+    result, skipped = await async_on_disk(_list, guard, path, pattern, offset)
+    if skipped:
+        causes = ". ".join(map(str, skipped[:_MAX_NOTED]))
+        result["note"] = f"The list is not complete. {causes}."
     return result
 
 
-def _find(guard: Guard, real: str, pattern: str) -> Iterator[Entry]:
-    found = entries(guard, real)
-    if not pattern:
-        return (one for one in found if not one.name.startswith("."))
-    next(found, None)  # Names a folder that cannot be read, which a walk passes over.
-    return (
-        one
-        for one in walk(guard, real)
-        if _matches(fold(one.path[len(real) :].lstrip("/")), pattern)
-    )
+def _list(
+    guard: Guard, path: str, pattern: str, offset: int
+) -> tuple[dict[str, Any], list[FileError]]:
+    pattern = fold(pattern[:_MAX_PATTERN_CHARS]).removeprefix("**/")
+    skipped: list[FileError] = []
+    if is_top(path) and guard.named_roots:
+        found = sorted(_top_rows(guard, pattern, skipped))
+    else:
+        found = sorted(_rows(guard, path, pattern, skipped))
+    first = Paging(offset=offset).first(len(found))
+    page = found[first - 1 : first - 1 + PAGE_ENTRIES]
+    result: dict[str, Any] = {
+        "entries": [_describe(row) for row in page],
+        "total": len(found),
+    }
+    if first + PAGE_ENTRIES <= len(found):
+        result["next_offset"] = first + PAGE_ENTRIES
+    return result, skipped
+
+
+def _top_rows(guard: Guard, pattern: str, skipped: list[FileError]) -> Iterator[_Row]:
+    """List the named roots beside the workspace's own entries."""
+    for root in guard.named_roots:
+        if not pattern or _matches(fold(root.name), pattern):
+            yield False, fold(root.name), root.name, 0, 0
+        if root.away and not pattern:
+            skipped.append(FileError("folder_away", root.name))
+    if pattern:
+        for one in walk_all(guard, skipped):
+            if _matches(fold(guard.shown(one.path)), pattern):
+                yield _row(guard, one)
+        return
+    try:
+        yield from _rows(guard, "", "", skipped)
+    except FileError as err:
+        skipped.append(err)
+
+
+def _rows(
+    guard: Guard, path: str, pattern: str, skipped: list[FileError]
+) -> Iterator[_Row]:
+    real = resolve_folder(guard, path)
+    if os.path.isfile(real):
+        raise FileError("not_a_folder", guard.shown(real))
+    with os_errors(guard.shown(path)):
+        if not pattern:
+            found = entries(guard, real, skipped)
+            yield from (_row(guard, one) for one in found if not is_hidden(one.name))
+            return
+        # This names a folder that cannot be read, which a walk passes over.
+        next(entries(guard, real), None)
+    for one in walk(guard, real, skipped):
+        if _matches(fold(one.path[len(real) :].lstrip("/")), pattern):
+            yield _row(guard, one)
 
 
 def _matches(path: str, pattern: str) -> bool:
@@ -63,19 +108,19 @@ def _matches(path: str, pattern: str) -> bool:
     return pattern in subject or fnmatchcase(subject, pattern.replace("/**/", "/*"))
 
 
-def _row(entry: Entry) -> _Row:
-    path, stat = entry.path, entry.stat
+def _row(guard: Guard, entry: Entry) -> _Row:
+    path, stat = guard.shown(entry.path), entry.stat
     return not entry.is_folder, fold(path), path, stat.st_size, stat.st_mtime
 
 
-def _describe(guard: Guard, row: _Row) -> dict[str, Any]:
+def _describe(row: _Row) -> dict[str, Any]:
     """Return an entry as results give it. A folder's path ends in a slash."""
     is_file, _, path, size, mtime = row
     if not is_file:
-        return {"path": f"{guard.shown(path)}/"}
+        return {"path": f"{path}/"}
     modified = dt_util.as_local(dt_util.utc_from_timestamp(mtime))
     return {
-        "path": guard.shown(path),
+        "path": path,
         "size": size,
         "modified": modified.isoformat(timespec="seconds"),
     }

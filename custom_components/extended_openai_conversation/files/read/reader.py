@@ -13,12 +13,13 @@ from ...documents.worker.pool import WorkerPool
 from ..access import Access, Source
 from ..attachments import Attachments
 from ..audit import audited
+from ..disk import async_on_disk
 from ..errors import FileError
 from ..handle import OpenFile
 from ..result import Abilities, Citation, Result
 from ..web.authorship import async_get_authorship
 from .limits import checked_kind, megabytes
-from .listing import list_folder
+from .listing import async_list_folder
 from .paging import Mode, Paging
 from .pdf_pages import DEFAULT_PAGES, async_read_pages, lines_of_pages
 from .sources import Sources
@@ -52,9 +53,7 @@ class Reader:
             paths = (access.attachments or Attachments()).paths
             return {"entries": [{"path": one} for one in paths], "total": len(paths)}
         with audited(self.hass, access.caller, "list", path or "."):
-            return await self.hass.async_add_executor_job(
-                list_folder, access.guard, path, pattern, offset
-            )
+            return await async_list_folder(access.guard, path, pattern, offset)
 
     async def async_read(
         self, access: Access, path: str, paging: Paging | None, abilities: Abilities
@@ -65,7 +64,7 @@ class Reader:
             opener = await self.sources.async_opener(
                 access, path, reading_on=reading_on
             )
-            file, kind, result = await self.hass.async_add_executor_job(
+            file, kind, result = await async_on_disk(
                 self._open_and_read, opener, paging, abilities
             )
             use.path = file.name
@@ -100,7 +99,7 @@ class Reader:
             plain = kind is Kind.TEXT and not is_utf16(file)
             return file, kind, self._texts.plain(file) if plain else None
 
-        file, kind, text = await self.hass.async_add_executor_job(open_text)
+        file, kind, text = await async_on_disk(open_text)
         if text is None and kind is not Kind.PICTURE:
             workers = self._background if background else None
             with _naming(file):

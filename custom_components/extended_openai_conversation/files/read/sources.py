@@ -8,6 +8,7 @@ from homeassistant.core import HomeAssistant
 
 from ..access import Access, Source
 from ..attachments import Attachments
+from ..disk import async_on_disk
 from ..errors import FileError
 from ..guard.names import open_local
 from ..handle import OpenFile
@@ -25,14 +26,15 @@ class Sources:
 
     def __init__(self, hass: HomeAssistant, texts: Texts) -> None:
         """Initialize the sources."""
-        self._hass = hass
         self.downloads = Downloads(hass, texts)
 
     async def async_opener(
         self, access: Access, path: str, *, reading_on: bool
     ) -> Callable[[], OpenFile]:
-        """Return what opens the file, in the executor."""
+        """Return what opens the file, to be run with `async_on_disk`."""
         source = Source.of(path)
+        if source is not None:
+            path = path.strip()
         if source is not None and source not in access.sources:
             raise FileError("source_not_allowed", "", source=source)
         if source is Source.ATTACHMENT:
@@ -47,10 +49,10 @@ class Sources:
 
     async def async_resolve_id(self, access: Access, file_id: str) -> str:
         """Return the path that has an id. A refusal does not give its name away."""
-        match = _ID.fullmatch(file_id)
+        match = _ID.fullmatch(file_id.strip())
         if not match or (path := await self.path_of_id(int(match[1]))) is None:
             raise FileError("file_not_found", file_id)
         try:
-            return await self._hass.async_add_executor_job(access.guard.resolve, path)
+            return await async_on_disk(access.guard.resolve, path)
         except FileError as err:
             raise FileError(err.key, file_id) from None

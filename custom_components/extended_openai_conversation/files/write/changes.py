@@ -1,10 +1,12 @@
-"""Make, move and delete things in a writable root. This runs in the executor."""
+"""Make, move and delete things in a writable root."""
 
 import os
 import shutil
 import stat
 
+from ..disk import reaching
 from ..errors import FileError
+from ..guard.forbidden import is_key
 from ..guard.paths import Guard, is_within
 from .drafts import lock_of, move
 from .places import open_new_place, open_place
@@ -22,6 +24,8 @@ def rename(guard: Guard, path: str, new_path: str) -> None:
     with open_place(guard, path) as (parent, name, real):
         is_folder = _check_contents(guard, parent, name, real)
         with open_new_place(guard, new_path) as (new_parent, new_name, new_real):
+            if not is_folder and is_key(new_name, b"") and not is_key(name, b""):
+                raise FileError("access_denied", new_path)
             if is_within(os.path.dirname(new_real), real):
                 raise FileError("move_into_itself", path)
             with lock_of(real):
@@ -45,6 +49,8 @@ def _check_contents(guard: Guard, parent: int, name: str, real: str) -> bool:
         return False
     for folder, folders, files, _ in os.fwalk(name, dir_fd=parent):
         for one in (*folders, *files):
-            if not guard.allows(os.path.join(os.path.dirname(real), folder, one)):
+            path = os.path.join(os.path.dirname(real), folder, one)
+            reaching(path)
+            if not (guard.allows(path) and guard.writable_top(path)):
                 raise FileError("holds_protected", guard.shown(real))
     return True

@@ -9,6 +9,8 @@ import stat
 import threading
 from weakref import WeakValueDictionary
 
+from ..disk import reaching
+
 FILE_MODE = 0o666
 DRAFT_NAME = re.compile(r"\.(?:draft|upload)-[0-9a-f]{16}")
 
@@ -19,6 +21,7 @@ _locks_lock = threading.Lock()
 
 def lock_of(real: str) -> threading.RLock:
     """Return the lock that is held while a file is being replaced."""
+    reaching(real, slow=True)
     with _locks_lock:
         return _locks.setdefault(real, threading.RLock())
 
@@ -26,8 +29,10 @@ def lock_of(real: str) -> threading.RLock:
 class Draft:
     """A new file in the folder of its destination."""
 
-    def __init__(self, parent: int) -> None:
+    def __init__(self, parent: int, real: str) -> None:
         """Create the file, and remove those that a crash left beside it."""
+        reaching(real)
+        self._real = real
         self._name = f".draft-{secrets.token_hex(8)}"
         self._folder = os.open(".", os.O_RDONLY | os.O_DIRECTORY, dir_fd=parent)
         self.descriptor = -1
@@ -49,6 +54,7 @@ class Draft:
 
     def write(self, data: bytes) -> None:
         """Add to the file."""
+        reaching(self._real, slow=True)
         with open(self.descriptor, "wb", closefd=False) as file:
             file.write(data)
 
@@ -59,10 +65,12 @@ class Draft:
             self.write(block)
             position += len(block)
 
-    def place(self, name: str, *, replace: bool) -> None:
+    def place(self, *, replace: bool) -> None:
         """Give the file its name, in a way that outlasts a power cut."""
-        folder = self._folder
+        folder, name = self._folder, os.path.basename(self._real)
+        reaching(self._real, slow=True)
         os.fsync(self.descriptor)
+        reaching(self._real, slow=True)  # Refuses a job that was given up meanwhile.
         if replace:
             os.replace(self._name, name, src_dir_fd=folder, dst_dir_fd=folder)
         else:
@@ -93,7 +101,9 @@ def sweep(*folders: str) -> None:
     """Remove the drafts that a crash left anywhere below some folders."""
     for top in folders:
         with suppress(OSError):
+            reaching(top)
             for _, _, names, folder in os.fwalk(os.path.realpath(top)):
+                reaching(None)
                 _remove_leftovers(folder, names)
 
 

@@ -1,11 +1,12 @@
 """Find and check the place of something that is to be made or changed."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 import os
 import unicodedata
 
-from ..errors import FileError
+from ..errors import FileError, os_errors
+from ..guard.clutter import is_hidden
 from ..guard.paths import Guard, open_folder
 
 _MAX_NAME_BYTES = 255
@@ -20,31 +21,28 @@ def check_name(name: str, *, may_hide: bool = False) -> None:
         or len(name.encode()) > _MAX_NAME_BYTES
     ):
         raise FileError("invalid_name", name, limit=_MAX_NAME_BYTES)
+    if is_hidden(name) and not may_hide:
+        raise FileError("hidden_name", name)
 
 
-@contextmanager
-def os_errors(path: str) -> Iterator[None]:
-    """Word what the operating system refuses."""
-    try:
-        yield
-    except FileExistsError as err:
-        raise FileError("already_exists", path) from err
-    except OSError as err:
-        raise FileError.from_os_error(err, path) from err
+def writable_top(guard: Guard, real: str, path: str) -> str:
+    """Return the folder that lets a real path be changed, or refuse."""
+    if (top := guard.writable_top(real)) is None:
+        raise FileError("read_only_folder", path)
+    return top
 
 
 @contextmanager
 def open_place(guard: Guard, path: str) -> Iterator[tuple[int, str, str]]:
     """Yield an open parent, a name in it, and their path. A last link stays a link."""
-    guard.resolve(path)
-    folder, name = os.path.split(path)
+    target = guard.resolve(path)
+    folder, name = os.path.split(guard.as_meant(path))
     real = os.path.join(guard.resolve(folder), name)
-    if (
-        name in ("", ".", "..")
-        or not guard.is_writable(os.path.dirname(real))
-        or not guard.allows(real)
-    ):
+    if any(target == guard.real_roots[root] for root in guard.named_roots):
+        raise FileError("read_only_folder", path)
+    if name in ("", ".", "..") or not guard.allows(real):
         raise FileError("access_denied", path)
+    writable_top(guard, real, path)
     with os_errors(path), open_folder(os.path.dirname(real)) as parent:
         yield parent, name, real
 
@@ -55,3 +53,10 @@ def open_new_place(guard: Guard, path: str) -> Iterator[tuple[int, str, str]]:
     check_name(os.path.basename(path))
     with open_place(guard, path) as place:
         yield place
+
+
+def open_parent(guard: Guard, real: str) -> AbstractContextManager[int]:
+    """Open a file's folder, and make it if need be. A root is never made."""
+    top = writable_top(guard, real, guard.shown(real))
+    is_root = top in guard.real_roots.values()
+    return open_folder(os.path.dirname(real), create_below=top if is_root else "/")

@@ -25,7 +25,7 @@ def replace_file(
         # Other programs know nothing of our lock.
         if based_on and _stamp(os.lstat(name, dir_fd=parent)) != _stamp(based_on):
             raise FileError("changed_meanwhile", guard.shown(real))
-        draft.place(name, replace=True)
+        draft.place(replace=True)
 
 
 def _stamp(stat: os.stat_result) -> tuple[int, ...]:

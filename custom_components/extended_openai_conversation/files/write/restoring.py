@@ -9,11 +9,11 @@ from homeassistant.util import dt as dt_util
 
 from ...documents.kinds import Kind, recognise
 from ...documents.text import encoding_of
-from ..errors import FileError
+from ..errors import FileError, os_errors
 from ..guard.forbidden import holds_private_key
-from ..guard.paths import Guard, open_folder
+from ..guard.paths import Guard
 from .drafts import Draft
-from .places import os_errors
+from .places import open_parent
 from .replacing import replace_file
 from .versions import Version, Versions
 
@@ -59,12 +59,12 @@ def restore(guard: Guard, path: str, *, version: str) -> None:
                 break
         else:
             raise FileError("version_not_found", path)
-        if not replace(guard, allow_dirs=(os.path.dirname(one.real),)).allows(one.real):
-            raise FileError("access_denied", path)
+        guard = replace(guard, allow_dirs=(os.path.dirname(one.real),))
+        guard.resolve(one.real)
         with (
             one.copy.open("rb") as source,
-            open_folder(os.path.dirname(one.real), create=True) as parent,
-            closing(Draft(parent)) as draft,
+            open_parent(guard, one.real) as parent,
+            closing(Draft(parent, one.real)) as draft,
         ):
             draft.copy(source.fileno())
             replace_file(guard, draft, parent, one.real)

@@ -1,4 +1,4 @@
-"""Write a text file for a model. This runs in the executor."""
+"""Write a text file for a model."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
@@ -8,15 +8,15 @@ import os
 from ...const import SKILLS_FOLDER
 from ...documents.kinds import HEAD_BYTES, Kind, recognise
 from ...documents.text import encoding_of
-from ..errors import FileError
-from ..guard.forbidden import holds_private_key
+from ..errors import FileError, os_errors
+from ..guard.forbidden import holds_private_key, is_key
 from ..guard.names import fold, respell
-from ..guard.paths import Guard, is_within, open_folder
+from ..guard.paths import Guard, is_within
 from ..handle import OpenFile
 from ..web.authorship import fold_text
 from .drafts import DRAFT_NAME, Draft, lock_of
 from .edits import Original
-from .places import check_name, os_errors
+from .places import check_name, open_parent, writable_top
 from .replacing import replace_file
 
 MAX_WRITE_BYTES = 5_000_000
@@ -43,7 +43,7 @@ def write_text(
     guard = replace(guard, fixed_path=False)
     real = _resolve(guard, path)
     name = guard.shown(real)
-    with lock_of(real), os_errors(name):
+    with os_errors(name), lock_of(real):
         data = _write(guard, real, change, country, create=create)
     return Written(name, len(data), fold_text(encoding_of(data, country).decode(data)))
 
@@ -59,7 +59,8 @@ def _resolve(guard: Guard, path: str) -> str:
         is_within(fold(real), fold(place)) for place in _skill_places(guard)
     ):
         raise FileError("skills_read_only", path)
-    if DRAFT_NAME.fullmatch(os.path.basename(real)):
+    writable_top(guard, real, path)
+    if DRAFT_NAME.fullmatch(os.path.basename(real)) or is_key(real, b""):
         raise FileError("access_denied", path)
     if path.endswith("/") or os.path.isdir(real):
         raise FileError("not_a_file", path)
@@ -81,27 +82,28 @@ def _skill_places(guard: Guard) -> Iterator[str]:
 def _write(
     guard: Guard, real: str, change: Change, country: str | None, *, create: bool
 ) -> bytes:
-    folder, name = os.path.split(real)
     shown = guard.shown(real)
     with ExitStack() as stack:
         file, before, original = None, None, Original(shown)
         if create and not os.path.lexists(real):
             _check_new(real)
         else:
-            file = stack.enter_context(closing(OpenFile(guard.open(real)[0], shown)))
+            file = stack.enter_context(
+                closing(OpenFile(guard.open(real)[0], shown, real))
+            )
             before = _read(file, real)
             original = Original.of(file, before, country)
         data = change(original)
         if file and data == before:
             return data
         _check_text(data, len(data), shown)
-        parent = stack.enter_context(open_folder(folder, create=file is None))
-        draft = stack.enter_context(closing(Draft(parent)))
+        parent = stack.enter_context(open_parent(guard, real))
+        draft = stack.enter_context(closing(Draft(parent, real)))
         draft.write(data)
         if file:
             replace_file(guard, draft, parent, real, based_on=file.stat)
         else:
-            draft.place(name, replace=False)
+            draft.place(replace=False)
     return data
 
 

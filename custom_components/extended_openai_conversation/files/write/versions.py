@@ -1,4 +1,4 @@
-"""Earlier versions of files. All of this runs in the executor.
+"""Earlier versions of files.
 
 They are in .storage, which backups include and the guard never opens. Each file has
 a folder there, with its path and one copy for each time that it was replaced.
@@ -66,15 +66,18 @@ class Versions:
         """Copy an open file that is about to be replaced."""
         with _lock:
             folder = self._make_folder(real)
-            with open_folder(str(folder)) as parent, closing(Draft(parent)) as draft:
+            # Versions stay in order when the clock is put back.
+            latest = (one.replaced_ns + 1 for one in self.find(real))
+            copy = folder / str(max([time.time_ns(), *latest]))
+            with (
+                open_folder(str(folder)) as parent,
+                closing(Draft(parent, str(copy))) as draft,
+            ):
                 draft.copy(source)
                 saved = os.fstat(source).st_mtime_ns
                 os.utime(draft.descriptor, ns=(saved, saved))
-                # Versions stay in order when the clock is put back.
-                latest = (one.replaced_ns + 1 for one in self.find(real))
-                name = str(max([time.time_ns(), *latest]))
-                draft.place(name, replace=True)
-            self._prune(real, folder / name)
+                draft.place(replace=True)
+            self._prune(real, copy)
 
     def follow(self, real: str, new_real: str) -> None:
         """Move the versions of a file or folder that was renamed."""
@@ -105,11 +108,11 @@ class Versions:
         if not (folder / _PATH_FILE).exists():
             self._root.mkdir(0o700, parents=True, exist_ok=True)
             with (
-                open_folder(str(folder), create=True) as parent,
-                closing(Draft(parent)) as draft,
+                open_folder(str(folder), create_below="/") as parent,
+                closing(Draft(parent, str(folder / _PATH_FILE))) as draft,
             ):
                 draft.write(self._name(real))
-                draft.place(_PATH_FILE, replace=True)
+                draft.place(replace=True)
         return folder
 
     def _read(self, folder: Path) -> Iterator[Version]:

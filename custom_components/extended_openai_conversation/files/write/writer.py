@@ -1,6 +1,6 @@
 """The writer, through which every change to a file goes."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -9,10 +9,12 @@ from homeassistant.util import dt as dt_util
 
 from ..access import Access, Source
 from ..audit import Use, audited
+from ..disk import async_on_disk
 from ..errors import FileError
 from ..read.sources import Sources
 from ..web.authorship import async_get_authorship
 from .text import Change, Written, write_text
+from .uploads import Upload
 
 
 class Writer:
@@ -37,9 +39,9 @@ class Writer:
     async def async_change(
         self, access: Access, action: str, change: Callable[..., None], *paths: str
     ) -> None:
-        """Run a function of the guard and some paths in the executor."""
+        """Run a function of the guard and some paths."""
         async with self.async_changing(access, action, " to ".join(paths)):
-            await self._hass.async_add_executor_job(change, access.guard, *paths)
+            await async_on_disk(change, access.guard, *paths, repeatable=False)
 
     async def async_write(
         self, access: Access, path: str, change: Change, *, create: bool
@@ -52,10 +54,25 @@ class Writer:
             elif source is not None:
                 raise FileError("not_a_local_file", path)
             country = self._hass.config.country
-            written = await self._hass.async_add_executor_job(
-                partial(write_text, access.guard, path, change, country, create=create)
+            written = await async_on_disk(
+                partial(write_text, access.guard, path, change, country, create=create),
+                repeatable=False,
             )
             use.path = written.path
             if authorship := async_get_authorship():
                 authorship.wrote(written.path, written.folded_text, started)
         return written
+
+    async def async_upload(
+        self, access: Access, path: str, chunks: AsyncIterable[bytes], *, replace: bool
+    ) -> None:
+        """Store a file that arrives in pieces."""
+        upload = Upload(access.guard, path, replace=replace)
+        async with self.async_changing(access, "write", path):
+            try:
+                await async_on_disk(upload.open, repeatable=False)
+                async for chunk in chunks:
+                    await async_on_disk(upload.write, chunk, repeatable=False)
+                await async_on_disk(upload.place, repeatable=False)
+            finally:
+                await async_on_disk(upload.close, repeatable=False)

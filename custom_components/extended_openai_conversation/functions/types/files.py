@@ -174,7 +174,7 @@ async def _async_locate(
     template: Template = config["path"]
     fixed = _IN_CONFIG.fullmatch(template.source) is not None
     # Neither a fixed path nor an allowed folder sees the model's arguments.
-    path = await template.async_text({} if fixed else variables)
+    path = await template.async_exact({} if fixed else variables)
     folders = [
         await folder.async_text({})
         for folder in config["allow_dir"]
