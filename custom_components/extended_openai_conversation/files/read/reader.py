@@ -34,14 +34,14 @@ class Reader:
         """Initialize the reader. No process starts until a document is read."""
         self.hass = hass
         self._workers = WorkerPool()
-        self._texts = Texts(hass, cache_dir, self._workers)
+        self.texts = Texts(hass, cache_dir, self._workers)
         self._background = WorkerPool(1, background=True)
-        self.sources = Sources(hass, self._texts)
+        self.sources = Sources(hass, self.texts)
 
     async def async_close(self) -> None:
         """Let go of every process and file."""
         self.sources.downloads.clear()
-        self._texts.clear()
+        self.texts.clear()
         await self._workers.close()
         await self._background.close()
 
@@ -97,13 +97,13 @@ class Reader:
             if kind is Kind.TEXT:
                 check_size(file, file.size)
             plain = kind is Kind.TEXT and not is_utf16(file)
-            return file, kind, self._texts.plain(file) if plain else None
+            return file, kind, self.texts.plain(file) if plain else None
 
         file, kind, text = await async_on_disk(open_text)
         if text is None and kind is not Kind.PICTURE:
             workers = self._background if background else None
             with _naming(file):
-                text = await self._texts.async_converted(file, workers)
+                text = await self.texts.async_converted(file, workers)
             check_size(file, text.lines.file.size)
         return file, text
 
@@ -125,7 +125,7 @@ class Reader:
         return (
             file,
             kind,
-            read_page(file, self._texts.plain(file), paging, abilities),
+            read_page(file, self.texts.plain(file), paging, abilities),
         )
 
     async def _async_parse(
@@ -148,7 +148,7 @@ class Reader:
             )
         if kind is Kind.PDF and paging and paging.mode is not Mode.TEXT:
             return await self._async_pages(file, paging, abilities)
-        text = await self._texts.async_converted(file)
+        text = await self.texts.async_converted(file)
         result = await self.hass.async_add_executor_job(
             read_page, file, text, paging, abilities
         )
@@ -157,7 +157,7 @@ class Reader:
         if text.enclosures and access.attachments:
             paths = [
                 access.attachments.add_enclosure(
-                    file, text.enclosures, one, self._texts
+                    file, text.enclosures, one, self.texts
                 )
                 for one in text.extraction.enclosures
             ]
@@ -170,11 +170,11 @@ class Reader:
     ) -> Result:
         if abilities.vision:
             both = paging.mode is Mode.BOTH
-            text = await self._texts.async_converted(file) if both else None
+            text = await self.texts.async_converted(file) if both else None
             return await async_read_pages(
                 self.hass, self._workers, file, paging, text, abilities.page_size
             )
-        text = await self._texts.async_converted(file)
+        text = await self.texts.async_converted(file)
         lines = lines_of_pages(text, paging, max(paging.limit, 0) or DEFAULT_PAGES)
         result = await self.hass.async_add_executor_job(
             read_page, file, text, lines, abilities
