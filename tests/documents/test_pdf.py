@@ -108,10 +108,9 @@ async def test_list_is_no_table(lines):
     assert await lines(drawn(cells)) == ["1. Open", "2. Shut"]
 
 
-async def test_broken_words_are_joined(hass, lines):
-    pdf = text_pdf("The dish-\nwasher is Schwarz-\nWeiß")
-    response = await read(hass, "a.pdf", pdf)
-    assert "The dishwasher is Schwarz-Weiß" in response["content"]
+async def test_hyphens_at_the_ends_of_lines_stay(hass, lines):
+    text = "The password is maple-\nriver. Then run setup -\nforce\n"
+    assert (await read(hass, "a.pdf", text_pdf(text)))["content"].endswith(text)
 
 
 @pytest.mark.parametrize("form", [b"/AcroForm<</Fields[4 0 R]>>", b""])

@@ -26,9 +26,7 @@ SIZES = st.integers(1, 30)
 def indexed(block, *parts):
     """Yield a file that was scanned each time that it grew."""
     file, index = OpenFile.temporary(gettempdir(), "a.txt"), None
-    with patch.multiple(
-        lines, BLOCK_BYTES=block, MIN_GROWING_BYTES=4, _SAMPLE_BYTES=2
-    ):
+    with patch.multiple(lines, BLOCK_BYTES=block, MIN_GROWING_BYTES=4, _SAMPLE_BYTES=2):
         for part in parts:
             file.append(part.encode())
             file.refresh()

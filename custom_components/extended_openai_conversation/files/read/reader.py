@@ -156,9 +156,7 @@ class Reader:
             result.note("Only a PDF has page images, so this is the text.")
         if text.enclosures and access.attachments:
             paths = [
-                access.attachments.add_enclosure(
-                    file, text.enclosures, one, self.texts
-                )
+                access.attachments.add_enclosure(file, text.enclosures, one, self.texts)
                 for one in text.extraction.enclosures
             ]
             if paging:

@@ -1,46 +1,61 @@
 """The text of a PDF, and pictures of its pages."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-import ctypes
+import re
 from typing import Any, BinaryIO
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
+from ...layout import Block, Line, Tables
 from ...model import DocumentError, Picture
 from ...output import Output
-from .. import load
-from .layout import Cell, arrange
-from .lines import PageText
+from .annotations import attached, string
+from .headings import Headings, largest_text
+from .page import Page, read_page
 
-_BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-_COMMENTS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_HIGHLIGHT)
-_HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+_XFA = "an XFA form, which only Adobe Reader shows. Print it to PDF there"
+_XFA_PLACEHOLDER = re.compile("adobe|acrobat|please wait", re.IGNORECASE)
 
 
 def extract(file: BinaryIO, out: Output) -> None:
-    """Write out every page."""
-    with _open(file) as document:
+    """Write out every page, and keep the files that are embedded."""
+    with open_pdf(file) as document:
         out.total_pages = len(document)
-        for number in range(1, len(document) + 1):
-            out.mark(f"Page {number}", number)
-            try:
-                text = _page_text(document, number - 1)
-            except pdfium.PdfiumError:
-                out.write("[This page is damaged]")
-                continue
-            if text:
-                out.write(text)
-            else:
-                out.pages_without_text.append(number)
+        title = string(raw.FPDF_GetMetaText, document, b"Title")
+        out.set_title(title.strip("()") if title != "(anonymous)" else None)
+        headings, tables = Headings(document), Tables()
+        files, has_fields = [], False
+        for index in range(len(document)):
+            page = read_page(document, index)
+            titles = headings.of_page(index, page.blocks)
+            if 0 in titles:
+                out.begin_section(titles.pop(0))
+            out.mark(f"Page {index + 1}", index + 1)
+            _write(out, page.blocks, titles, tables)
+            if not page.has_text:
+                out.pages_without_text.append(index + 1)
+            elif index == 0:
+                out.set_title(largest_text(page.blocks))
+            files += page.files
+            has_fields |= page.has_fields
+        if _is_xfa(document, has_fields=has_fields):
+            if len(document) == 1 and _is_placeholder(page):
+                raise DocumentError("unsupported_format", _XFA)
+            out.write(f"[Not read: the content of {_XFA}]")
+        for index in range(document.count_attachments()):
+            files.append(attached(raw.FPDFDoc_GetAttachment(document, index)))
+        for name, content in files:
+            out.enclose(name, content)
 
 
 def render(file: BinaryIO, first: int, count: int) -> tuple[int, list[Picture]]:
     """Return the number of pages, and pictures of some of them."""
-    picture = load("picture")
+    from .. import picture  # noqa: PLC0415 - Text needs no Pillow.
+
     pictures = []
-    with _open(file) as document:
+    with open_pdf(file) as document:
         total = len(document)
         start = max(total + first if first < 0 else first - 1, 0)
         for index in range(start, min(start + count, total)):
@@ -52,7 +67,8 @@ def render(file: BinaryIO, first: int, count: int) -> tuple[int, list[Picture]]:
 
 
 @contextmanager
-def _open(file: BinaryIO) -> Iterator[Any]:
+def open_pdf(file: BinaryIO) -> Iterator[Any]:
+    """Open a document with its form, or say why that cannot be done."""
     try:
         document = pdfium.PdfDocument(file)
     except pdfium.PdfiumError as err:
@@ -64,55 +80,35 @@ def _open(file: BinaryIO) -> Iterator[Any]:
         yield document
 
 
-def _page_text(document: Any, index: int) -> str:
-    with closing(document[index]) as page:
-        # Closing the page closes its text pages.
-        text = PageText(page.get_textpage())
-        if page.get_rotation() != (upright := -90 * text.turns % 360):
-            # PDFium orders the words of a line as the page is shown.
-            page.set_rotation(upright)
-            text = PageText(page.get_textpage())
-        extras = list(_annotations(document.formenv, page, text))
-        return "\n".join(arrange(text.lines(), extras))
+def _write(
+    out: Output, blocks: list[Block], titles: dict[int, str], tables: Tables
+) -> None:
+    for at, block in enumerate(blocks):
+        if at in titles:
+            out.begin_section(titles[at])
+        if isinstance(block, Line):
+            out.write(block.text)
+            continue
+        lines, header = tables.add(block)
+        if header == lines[0]:
+            out.write(lines.pop(0))
+        if header and lines:
+            out.header(header)
+        if lines:
+            out.write("\n".join(lines))
+        if header:
+            out.header(None)
 
 
-def _annotations(form: Any, page: Any, text: PageText) -> Iterator[Cell]:
-    """Yield what was filled in or noted on a page, which is not part of its text."""
-    rect = raw.FS_RECTF()
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        subtype = raw.FPDFAnnot_GetSubtype(annotation)
-        said = ""
-        if subtype == raw.FPDF_ANNOT_WIDGET:
-            said = _field(form, annotation)
-        elif subtype in _COMMENTS:
-            said = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
-            said = said and f"[Note: {said}]"
-        if said and not raw.FPDFAnnot_GetFlags(annotation) & _HIDDEN:
-            raw.FPDFAnnot_GetRect(annotation, rect)
-            yield Cell(*text.upright(rect), said)
-        raw.FPDFPage_CloseAnnot(annotation)
+def _is_xfa(document: Any, *, has_fields: bool) -> bool:
+    """Return whether a form lies in XML beside the pages, and not on them."""
+    kind = document.get_formtype()
+    return bool(
+        kind == raw.FORMTYPE_XFA_FULL
+        or (kind == raw.FORMTYPE_XFA_FOREGROUND and not has_fields)
+    )
 
 
-def _field(form: Any, widget: Any) -> str:
-    """Return a form's field as a tick box, or as its name and value."""
-    if form and raw.FPDFAnnot_GetFormFieldType(form, widget) in _BOXES:
-        return "[x]" if raw.FPDFAnnot_IsChecked(form, widget) else "[ ]"
-    name = value = ""
-    if form:
-        value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
-        name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
-        name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, widget)
-    if not name:
-        # Merging PDFs often drops the form and keeps its widgets.
-        value = _string(raw.FPDFAnnot_GetStringValue, widget, b"V")
-        name = _string(raw.FPDFAnnot_GetStringValue, widget, b"T")
-    return value and f"[{name.rpartition('.')[2] or name}: {value}]"
-
-
-def _string(getter: Callable[..., int], *arguments: Any) -> str:
-    """Call one of PDFium's functions that fill a buffer with UTF-16."""
-    size = getter(*arguments, None, 0)
-    units = (ctypes.c_ushort * (size // 2))()
-    getter(*arguments, units, size)
-    return " ".join(bytes(units)[:-2].decode("utf-16-le", "replace").split())
+def _is_placeholder(page: Page) -> bool:
+    lines = (block.text for block in page.blocks if isinstance(block, Line))
+    return not page.blocks or any(map(_XFA_PLACEHOLDER.search, lines))

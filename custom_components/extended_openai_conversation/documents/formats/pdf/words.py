@@ -1,0 +1,291 @@
+"""Where the visible text of a PDF's page stands, for each direction that it runs in."""
+
+from collections import Counter, defaultdict
+import ctypes
+from dataclasses import dataclass
+from itertools import groupby
+import math
+from operator import itemgetter
+import re
+from statistics import median
+
+from pypdfium2 import raw  # type: ignore[import-untyped]
+
+from ...layout import Word
+from ...layout.direction import LETTERS, RIGHT_TO_LEFT
+from ..blocks import superscript
+from .characters import LINE_END_HYPHEN, NOTHING, Characters, Rect, clean
+from .visibility import is_clipped
+
+_BETWEEN = rf" \r\n\t\xa0{NOTHING}{LINE_END_HYPHEN}"
+_WORD = re.compile(f"[^{_BETWEEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
+_TOKEN = re.compile(
+    rf"[{LETTERS}]+|[^\W{LETTERS}]+(?:[.,:/-][^\W{LETTERS}]+)*|[^\s{NOTHING}]"
+)
+_LINE = re.compile(r"[^\r\n]+")
+_NUMBER_IN_WORD = re.compile(r"\d(?:[.,\u2212-]?\d)++(?=\S)")
+_EXPONENT = re.compile(r"[\d\u2212+-]+[,)]?")
+_ALEF_LAM = re.compile("\u0644[\u0622\u0623\u0625\u0627]")
+_SAMPLES = 9
+_MAX_SKEW = math.radians(10)
+# In sizes of the font.
+_ASCENT = 0.8
+_TOUCHING = 0.1
+_SPACE = 0.15
+_RAISED = 0.2
+_WIDE_SPACE = 0.45
+_LETTER_SPACING = 0.8
+_OVERLAP = -0.4
+_SCRIPT_SIZE = 0.85
+
+
+@dataclass(slots=True)
+class _Phrase:
+    """Words that follow each other on a line."""
+
+    turns: int
+    baseline: float
+    size: float
+    left: float
+    right: float
+    top: float
+    bottom: float
+    """These two are as PDFium gives them, which differs from font to font."""
+    text: str
+
+
+def direction(characters: Characters) -> tuple[int, float]:
+    """Return the quarter turns to the left that most text runs at, and its skew."""
+    text = characters.text
+    angles = [
+        _measure(characters, word.start())[0]
+        for index in range(0, len(text), len(text) // _SAMPLES + 1)
+        if (word := _WORD.search(text, index))
+    ]
+    straight = [pair for pair in map(_quarters, angles) if abs(pair[1]) < _MAX_SKEW]
+    if not straight:
+        return 0, 0
+    [(turns, _)] = Counter(turns for turns, _ in straight).most_common(1)
+    return turns, median(skew for other, skew in straight if other == turns)
+
+
+class Words:
+    """Collects phrases, each in the coordinates of a page that is turned to read it."""
+
+    def __init__(self, characters: Characters, shown: Rect, skew: float) -> None:
+        """Read what lies in the part of the page that is shown."""
+        self.by_turns: dict[int, list[Word]] = defaultdict(list)
+        self.slanted: list[str] = []
+        """The lines that run in no direction of the page, such as a watermark."""
+        self._characters = characters
+        self._text = text = characters.text
+        self._shown = shown
+        self._slope = math.tan(skew)
+        self._phrase: _Phrase | None = None
+        self._stop = self._slanted_stop = 0
+        # An exponent in the middle of a word would not show at its ends.
+        self._uneven = [
+            number.start()
+            for number in _NUMBER_IN_WORD.finditer(text)
+            if characters.rect(number.start())[3]
+            != characters.rect(number.end() - 1)[3]
+        ][::-1]
+        if not RIGHT_TO_LEFT.search(text):
+            self._read(0, len(text))
+        else:
+            for line in _LINE.finditer(text):
+                is_mixed = RIGHT_TO_LEFT.search(line[0])
+                (self._read_mixed if is_mixed else self._read)(*line.span())
+        self._finish()
+
+    def turned(self, rect: Rect, turns: int) -> Rect:
+        """Return a box as it lies with the text upright, and y growing downward."""
+        left, top, right, bottom = rect
+        top, bottom = -top, -bottom
+        for _ in range(turns):
+            left, top, right, bottom = -bottom, left, -top, right
+        drop = (left + right) / 2 * self._slope
+        return left, top + drop, right, bottom + drop
+
+    def _read(self, start: int, end: int) -> None:
+        text, rect, uneven = self._text, self._characters.rect, self._uneven
+        page_left, _, page_right, _ = self._shown
+        for word in _WORD.finditer(text, start, end):
+            first, last = word.span()
+            left, top, _, bottom = head = rect(first)
+            _, _, right, low = tail = rect(last - 1) if last - first > 1 else head
+            is_even = True
+            while uneven and uneven[-1] < last:
+                is_even = uneven.pop() < first
+            phrase = self._phrase
+            # Nearly every word simply follows the one before, in the same font.
+            if (
+                phrase
+                and phrase.bottom == -bottom == -low
+                and not phrase.turns
+                and is_even
+                and 0 < left - phrase.right < _WIDE_SPACE * phrase.size
+                and 0 < right - left < (top - bottom) * (last - first + 1) * 0.55
+                and page_left < right < page_right
+                and text[first - 1] == " "
+            ):
+                phrase.text += f" {word[0]}"
+                phrase.right, self._stop = right, last
+            else:
+                self._add_word(first, last, head, tail, is_even=is_even)
+            if word[0].endswith(("___", "....")):
+                self._finish()  # What was filled in is drawn on top of this.
+
+    def _add_word(
+        self, first: int, last: int, head: Rect, tail: Rect, *, is_even: bool
+    ) -> None:
+        angle, baseline, size = self._place(first, head)
+        turns, skew = _quarters(angle)
+        start, end = self.turned(head, turns), self.turned(tail, turns)
+        count, height = last - first, start[3] - start[1]
+        is_downward = (
+            count > 3 and abs(end[0] - start[0]) < 1 and end[3] - start[3] > 2 * size
+        )
+        if abs(skew) > _MAX_SKEW or is_downward:
+            self._add_slanted(first, last, head)
+        elif count == 1 or (
+            is_even
+            and abs(end[3] - start[3]) < size / 10
+            and 0 < end[2] - start[0] < height * (count + 1) * 0.55
+        ):
+            self._add(first, last, _union(head, tail), turns, baseline, size)
+        else:
+            # Spreadsheets reach the next cell by spacing letters, which PDFium joins.
+            for index in range(first, last):
+                rect = self._characters.rect(index)
+                if rect[1::2] != head[1::2]:
+                    angle, baseline, size = self._place(index, head := rect)
+                self._add(index, index + 1, rect, _quarters(angle)[0], baseline, size)
+
+    def _place(self, index: int, rect: Rect) -> tuple[float, float, float]:
+        """Return a character's angle, its upright baseline, and its font's size."""
+        angle, size = _measure(self._characters, index)
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(self._characters.handle, index, x, y)
+        turns = _quarters(angle)[0]
+        height = rect[2] - rect[0] if turns % 2 else rect[1] - rect[3]
+        if height > 0 and not height / 5 < size < height * 5:
+            size = height  # A font of bitmaps has a scale of its own.
+        return angle, self.turned((x.value, y.value) * 2, turns)[1], size or 1
+
+    def _add(
+        self,
+        first: int,
+        last: int,
+        rect: Rect,
+        turns: int,
+        baseline: float,
+        size: float,
+    ) -> None:
+        """Go on with the phrase, or begin another."""
+        text, between = self._text[first:last], self._text[self._stop : first]
+        self._stop = last
+        if not self._is_shown(rect):
+            return
+        left, top, right, bottom = self.turned(rect, turns)
+        is_spaced = False
+        if (phrase := self._phrase) and phrase.turns == turns:
+            gap = (left - phrase.right) / phrase.size
+            rise = (phrase.baseline - baseline) / phrase.size
+            is_script = size < _SCRIPT_SIZE * phrase.size and -0.4 < rise < 0.7
+            if gap > _OVERLAP and (abs(rise) < _SPACE or is_script):
+                is_spaced = bool(between) and (between == " " or gap > _SPACE)
+                if gap < (_WIDE_SPACE if between else _LETTER_SPACING):
+                    if rise > _RAISED and gap < _TOUCHING and _joins(phrase.text, text):
+                        text, is_spaced = (
+                            superscript(text.replace("\u2212", "-")),
+                            False,
+                        )
+                    phrase.text += f" {text}" if is_spaced else text
+                    phrase.right = max(phrase.right, right)
+                    phrase.top, phrase.bottom = top, bottom
+                    return
+        self._finish()
+        if not is_clipped(self._characters.handle, first):
+            text = f" {text}" if is_spaced else text
+            self._phrase = _Phrase(
+                turns, baseline, size, left, right, top, bottom, text
+            )
+
+    def _finish(self) -> None:
+        if phrase := self._phrase:
+            top = phrase.baseline - _ASCENT * phrase.size
+            box = phrase.left, top, phrase.right, top + phrase.size
+            self.by_turns[phrase.turns].append(Word(*box, clean(phrase.text)))
+            self._phrase = None
+
+    def _is_shown(self, rect: Rect) -> bool:
+        left, top, right, bottom = self._shown
+        return rect[2] > left and rect[0] < right and rect[1] > bottom and rect[3] < top
+
+    def _add_slanted(self, first: int, last: int, rect: Rect) -> None:
+        if self._is_shown(rect):
+            text = clean(self._text[first:last])
+            if self.slanted and self._text[self._slanted_stop : first] == " ":
+                self.slanted[-1] += f" {text}"
+            else:
+                self.slanted.append(text)
+            self._slanted_stop = last
+
+    def _read_mixed(self, start: int, end: int) -> None:
+        """Give each word and sign apart, since PDFium only guesses at their order."""
+        self._finish()
+        for token in _TOKEN.finditer(self._text, start, end):
+            rects = list(map(self._characters.rect, range(*token.span())))
+            angle, baseline, size = self._place(token.start(), rects[0])
+            turns = _quarters(angle)[0]
+            for text, rect in _pieces(token[0], rects, size):
+                if self._is_shown(rect):
+                    left, _, right, _ = self.turned(rect, turns)
+                    self._phrase = _Phrase(
+                        turns, baseline, size, left, right, 0, 0, text
+                    )
+                    self._finish()
+
+
+def _pieces(text: str, rects: list[Rect], size: float) -> list[tuple[str, Rect]]:
+    """Cut a word at wide gaps. PDFium reverses the letters that share one glyph."""
+    pieces: list[tuple[str, Rect]] = []
+    for rect, group in groupby(zip(text, rects, strict=True), itemgetter(1)):
+        letters = "".join(letter for letter, _ in group)
+        if RIGHT_TO_LEFT.match(letters) and not _ALEF_LAM.match(letters):
+            letters = letters[::-1]
+        if pieces and _distance(pieces[-1][1], rect) < _LETTER_SPACING * size:
+            pieces[-1] = pieces[-1][0] + letters, _union(pieces[-1][1], rect)
+        else:
+            pieces.append((letters, rect))
+    return pieces
+
+
+def _joins(before: str, raised: str) -> bool:
+    """Return whether an exponent or a footnote's mark would become part of a number."""
+    return before.rstrip("⁻⁺,")[-1:].isdigit() and bool(_EXPONENT.fullmatch(raised))
+
+
+def _measure(characters: Characters, index: int) -> tuple[float, float]:
+    """Return the angle that a character runs at, and the size of its font."""
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(characters.handle, index, matrix)
+    size = raw.FPDFText_GetFontSize(characters.handle, index)
+    a, b = matrix.a, matrix.b
+    scale = (a * matrix.d - b * matrix.c) / (math.hypot(a, b) or 1)
+    return math.atan2(b * size, a * size), abs(size * scale)
+
+
+def _quarters(angle: float) -> tuple[int, float]:
+    """Return an angle as quarter turns and what is left over."""
+    turns = round(angle * 2 / math.pi) if math.isfinite(angle) else 0
+    return turns % 4, angle - turns * math.pi / 2
+
+
+def _union(a: Rect, b: Rect) -> Rect:
+    return min(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), min(a[3], b[3])
+
+
+def _distance(a: Rect, b: Rect) -> float:
+    return max(a[0] - b[2], b[0] - a[2], a[3] - b[1], b[3] - a[1])
