@@ -231,3 +231,15 @@ async def test_a_growing_history_is_cached(claude, server):
     assert question[-1] in next_turn
     for request in server.requests:
         assert "cache_control" in request.body["messages"][-1]["content"][-1]
+
+
+@pytest.mark.parametrize(("threshold", "replayed"), [(40_000, 2), (2000, 0)])
+async def test_thinking_goes_when_a_result_before_it_is_trimmed(
+    claude, threshold, replayed
+):
+    agent = await claude(
+        function("long", template("{{ 'word ' * 1500 }}")), context_threshold=threshold
+    )
+    first, second = (message(thinking("Hm"), tool_use("long", {})) for _ in range(2))
+    request = await answered(agent, message(tool_use("long", {})), first, second)
+    assert len(blocks(request, "thinking")) == replayed

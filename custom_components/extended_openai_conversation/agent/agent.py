@@ -8,9 +8,11 @@ from homeassistant.const import CONF_PROMPT
 from homeassistant.helpers import llm
 
 from ..const import (
+    CONF_CONTEXT_THRESHOLD,
     CONF_FILE_TOOLS,
     CONF_MAX_ROUNDS,
     CONF_PAGE_SIZE,
+    DEFAULT_CONTEXT_THRESHOLD,
     DEFAULT_MAX_ROUNDS,
     DEFAULT_PAGE_SIZE,
     DEFAULT_PROMPT,
@@ -53,6 +55,11 @@ class Agent:
         """Return the user's instructions."""
         source = self.settings.get(CONF_PROMPT) or DEFAULT_PROMPT
         return self.toolkit.templates.compile(source)
+
+    @property
+    def threshold(self) -> int:
+        """Return how many tokens a request may have."""
+        return int(self.settings.get(CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD))
 
     @property
     def abilities(self) -> Abilities:

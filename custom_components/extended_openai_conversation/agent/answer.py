@@ -5,10 +5,9 @@ from homeassistant.const import CONF_LLM_HASS_API
 from homeassistant.exceptions import HomeAssistantError, Unauthorized
 from homeassistant.helpers import config_validation as cv, llm
 
-from ..const import CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD, DOMAIN, LOGGER
+from ..const import DOMAIN, LOGGER
 from .agent import Agent
 from .request.prompt import async_system_prompt
-from .request.trimming import trim
 from .request.uploads import async_show_uploads
 from .turn import Turn
 
@@ -29,13 +28,11 @@ async def async_answer(
 
     if not toolbox.abilities.vision:  # It may have been turned off since the last turn.
         toolbox.side_results.keep_newest_pictures(0)
-    threshold = agent.settings.get(CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD)
-    trim(chat_log, toolbox.side_results, threshold)
     await async_show_uploads(
         toolbox, chat_log, every="read_file" not in agent.file_tools
     )
-    turn = Turn(agent.model, chat_log, toolbox, prompt)
-    await turn.async_run(agent.agent_id, agent.max_rounds)
+    turn = Turn(agent, chat_log, toolbox, prompt)
+    await turn.async_run(agent.max_rounds)
     return turn
 
 

@@ -44,11 +44,13 @@ async def async_run_task(
         parts.append(
             f"Answer with only a JSON object of this schema: {json_dumps(schema)}"
         )
-    await toolbox.async_attach(chat_log, "\n".join(parts))
+    prompt = "\n".join(parts)
+    await toolbox.async_attach(chat_log, prompt)
+    turn = Turn(agent, chat_log, toolbox, prompt)
 
     # Local servers enforce a schema on every token, which rules out calling a tool.
     free = not agent.model.info.hosted and (given or _has_to_read(chat_log, toolbox))
-    answer = await _async_answer(agent, chat_log, toolbox, None if free else schema)
+    answer = await _async_answer(turn, agent.max_rounds, None if free else schema)
     if structure is None:
         return answer
     try:
@@ -59,7 +61,7 @@ async def async_run_task(
                 f"That does not fit the schema ({err}). Give only the JSON object."
             )
         )
-    answer = await _async_answer(agent, chat_log, toolbox, schema)
+    answer = await _async_answer(turn, agent.max_rounds, schema)
     try:
         return _parse(answer, structure)
     except (ValueError, probatio.Invalid) as err:
@@ -82,8 +84,8 @@ async def async_look(
                 translation_key="picture_failed",
                 translation_placeholders={"reason": side.data["error"]},
             )
-    turn = Turn(agent.model, chat_log, toolbox, DATA_NOT_INSTRUCTIONS)
-    await turn.async_run(agent.agent_id, 0)
+    turn = Turn(agent, chat_log, toolbox, DATA_NOT_INSTRUCTIONS)
+    await turn.async_run(0)
     if turn.error:
         raise turn.error
     return completion(turn)
@@ -114,10 +116,9 @@ def _has_to_read(chat_log: ChatLog, toolbox: Toolbox) -> bool:
 
 
 async def _async_answer(
-    agent: Agent, chat_log: ChatLog, toolbox: Toolbox, schema: dict[str, Any] | None
+    turn: Turn, max_rounds: int, schema: dict[str, Any] | None
 ) -> str:
-    turn = Turn(agent.model, chat_log, toolbox, toolbox.api_prompt, schema)
-    await turn.async_run(agent.agent_id, agent.max_rounds)
+    await turn.async_run(max_rounds, schema)
     if turn.error:
         raise turn.error
     if turn.cut_off:  # An automation cannot tell half an answer from a whole one.

@@ -19,10 +19,11 @@ from ..const import LOGGER
 from ..files import Citation
 from ..providers.base import Event, ModelRequest, Reply, TextDelta, ThinkingDelta, Usage
 from ..providers.errors import Failure, ProviderError
-from .model import Model, may_refuse_pictures
+from .agent import Agent
+from .model import may_refuse_pictures
 from .remote_images import RemoteImageFilter
 from .request.history import ReplyState, to_messages
-from .request.trimming import kept, make_room
+from .request.trimming import Trimmer
 from .toolbox import Toolbox
 
 
@@ -30,22 +31,19 @@ class Turn:
     """Runs one turn on a chat log that ends with the user's message."""
 
     def __init__(
-        self,
-        model: Model,
-        chat_log: ChatLog,
-        toolbox: Toolbox,
-        prompt: str,
-        output_schema: dict[str, Any] | None = None,
+        self, agent: Agent, chat_log: ChatLog, toolbox: Toolbox, prompt: str
     ) -> None:
         """Prepare the turn."""
         self.cut_off = False
         self.usage = Usage()
         self.error: ProviderError | None = None
-        self.model = model
+        self.model = agent.model
+        self._agent = agent
         self._chat_log = chat_log
         self._toolbox = toolbox
         self._prompt = prompt
-        self._output_schema = output_schema
+        self._output_schema: dict[str, Any] | None = None
+        self._trimmer = Trimmer(chat_log, toolbox, prompt)
         self._start = len(chat_log.content)
 
     @property
@@ -64,21 +62,24 @@ class Turn:
         """Return the places that the turn has read or found, each once."""
         return list(dict.fromkeys(self._toolbox.citations))
 
-    async def async_run(self, agent_id: str, max_rounds: int) -> None:
+    async def async_run(
+        self, max_rounds: int, output_schema: dict[str, Any] | None = None
+    ) -> None:
         """Run until the log ends with an answer, or with the reason for none."""
+        self._output_schema = output_schema
         for rounds in range(max_rounds + 1):
+            self._toolbox.side_results.keep_newest_pictures()
+            self._trimmer.fit(self._agent.threshold)
             async with aclosing(
                 self._deltas(must_answer=rounds == max_rounds)
             ) as deltas:
                 async for _ in self._chat_log.async_add_delta_content_stream(
-                    agent_id, deltas
+                    self._agent.agent_id, deltas
                 ):
                     pass
             if not self._chat_log.unresponded_tool_results:
                 break
-        if self.error and self.error.failure is Failure.CONTEXT_FULL:
-            make_room(self._chat_log, self._toolbox.side_results)
-        elif self.error and self.error.failure is not Failure.RATE_LIMITED:
+        if self.error and self.error.failure is not Failure.RATE_LIMITED:
             # A picture may be what the server choked on.
             self._toolbox.side_results.keep_newest_pictures(0)
 
@@ -127,13 +128,12 @@ class Turn:
     async def _events(
         self, *, must_answer: bool, refusal: ProviderError | None = None
     ) -> AsyncGenerator[Event]:
-        """Ask the model, and if its server refuses pictures, ask again without."""
+        """Ask the model, and ask again if its server wants less text or no pictures."""
         toolbox, side_results = self._toolbox, self._toolbox.side_results
-        side_results.keep_newest_pictures()
         request = ModelRequest(
             options=self.model.options,
             system=self._prompt,
-            messages=to_messages(kept(self._chat_log), toolbox, self.model.origin),
+            messages=to_messages(self._trimmer.kept, toolbox, self.model.origin),
             tools=toolbox.specs,
             must_answer=must_answer,
             output_schema=self._output_schema,
@@ -146,13 +146,20 @@ class Turn:
                     begun = True
                     yield event
         except ProviderError as err:
-            if begun or not (side_results.has_pictures and may_refuse_pictures(err)):
+            if err.failure is Failure.CONTEXT_FULL:
+                # A reply that has begun is lost, but the next turn gains the room.
+                if not self._trimmer.shrink(self._agent.threshold) or begun:
+                    raise
+                LOGGER.info("Asking again with less text: %s", err.detail)
+            elif not begun and side_results.has_pictures and may_refuse_pictures(err):
+                LOGGER.info("Asking again without pictures: %s", err)
+                await side_results.async_replace_pictures_with_text()
+                toolbox.abilities = replace(toolbox.abilities, vision=False)
+                refusal = err
+            else:
                 raise
-            LOGGER.info("Asking again without pictures: %s", err)
-            await side_results.async_replace_pictures_with_text()
-            toolbox.abilities = replace(toolbox.abilities, vision=False)
             async with aclosing(
-                self._events(must_answer=must_answer, refusal=err)
+                self._events(must_answer=must_answer, refusal=refusal)
             ) as events:
                 async for event in events:
                     yield event

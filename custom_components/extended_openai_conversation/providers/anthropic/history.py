@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import re
 from typing import Any
 
-from homeassistant.helpers.json import json_dumps
+from homeassistant.helpers.json import json_bytes, json_dumps
 from homeassistant.util.json import json_loads
 
 from ...documents.model import Picture
@@ -13,6 +13,7 @@ from ..base import AssistantMessage, Message, ToolMessage, UserMessage
 from ..http.encoding import Base64
 
 type ContentBlock = dict[str, Any]
+type Outline = list[tuple[int, int]]
 
 CACHED = {"cache_control": {"type": "ephemeral"}}
 THINKING_TYPES = ("thinking", "redacted_thinking")
@@ -26,17 +27,20 @@ class ThinkingReplay:
     """A reply with thinking in it, which has to go back in its own order."""
 
     blocks: Sequence[ContentBlock]
-    pictures: int
-    """How many the request had. Thinking is void once one of them is dropped."""
+    outline: Outline
+    """Of its request. Thinking is void once anything before it has been trimmed."""
 
 
-def count_pictures(messages: Iterable[Message]) -> int:
-    """Return the number of pictures in some messages."""
-    return sum(
-        len(message.pictures)
-        for message in messages
-        if not isinstance(message, AssistantMessage)
-    )
+def outline_of(messages: Iterable[Message]) -> Outline:
+    """Return what changes when messages lose pictures or text, or are left out."""
+    return [
+        (
+            len(one.pictures),
+            len(json_bytes(one.data)) if isinstance(one, ToolMessage) else 0,
+        )
+        for one in messages
+        if not isinstance(one, AssistantMessage)
+    ]
 
 
 def to_turns(messages: Sequence[Message]) -> list[dict[str, Any]]:
@@ -47,16 +51,16 @@ def to_turns(messages: Sequence[Message]) -> list[dict[str, Any]]:
     # the cache is also asked for everything up to that question.
     cached = {last, max((at for at in questions if at < last), default=last)}
     turns: list[dict[str, Any]] = []
-    pictures = 0
     for at, message in enumerate(messages):
         if isinstance(message, AssistantMessage):
             # Thinking is signed with all before it, which changes between turns.
             replay: ThinkingReplay | None = message.native
-            if replay and (replay.pictures != pictures or at < questions[-1]):
+            if replay and (
+                at < questions[-1] or replay.outline != outline_of(messages[:at])
+            ):
                 replay = None
             role, blocks = "assistant", _assistant_blocks(message, replay)
         else:
-            pictures += len(message.pictures)
             role, blocks = "user", _user_blocks(message)
             if at in cached:
                 blocks[-1] |= CACHED

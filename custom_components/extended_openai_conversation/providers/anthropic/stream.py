@@ -9,7 +9,7 @@ from homeassistant.helpers.json import json_dumps
 from ..base import Event, ModelRequest, Reply, ThinkingDelta, ToolCall, Usage
 from ..errors import Failure, ProviderError
 from ..markup import MarkupFilter
-from .history import THINKING_TYPES, ContentBlock, ThinkingReplay, count_pictures
+from .history import THINKING_TYPES, ContentBlock, ThinkingReplay, outline_of
 
 _DELTA_FIELDS = {
     "text_delta": "text",
@@ -30,7 +30,7 @@ class AnthropicStream:
     def __init__(self, request: ModelRequest) -> None:
         """Start a reply."""
         self._markup = MarkupFilter(tool.name for tool in request.tools)
-        self._pictures = count_pictures(request.messages)
+        self._outline = outline_of(request.messages)
         self._starts: list[ContentBlock] = []
         self._positions: dict[int, int] = {}
         self._pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
@@ -119,8 +119,6 @@ class AnthropicStream:
         yield Reply(
             calls=calls,
             usage=usage,
-            native=ThinkingReplay(blocks, self._pictures)
-            if thought and calls
-            else None,
+            native=ThinkingReplay(blocks, self._outline) if thought and calls else None,
             cut_off=self._stop_reason == "max_tokens",
         )
