@@ -25,6 +25,7 @@ from ..const import DOMAIN
 from ..files import Abilities, Caller, Citation, async_get_attachments
 from ..functions import Call, FunctionTool, Toolkit, error_result, unknown_tool
 from ..providers.base import ToolCall, ToolSpec
+from .call_order import CallOrder
 from .request.side_results import SideResult, current_side_results
 
 _MAX_NAME_CHARS = 64
@@ -76,6 +77,8 @@ class Toolbox(llm.APIInstance):
         self._toolkit = toolkit
         self.side_results = current_side_results()
         self._runners: dict[str, _Runner] = {}
+        self._read_only: set[str] = set()
+        self._order = CallOrder()
         self._broken: dict[str, str] = {}
 
     async def async_attach(
@@ -119,6 +122,8 @@ class Toolbox(llm.APIInstance):
         self.tools.append(tool)
         self.specs.append(ToolSpec(name, tool.description or "", _portable(schema)))
         self._runners[name] = runner
+        if tool.annotations.read_only:
+            self._read_only.add(name)
 
     def accept(self, call: ToolCall, call_id: str) -> llm.ToolInput:
         """Parse a call. A broken one is answered with an error when it is run."""
@@ -144,7 +149,8 @@ class Toolbox(llm.APIInstance):
         if problem := self._broken.get(tool_input.id):
             return error_result(problem)
         try:
-            return await runner(tool_input)
+            async with self._order.wait_for_turn(read_only=name in self._read_only):
+                return await runner(tool_input)
         except Exception as err:  # noqa: BLE001
             return error_result(err)
 
