@@ -7,6 +7,7 @@ from homeassistant.helpers import config_validation as cv, llm
 
 from ..const import DOMAIN, LOGGER
 from .agent import Agent
+from .request.history import require_owner
 from .request.prompt import async_system_prompt
 from .request.uploads import async_show_uploads
 from .turn import Turn
@@ -18,6 +19,7 @@ async def async_answer(
     chat_log: conversation.ChatLog,
 ) -> Turn:
     """Run one turn, which leaves the answer at the end of the chat log."""
+    require_owner(chat_log, user_input.context)
     llm_context = user_input.as_llm_context(DOMAIN)
     apis = await _async_other_apis(agent, llm_context)
     toolbox = await agent.async_toolbox(llm_context, apis)

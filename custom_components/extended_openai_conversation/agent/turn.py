@@ -116,12 +116,13 @@ class Turn:
         whole = not self.error and len(calls) == len(reply.calls)
         self.cut_off = reply.cut_off
         self.usage += reply.usage
-        tokens = reply.usage.input + reply.usage.output
-        yield {
-            "native": ReplyState(
-                self.model.origin, reply.native if whole else None, tokens
-            )
-        }
+        state = ReplyState(
+            self.model.origin,
+            reply.native if whole else None,
+            reply.usage.input + reply.usage.output,
+            self._toolbox.caller.context.user_id,
+        )
+        yield {"native": state}
         if calls:
             yield {"tool_calls": calls}
 

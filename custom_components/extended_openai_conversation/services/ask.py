@@ -15,6 +15,7 @@ from homeassistant.exceptions import ServiceValidationError, Unauthorized, Unkno
 from homeassistant.helpers.chat_session import ChatSession, async_get_chat_session
 from homeassistant.helpers.importlib import async_import_module
 
+from ..agent import require_owner
 from ..const import DOMAIN
 from ..conversation import AgentEntity
 from ..files.attachments import STILL_SOURCES
@@ -69,6 +70,8 @@ async def async_ask(
             for one in media
         ]
         with conversation.async_get_chat_log(hass, session) as chat_log:
+            # A message added here would stay, even if the agent then refused it.
+            require_owner(chat_log, context)
             chat_log.async_add_user_content(
                 conversation.UserContent(text, attachments or None)
             )
