@@ -1,5 +1,7 @@
 """Skills, the names in prompts, the event of a finished turn, and query_image."""
 
+import threading
+
 import pytest
 from pytest_homeassistant_custom_component.common import async_capture_events
 
@@ -182,3 +184,27 @@ async def test_query_image_prefers_an_agent_to_an_older_task(
     server.queue(text("Red"))
     await query(write(outside / "a.png", png()))
     assert server.requests[0].body["model"] == "conversation"
+
+
+async def test_turn_does_not_wait_for_a_disk_that_hangs(
+    make_agent, workspace, monkeypatch
+):
+    agent = await make_agent(file_tools=["read_file"])
+    write(workspace / "skills/tea/SKILL.md", "---\ndescription: Make tea\n---\n")
+    assert "Make tea" in system_prompt(await agent.request())
+    answers, hung = threading.Event(), []
+
+    def hang(*_):
+        hung.append(threading.current_thread())
+        answers.wait(30)
+        return []
+
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.tools.skills.entries", hang)
+    try:
+        for _ in range(3):
+            assert "Make tea" in system_prompt(await agent.request())
+        [search] = hung
+        assert search.is_alive()
+    finally:
+        answers.set()
+    await agent.hass.async_add_executor_job(search.join)

@@ -20,6 +20,7 @@ from ..const import (
 from ..files import Abilities, Caller
 from ..functions import Specs, Template, Toolkit
 from ..tools import READING_TOOLS, builtin_tools
+from ..tools.skills import Skill, SkillFinder
 from .model import Model
 from .toolbox import SchemaCache, Toolbox
 
@@ -49,6 +50,8 @@ class Agent:
             for tool in builtin_tools(toolkit, self.file_tools, specs.tools)
         }
         self._schemas = SchemaCache()
+        # A skill can be a link into a folder for administrators.
+        self._skills = {is_admin: SkillFinder(self.hass) for is_admin in (False, True)}
 
     @cached_property
     def prompt(self) -> Template:
@@ -66,6 +69,11 @@ class Agent:
         """Return what this agent's model can take in."""
         page_size = self.settings.get(CONF_PAGE_SIZE, DEFAULT_PAGE_SIZE)
         return Abilities(page_size, self.model.vision)
+
+    async def async_skills(self, caller: Caller) -> list[Skill]:
+        """Return the skills that a caller may read."""
+        guard = self.toolkit.files.access(caller).guard
+        return await self._skills[caller.is_admin].async_find(guard)
 
     async def async_toolbox(
         self, llm_context: llm.LLMContext, apis: Iterable[llm.APIInstance]

@@ -13,7 +13,6 @@ from homeassistant.util import dt as dt_util
 from ...const import DOMAIN
 from ...functions import FunctionError
 from ...functions.exposure import async_exposed_entities
-from ...tools.skills import find_skills
 from ..agent import Agent
 from ..toolbox import Toolbox
 
@@ -27,8 +26,7 @@ async def async_system_prompt(
     """Join the parts, steadiest first so that providers can cache the start."""
     try:
         wanted = agent.prompt.variables
-        guard = agent.toolkit.files.access(toolbox.caller).guard
-        skills = await agent.hass.async_add_executor_job(find_skills, guard)
+        skills = await agent.async_skills(toolbox.caller)
         instructions = await agent.prompt.async_text(
             _variables(agent, user_input, toolbox) | {"skills": skills}
         )
