@@ -8,6 +8,7 @@ from pytest_homeassistant_custom_component.common import async_mock_service
 
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import llm
 from tests.common import (
     ECHO,
     OtherTool,
@@ -73,14 +74,16 @@ async def test_words_arrive_while_the_model_is_still_writing(make_agent, server)
     assert joined(deltas) == speech(result) == "First. Second."
 
 
-async def test_calls_run_at_the_same_time(hass, make_agent, server):
+async def test_reads_run_at_the_same_time(hass, make_agent, server):
     both = asyncio.Barrier(2)
 
     async def meet(arguments):
         await both.wait()
         return arguments
 
-    register_api(hass, OtherTool("meet", meet))
+    tool = OtherTool("meet", meet)
+    tool.annotations = llm.ToolAnnotations(read_only=True)
+    register_api(hass, tool)
     agent = await make_agent(ECHO, llm_hass_api=["other"])
     name = offered_as(await agent.request(), "meet")
     server.queue(
