@@ -9,7 +9,16 @@ import re
 import subprocess
 import sys
 
-from .project import COMPONENTS, DEV, GROUPS, MANIFEST, RELEASES, REQUIREMENTS, ROOT
+from .project import (
+    COMPONENTS,
+    DEV,
+    GROUPS,
+    MANIFEST,
+    OCR_RUNTIME,
+    RELEASES,
+    REQUIREMENTS,
+    ROOT,
+)
 
 # Loaded by RealHA's configuration.yaml and by the onboarding.
 BOOT_COMPONENTS = ("assist_pipeline", "google_translate", "met")
@@ -61,10 +70,12 @@ def activated(venv: Path) -> dict[str, str]:
 def _home_assistant(name: str, version: str, tools: list[str]) -> Path:
     core = f"homeassistant=={RELEASES[version]}"
     domains = [*BOOT_COMPONENTS, *COMPONENTS, *DEPENDENCIES]
+    own = [*REQUIREMENTS, OCR_RUNTIME]
 
     def build(venv: Path) -> None:
         _install(venv, core)
-        _install_requirements(venv, domains, REQUIREMENTS)
+        _install_requirements(venv, domains, own)
+        _install(venv, "--no-deps", *GROUPS["ocr-models"])
         # The pytest plugin pins one release of Home Assistant and of its libraries.
         # What is installed by now wins.
         installed = venv / "installed.txt"
@@ -73,7 +84,7 @@ def _home_assistant(name: str, version: str, tools: list[str]) -> Path:
         )
         _install(venv, "--override", installed.name, *tools)
 
-    return _ensure(name, [core, REQUIREMENTS, domains, tools], build)
+    return _ensure(name, [core, own, GROUPS["ocr-models"], domains, tools], build)
 
 
 def _install_requirements(venv: Path, domains: list[str], own: list[str]) -> None:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from .environments import CONSTRAINTS, pytest_environment
-from .project import RELEASES, REQUIREMENTS
+from .project import OCR_RUNTIME, RELEASES, REQUIREMENTS
 
 PLATFORMS = ("x86_64-unknown-linux-musl", "aarch64-unknown-linux-musl")
 
@@ -33,7 +33,7 @@ def main() -> None:
     """Run the command line."""
     parser = argparse.ArgumentParser(prog="scripts/check-wheels", description=__doc__)
     parser.add_argument("requirement", nargs="*", help="one to try with the manifest's")
-    requirements = REQUIREMENTS + parser.parse_args().requirement
+    requirements = [*REQUIREMENTS, OCR_RUNTIME, *parser.parse_args().requirement]
     passed = [resolves(requirements, *case) for case in product(RELEASES, PLATFORMS)]
     sys.exit(not all(passed))
 

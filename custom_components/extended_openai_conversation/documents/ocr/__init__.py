@@ -1,0 +1,1 @@
+"""Recognise the text in scans and photos, with PP-OCRv6 on ncnn."""
