@@ -12,6 +12,12 @@ pytest.register_assert_rewrite("tests.common")
 from .common import AGENT_TITLE, API_KEY, DOMAIN, Agent, Caller, stored  # noqa: E402
 
 
+@pytest.fixture(autouse=True)
+def no_model_hub(monkeypatch):
+    """Keep a test's pictures from starting the download of the recognition model."""
+    monkeypatch.setenv("EXTENDED_OPENAI_MODEL_HUB", "")
+
+
 @pytest.fixture
 def config_dir(tmp_path):
     """Return an empty config folder."""

@@ -11,9 +11,15 @@ async def async_install_pins(hass: HomeAssistant, domain: str) -> None:
 
     Raises RequirementsNotFound.
     """
+    if not hass.config.skip_pip:
+        integration = await loader.async_get_integration(hass, domain)
+        await async_install(hass, integration.requirements)
+
+
+async def async_install(hass: HomeAssistant, pins: list[str]) -> None:
+    """Install what is missing of these. Raises RequirementsNotFound."""
     if hass.config.skip_pip:
         return
-    pins = (await loader.async_get_integration(hass, domain)).requirements
     try:
         await requirements.async_process_requirements(
             hass, DOMAIN, pins, is_built_in=False

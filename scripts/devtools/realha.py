@@ -124,6 +124,8 @@ class RealHA(HAClient):
         variables = dict(os.environ)
         # With the checkout on the path, its code could be loaded in place of the copy.
         variables.pop("PYTHONPATH", None)
+        # No picture starts a download of the recognition model, unless this says where.
+        variables.setdefault("EXTENDED_OPENAI_MODEL_HUB", "")
         if self.wheels:
             source = f"no-index = true\nfind-links = [{json.dumps(str(self.wheels))}]"
             variables["UV_CONFIG_FILE"] = str(self.write("uv.toml", source))

@@ -5,7 +5,7 @@ from typing import Any
 
 from homeassistant.components.conversation import ChatLog, UserContent
 
-from ...files import Paging
+from ...files import Mode, Paging
 from ...functions import Call
 from ...functions.types.files import async_read
 from ..toolbox import Toolbox
@@ -20,10 +20,14 @@ async def async_show_uploads(
     if not isinstance(message, UserContent) or toolbox.attachments is None:
         return
     for attachment in message.attachments or ():
-        if every or attachment.mime_type.startswith("image/"):
+        is_picture = attachment.mime_type.startswith("image/")
+        if every or is_picture:
             path = toolbox.attachments.add_upload(attachment)
             call = toolbox.new_call()
-            data = await _async_first_page(call, path)
+            # A model that sees the picture need not wait for its text.
+            data = await _async_first_page(
+                call, path, Mode.IMAGE if is_picture else Mode.TEXT
+            )
             toolbox.citations += call.citations
             as_text = toolbox.new_call(vision=False)
             toolbox.side_results[attachment] = SideResult(
@@ -31,5 +35,7 @@ async def async_show_uploads(
             )
 
 
-async def _async_first_page(call: Call, path: str) -> dict[str, Any]:
-    return await async_read(call, call.access(), path, Paging())
+async def _async_first_page(
+    call: Call, path: str, mode: Mode = Mode.TEXT
+) -> dict[str, Any]:
+    return await async_read(call, call.access(), path, Paging(mode=mode))

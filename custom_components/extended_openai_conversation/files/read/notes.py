@@ -8,6 +8,7 @@ import re
 from ...documents.formats.tables import HEADER_SEARCH_ROWS, header_index
 from ...documents.model import Section
 from ..handle import OpenFile
+from ..result import Result
 from .paging import TextPage
 from .texts import Text
 
@@ -46,19 +47,49 @@ def csv_header(text: Text, before: int) -> str | None:
     return rows[line] if line + 1 < before else None
 
 
-def scan_note(text: Text, page: TextPage, *, vision: bool) -> str | None:
-    """Name the pages of a PDF that are in view and have no text."""
-    extraction = text.extraction
-    if not extraction.pages_without_text or not page.content:
-        return None
-    first = section_at(extraction.sections, page.first_line).page or 0
-    last = section_at(extraction.sections, page.last_line).page or 0
-    blank = [str(n) for n in extraction.pages_without_text if first <= n <= last]
-    if not blank:
-        return None
-    listed = ", ".join(blank[:_MAX_LISTED_PAGES])
-    more = " and more" if len(blank) > _MAX_LISTED_PAGES else ""
-    advice = (
-        "Use mode image to look." if vision else "Only a model with vision can read it."
+def pages_in_view(text: Text, page: TextPage) -> range:
+    """Return the pages of a PDF or picture that some lines are from."""
+    if text.extraction.total_pages is None:
+        return range(1, 2)
+    first, last = (
+        section_at(text.extraction.sections, line).page or 0
+        for line in (page.first_line, page.last_line)
     )
-    return f"No text on page {listed}{more}: it is blank, a picture or a scan. {advice}"
+    return range(first, last + 1 if page.content else first)
+
+
+def note_scans(result: Result, text: Text, pages: range, *, vision: bool) -> None:
+    """Say which of these pages were recognised, and what is missing from them."""
+    blank = set(text.extraction.pages_without_text)
+    done = {n: page for n in pages if (page := text.recognised.get(n))}
+    gaps = [n for n in done if done[n].has_gaps]
+    if not vision:
+        advice = "Only a model with vision can read it."
+    elif text.extraction.total_pages:
+        advice = "Use mode image to look."
+    else:
+        advice = "Look at the picture."
+    if read := [n for n in done if n not in blank]:
+        result.data["recognised"] = True
+        result.note(
+            f"The text of {_named(text, read)} was recognised by a machine, "
+            "which can misread letters and digits."
+        )
+    if gaps:
+        result.note(
+            f"Writing on {_named(text, gaps)} is left out: it is unclear, handwritten "
+            f"or in a script that cannot be recognised. {advice}"
+        )
+    empty = [n for n in pages if n in blank and n not in gaps]
+    if empty and text.extraction.total_pages:
+        result.note(
+            f"No text on {_named(text, empty)}: it is blank, a picture or a scan. "
+            f"{advice}"
+        )
+
+
+def _named(text: Text, pages: list[int]) -> str:
+    if text.extraction.total_pages is None:
+        return "this picture"
+    more = " and more" if len(pages) > _MAX_LISTED_PAGES else ""
+    return f"page {', '.join(map(str, pages[:_MAX_LISTED_PAGES]))}{more}"

@@ -5,6 +5,7 @@ from homeassistant.core import HomeAssistant
 from ...documents.worker.pool import WorkerPool
 from ..handle import OpenFile
 from ..result import Citation, Result
+from .notes import note_scans, pages_in_view
 from .paging import Paging, cut_page
 from .texts import Text
 
@@ -66,6 +67,7 @@ def _add_text(
             break
         count -= 1
     result.data["content"] = page.content
+    note_scans(result, text, pages_in_view(text, page), vision=True)
     if not fits:
         result.note(f"The text goes on at offset {page.next_line} in mode text.")
     return count

@@ -16,12 +16,13 @@ from ..audit import audited
 from ..disk import async_on_disk
 from ..errors import FileError
 from ..handle import OpenFile
-from ..result import Abilities, Citation, Result
+from ..result import Abilities, Result
+from ..scans.pages import PageReader
+from ..scans.recogniser import Recogniser
 from ..web.authorship import async_get_authorship
 from .limits import checked_kind, megabytes
 from .listing import async_list_folder
 from .paging import Mode, Paging
-from .pdf_pages import DEFAULT_PAGES, async_read_pages, lines_of_pages
 from .sources import Sources
 from .text_pages import WHOLE_READ_BYTES, read_page
 from .texts import Text, Texts, is_utf16
@@ -36,11 +37,14 @@ class Reader:
         self._workers = WorkerPool()
         self.texts = Texts(hass, cache_dir, self._workers)
         self._background = WorkerPool(1, background=True)
+        self.scans = Recogniser(hass, cache_dir, self.texts)
+        self._pages = PageReader(hass, self._workers, self.texts, self.scans)
         self.sources = Sources(hass, self.texts)
 
     async def async_close(self) -> None:
         """Let go of every process and file."""
         self.sources.downloads.clear()
+        await self.scans.async_close()
         self.texts.clear()
         await self._workers.close()
         await self._background.close()
@@ -137,21 +141,10 @@ class Reader:
         abilities: Abilities,
     ) -> Result:
         if kind is Kind.PICTURE:
-            if not abilities.vision:
-                raise FileError("no_vision", file.name)
-            picture = await self._workers.picture(file.descriptor)
-            content = f"(The picture {file.name} comes with this result.)"
-            return Result(
-                {"content": content, "size": file.size},
-                [picture],
-                [Citation(file.name)],
-            )
+            return await self._pages.async_picture(file, paging, abilities)
         if kind is Kind.PDF and paging and paging.mode is not Mode.TEXT:
-            return await self._async_pages(file, paging, abilities)
-        text = await self.texts.async_converted(file)
-        result = await self.hass.async_add_executor_job(
-            read_page, file, text, paging, abilities
-        )
+            return await self._pages.async_pages(file, paging, abilities)
+        text, result = await self._pages.async_lines(file, paging, abilities)
         if paging and paging.mode is not Mode.TEXT and kind is Kind.DOCUMENT:
             result.note("Only a PDF has page images, so this is the text.")
         if text.enclosures and access.attachments:
@@ -161,26 +154,6 @@ class Reader:
             ]
             if paging:
                 result.note(f"Its attachments can be read as: {', '.join(paths)}")
-        return result
-
-    async def _async_pages(
-        self, file: OpenFile, paging: Paging, abilities: Abilities
-    ) -> Result:
-        if abilities.vision:
-            both = paging.mode is Mode.BOTH
-            text = await self.texts.async_converted(file) if both else None
-            return await async_read_pages(
-                self.hass, self._workers, file, paging, text, abilities.page_size
-            )
-        text = await self.texts.async_converted(file)
-        lines = lines_of_pages(text, paging, max(paging.limit, 0) or DEFAULT_PAGES)
-        result = await self.hass.async_add_executor_job(
-            read_page, file, text, lines, abilities
-        )
-        result.note(
-            "Images cannot be shown to this model, so this is the text of those pages. "
-            "Read on in mode text, where offsets count lines."
-        )
         return result
 
 

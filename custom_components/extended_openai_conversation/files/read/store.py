@@ -116,8 +116,9 @@ class Store:
             "made": _made(file, options, new.text, new.enclosures),
             "extraction": new.extraction._asdict(),
         }
+        is_unchanged = _is_unchanged(file)
         with self._changing():
-            if self._still_has(file, content):
+            if is_unchanged and self._is_marked(content):
                 self._write(f"{content}.text", _blocks(new.text))
                 self._write(f"{content}.enclosures", _blocks(new.enclosures))
                 self._write(f"{content}.json", [json.dumps(about).encode()])
@@ -137,8 +138,9 @@ class Store:
         self, content: str, file: OpenFile, number: int, page: Recognition
     ) -> None:
         """Keep a page that has been recognised."""
+        is_unchanged = _is_unchanged(file)
         with self._changing():
-            if self._still_has(file, content):
+            if is_unchanged and self._is_marked(content):
                 with open(self._path(f"{content}.pages"), "a", opener=_private) as out:
                     out.write(f"\n{json.dumps([number, *page])}")
 
@@ -162,11 +164,8 @@ class Store:
                     self._path(name).unlink()
         return contents
 
-    def _still_has(self, file: OpenFile, content: str) -> bool:
-        """Return whether a file was neither rewritten nor removed while it was read."""
-        now = os.fstat(file.descriptor)
-        if (now.st_size, now.st_mtime_ns) != (file.size, file.stat.st_mtime_ns):
-            return False
+    def _is_marked(self, content: str) -> bool:
+        """Return whether any file still has this content."""
         return any(mark.content == content for mark in reversed(self._marks.values()))
 
     def _put(self, mark: _Mark) -> None:
@@ -198,6 +197,12 @@ class Store:
 
     def _path(self, name: str) -> Path:
         return Path(self.folder, name)
+
+
+def _is_unchanged(file: OpenFile) -> bool:
+    """Return whether a file was left alone while it was read. It may be on a share."""
+    now = os.fstat(file.descriptor)
+    return (now.st_size, now.st_mtime_ns) == (file.size, file.stat.st_mtime_ns)
 
 
 def _made(file: OpenFile, options: dict[str, Any], *outputs: OpenFile) -> list[Any]:

@@ -4,7 +4,7 @@ from ..errors import FileError
 from ..guard.forbidden import holds_private_key
 from ..handle import OpenFile
 from ..result import Abilities, Citation, Result
-from .notes import position_note, scan_note, section_at
+from .notes import note_scans, pages_in_view, position_note, section_at
 from .paging import Paging, TextPage, cut_page
 from .texts import Text, is_utf16
 
@@ -30,7 +30,8 @@ def read_page(
         raise FileError("access_denied", file.name)
     if guess := text.lines.index.encoding.guess:
         result.data["encoding"] = guess
-    result.note(scan_note(text, page, vision=abilities.vision))
+    if text.recognised or text.extraction.pages_without_text:
+        note_scans(result, text, pages_in_view(text, page), vision=abilities.vision)
     number = section_at(text.extraction.sections, page.first_line).page
     result.citations = [Citation(file.name, number, page.first_line)]
     return result

@@ -4,20 +4,23 @@ import asyncio
 import codecs
 from collections import OrderedDict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 import os
 from typing import Any
+from weakref import WeakValueDictionary
 
 from lru import LRU
 
 from homeassistant.core import HomeAssistant
 
 from ...documents.kinds import Kind, recognise
-from ...documents.model import DocumentError, Extraction
+from ...documents.model import DocumentError, Extraction, Recognition
 from ...documents.text import UTF8
 from ...documents.worker.pool import WorkerPool
+from ..disk import async_on_disk
 from ..handle import OpenFile
 from .lines import BLOCK_BYTES, LineIndex, Lines, scan
+from .recognised import Recognised, splice
 from .store import Converted, Store
 
 _MAX_INDEXES = 64
@@ -38,11 +41,29 @@ class Text:
     enclosures: OpenFile | None = None
     content: str | None = None
     """What the store knows the file by, if its text is kept."""
+    recognised: Recognised = field(default_factory=Recognised)
+    """Goes on growing. `pages_without_text` has the pages that `lines` lacks."""
 
     @property
     def is_scan(self) -> bool:
-        """Return whether this is a PDF without any text."""
-        return len(self.extraction.pages_without_text) == self.extraction.total_pages
+        """Return whether this is a PDF or picture without any text."""
+        blank = self.extraction.pages_without_text
+        return len(blank) == (self.extraction.total_pages or 1)
+
+    @property
+    def pending(self) -> list[int]:
+        """Return the pages that have yet to be recognised."""
+        blank = self.extraction.pages_without_text
+        return [number for number in blank if number not in self.recognised]
+
+    @property
+    def missing(self) -> dict[int, str]:
+        """Return the texts of the pages that were recognised since this was made."""
+        return {
+            number: page.text
+            for number in self.extraction.pages_without_text
+            if (page := self.recognised.get(number)) and page.text
+        }
 
     @property
     def bytes_used(self) -> int:
@@ -67,6 +88,7 @@ class Texts:
         self._indexes: LRU[tuple[int, int], LineIndex] = LRU(_MAX_INDEXES)
         self._converted: OrderedDict[_Key, Text] = OrderedDict()
         self._converting: dict[_Key, asyncio.Task[Text | Exception]] = {}
+        self._recognised = WeakValueDictionary[str, Recognised]()
 
     def plain(self, file: OpenFile) -> Text:
         """Return the text of a plain text file. This runs in the executor."""
@@ -82,8 +104,33 @@ class Texts:
     async def async_converted(
         self, file: OpenFile, background: WorkerPool | None = None
     ) -> Text:
-        """Return the text of a document. Callers that overlap share the work."""
+        """Return the text of a document or picture, with all that is recognised."""
         key = (file.identity, file.version)
+        text = await self._async_shared(key, file, background)
+        if pages := text.missing:
+            text = await self._hass.async_add_executor_job(self._splice, text, pages)
+            if key in self._converted:
+                self._converted[key] = text
+        return text
+
+    def _splice(self, text: Text, pages: dict[int, str]) -> Text:
+        file = self.temporary(text.lines.file.name)
+        extraction = splice(text.lines, text.extraction, pages, file)
+        lines = Lines(file, scan(file, encoding=UTF8))
+        return replace(text, lines=lines, extraction=extraction)
+
+    async def async_add_page(
+        self, file: OpenFile, text: Text, number: int, page: Recognition
+    ) -> None:
+        """Keep what was recognised on a page of a file."""
+        text.recognised[number] = page
+        if text.content:
+            await async_on_disk(self.store.add_page, text.content, file, number, page)
+
+    async def _async_shared(
+        self, key: _Key, file: OpenFile, background: WorkerPool | None
+    ) -> Text:
+        """Return a text from the cache. Callers that overlap share the work."""
         if text := self._converted.get(key):
             self._converted.move_to_end(key)
             return text
@@ -128,29 +175,33 @@ class Texts:
         """Turn a document, picture or UTF-16 text into UTF-8, unless that was done."""
         run = self._hass.async_add_executor_job
         if file.url is None and recognise(file.head, file.name) is Kind.TEXT:
-            return await run(self._transcode, file)
+            return await async_on_disk(self._transcode, file)
         # All that the text depends on, besides the file's content and suffix.
         options: dict[str, Any] = {"url": file.url, "charset": file.charset}
         if file.url or recognise(file.head, file.name) is Kind.DOCUMENT:
             options["country"] = self._hass.config.country
-        content, converted = await run(self._look_up, file, options)
+        content, converted = await async_on_disk(self._look_up, file, options)
         if converted is None:
-            text, enclosures = [await run(self.temporary, file.name) for _ in range(2)]
+            out, enclosures = [await run(self.temporary, file.name) for _ in range(2)]
             extraction = await workers.extract(
                 file.descriptor,
-                text.descriptor,
+                out.descriptor,
                 enclosures.descriptor,
                 name=file.name,
                 **options,
             )
-            await run(text.refresh)
+            await run(out.refresh)
             await run(enclosures.refresh)
-            converted = Converted(text, enclosures, extraction)
+            converted = Converted(out, enclosures, extraction)
             if content:
-                converted = await run(
+                converted = await async_on_disk(
                     self.store.save, content, file, options, converted
                 )
-        return await run(self._finish, content, converted)
+        text = await run(self._finish, content, converted)
+        if content and text.pending:
+            pages = Recognised(await run(self.store.pages, content))
+            return replace(text, recognised=self._recognised.setdefault(content, pages))
+        return text
 
     def _look_up(
         self, file: OpenFile, options: dict[str, Any]

@@ -1,0 +1,1 @@
+"""Have scans and photos recognised on this machine, each page once."""
