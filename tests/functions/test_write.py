@@ -238,3 +238,25 @@ async def test_a_url_that_a_function_decodes_is_not_given(hass, agent, monkeypat
     async with run_site(hass, monkeypatch):
         assert not await fetches(agent, leak, "Go", saving, call("decode", {}))
     assert tool_results(agent.server.requests[-1])[-2] == {"result": leak}
+
+
+async def test_a_program_that_holds_a_log_open_loses_nothing(agent, workspace):
+    file = write(workspace / "door.log", "one\n")
+    with file.open("a") as log:
+        await save(agent, "door.log", "two\n", "write_file", append=True)
+        log.write("three\n")
+    assert file.read_text() == "one\ntwo\nthree\n"
+
+
+async def test_an_append_to_a_full_disk_is_taken_back(agent, workspace, monkeypatch):
+    file, sync = write(workspace / "door.log", "one\n"), os.fsync
+
+    def full(descriptor):
+        if os.path.samestat(os.fstat(descriptor), file.stat()):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        sync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", full)
+    result = await save(agent, "door.log", "two\n", "write_file", append=True)
+    assert result == {"error": "The disk is full: door.log"}
+    assert file.read_text() == "one\n"

@@ -1,9 +1,12 @@
-"""Put a draft in the place of a file, and keep that file as a version."""
+"""Replace a file or add to it, and keep what it held as a version."""
 
+from contextlib import suppress
 import os
 
+from ..disk import reaching
 from ..errors import FileError
 from ..guard.paths import FILE_FLAGS, Guard
+from ..handle import OpenFile
 from .drafts import Draft, lock_of
 from .versions import Versions
 
@@ -26,6 +29,30 @@ def replace_file(
         if based_on and _stamp(os.lstat(name, dir_fd=parent)) != _stamp(based_on):
             raise FileError("changed_meanwhile", guard.shown(real))
         draft.place(replace=True)
+
+
+def append_in_place(
+    guard: Guard, file: OpenFile, parent: int, real: str, data: bytes
+) -> None:
+    """Add to the end of a file, so that a program that has it open can go on."""
+    Versions(guard).keep(real, file.descriptor)
+    reaching(real, slow=True)
+    flags = os.O_WRONLY | os.O_APPEND | os.O_NOFOLLOW | os.O_NONBLOCK
+    descriptor = os.open(os.path.basename(real), flags, dir_fd=parent)
+    with open(descriptor, "wb", buffering=0) as target:
+        before, written = os.fstat(descriptor), 0
+        if not os.path.samestat(before, file.stat):
+            raise FileError("changed_meanwhile", file.name)
+        try:
+            while written < len(data):
+                written += target.write(data[written:])
+            os.fsync(descriptor)
+        except OSError:
+            # Half a line is taken back, unless another program has written since.
+            with suppress(OSError):
+                if os.fstat(descriptor).st_size == before.st_size + written:
+                    target.truncate(before.st_size)
+            raise
 
 
 def _stamp(stat: os.stat_result) -> tuple[int, ...]:

@@ -17,7 +17,7 @@ from ..web.authorship import fold_text
 from .drafts import DRAFT_NAME, Draft, lock_of
 from .edits import Original
 from .places import check_name, open_parent, writable_top
-from .replacing import replace_file
+from .replacing import append_in_place, replace_file
 
 MAX_WRITE_BYTES = 5_000_000
 _MAX_DEPTH = 50
@@ -84,7 +84,7 @@ def _write(
 ) -> bytes:
     shown = guard.shown(real)
     with ExitStack() as stack:
-        file, before, original = None, None, Original(shown)
+        file, before, original = None, b"", Original(shown)
         if create and not os.path.lexists(real):
             _check_new(real)
         else:
@@ -98,6 +98,10 @@ def _write(
             return data
         _check_text(data, len(data), shown)
         parent = stack.enter_context(open_parent(guard, real))
+        # With a second name, the file may be a backup's too, or a protected one.
+        if file and file.stat.st_nlink == 1 and data.startswith(before):
+            append_in_place(guard, file, parent, real, data[len(before) :])
+            return data
         draft = stack.enter_context(closing(Draft(parent, real)))
         draft.write(data)
         if file:
