@@ -18,6 +18,7 @@ import time
 from homeassistant.helpers.storage import STORAGE_DIR
 
 from ...const import DOMAIN
+from ..disk import reaching
 from ..guard.paths import Guard, is_within, open_folder
 from .drafts import Draft
 
@@ -64,6 +65,7 @@ class Versions:
 
     def keep(self, real: str, source: int) -> None:
         """Copy an open file that is about to be replaced."""
+        reaching(real, slow=True)
         with _lock:
             folder = self._make_folder(real)
             # Versions stay in order when the clock is put back.
@@ -88,7 +90,7 @@ class Versions:
                 _remove(version)
 
     def forget(self, real: str) -> None:
-        """Remove the versions of a file or folder that was deleted."""
+        """Remove the versions of a file or folder that is gone for good."""
         with _lock:
             for version in self._below(real):
                 _remove(version)
@@ -131,11 +133,20 @@ class Versions:
         older.sort(key=lambda one: one.saved_ns - one.replaced_ns)
         for version in older[_LONGEST_LIVED:]:
             _remove(version)
-        size = 0
-        for count, version in enumerate(self.find(), 1):
-            size += version.size
-            if (count > MAX_VERSIONS or size > MAX_BYTES) and version.copy != latest:
-                _remove(version)
+        newest, *others = sorted(self.find(), key=lambda one: one.copy != latest)
+        for version in others[MAX_VERSIONS - 1 :]:
+            _remove(version)
+        others = others[: MAX_VERSIONS - 1]
+        size = sum(one.size for one in others)
+        # The largest go first and, among those of about one size, the oldest.
+        others.sort(key=lambda one: (-one.size.bit_length(), one.replaced_ns))
+        for version in others:
+            # A new version makes no room for itself at the cost of smaller ones.
+            is_smaller = version.size.bit_length() < newest.size.bit_length()
+            if size + (0 if is_smaller else newest.size) <= MAX_BYTES:
+                break
+            _remove(version)
+            size -= version.size
 
 
 def _remove(version: Version) -> None:
