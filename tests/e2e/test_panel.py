@@ -71,6 +71,18 @@ def give(page, field, name, data):
     page.locator(f"input[name={field}]").set_input_files(file)
 
 
+def drop(page, target, name):
+    transfer = page.evaluate_handle(
+        """name => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([name], name));
+            return transfer;
+        }""",
+        name,
+    )
+    target.dispatch_event("drop", {"dataTransfer": transfer})
+
+
 def ask(page, question):
     page.get_by_label("Question").fill(question)
     page.keyboard.press("Enter")
@@ -141,15 +153,7 @@ def test_drop_replace_download_and_move(ha, workspace, page):
     page.keyboard.type("Garden\n")
     press(page, "Garden")
     expect(page.get_by_text("No files yet")).to_be_visible()
-    transfer = page.evaluate_handle(
-        """name => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File([name], name));
-            return transfer;
-        }""",
-        name,
-    )
-    page.locator("section.files").dispatch_event("drop", {"dataTransfer": transfer})
+    drop(page, page.locator("section.files"), name)
     page.locator(".row").filter(has_text=name).click()
     expect(page.locator("dialog pre")).to_have_text(name)
     press(page, "Close")
@@ -163,11 +167,11 @@ def test_drop_replace_download_and_move(ha, workspace, page):
         assert download.value.path().read_text() == content
 
     choose(page, name, "Rename or move")
-    page.get_by_label("Path").fill("Garden")
+    page.get_by_label("Path").fill("/Garden")
     press(page, "Save")
     expect(page.locator("dialog .alert")).to_have_text("That name is taken: Garden")
     look(page, "rename")
-    page.get_by_label("Path").fill("moved.txt")
+    page.get_by_label("Path").fill("/moved.txt")
     press(page, "Save")
     expect(page.get_by_text("No files yet")).to_be_visible()
     page.go_back()
@@ -208,3 +212,43 @@ def test_what_an_agent_overwrote_is_restored(ha, entry_id, server, workspace, pa
     press(page, "Earlier versions of all files")
     expect(page.get_by_role("radio", name="keys.md")).to_have_count(3)
     (workspace / "keys.md").unlink()
+
+
+def test_private_files_stay_private_and_deleted_ones_return(ha, workspace, page):
+    private = workspace / "private"
+    private.mkdir(exist_ok=True)
+    page.goto(f"{ha.url}/{DOMAIN}")
+    row = page.locator(".row").filter(has_text="Administrators only")
+    drop(page, row, "will.txt")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    row.click()
+
+    def rename(name, typed):
+        choose(page, name, "Rename or move")
+        page.get_by_label("Path").fill(typed)
+        press(page, "Save")
+
+    rename("will.txt", "testament.txt")
+    rename("testament.txt", "/testament.txt")
+    asking = page.get_by_role("dialog", name="Move it out of private?")
+    expect(asking).to_be_visible()
+    look(page, "leaving-private")
+    asking.get_by_role("button", name="Cancel").click()
+    assert os.listdir(private) == ["testament.txt"]
+
+    choose(page, "testament.txt", "Delete")
+    look(page, "delete")
+    press(page, "Delete")
+    expect(page.get_by_text("No files yet")).to_be_visible()
+    press(page, "Deleted files")
+    look(page, "deleted")
+    press(page, "Restore private/testament.txt")
+    press(page, "Close")
+    choose(page, "testament.txt", "Delete")
+    assert (private / "testament.txt").read_text() == "will.txt"
+    press(page, "Delete")
+    press(page, "Deleted files")
+    press(page, "Remove private/testament.txt for good")
+    press(page, "Remove for good")
+    expect(page.get_by_text("private/testament.txt")).to_have_count(0)
+    assert not os.listdir(private)

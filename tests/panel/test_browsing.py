@@ -9,7 +9,6 @@ from tests.common import AGENT_ID, DOMAIN, write
 from tests.documents.pdfs import text_pdf
 from tests.support.model_server import call, text, tool_calls
 
-from .test_endpoints import agent, command  # noqa: F401
 
 
 async def test_listing_search_and_preview(command, workspace):  # noqa: F811

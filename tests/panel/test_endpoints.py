@@ -10,16 +10,10 @@ from aiohttp import FormData
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
-from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
-from tests.common import AGENT_ID, DOMAIN, STRING, function, write
+from tests.common import AGENT_ID, DOMAIN, write
 from tests.support.model_server import call, text, tool_calls
 
-WRITER = function(
-    "save",
-    {"type": "write_file", "path": "{{ a }}", "content": "{{ b }}", "allow_dir": "."},
-    {"a": STRING, "b": STRING},
-)
 COMMANDS = {
     **{
         name: {"path": "a.txt"}
@@ -29,33 +23,11 @@ COMMANDS = {
     "search": {"query": "text"},
     "status": {"paths": []},
     "versions": {},
+    "deleted": {},
+    "undelete": {"path": "a.txt", "deleted_id": "1"},
+    "purge": {"path": "a.txt", "deleted_id": "1"},
     "restore": {"path": "a.txt", "version": "1"},
 }
-
-
-@pytest.fixture
-async def agent(hass, make_agent):
-    agent = await make_agent(functions=[WRITER], file_tools=["read_file"])
-    assert await async_setup_component(hass, "websocket_api", {})
-    return agent
-
-
-@pytest.fixture
-async def http(agent, hass_client):
-    return await hass_client()
-
-
-@pytest.fixture
-async def command(hass, agent, hass_ws_client):
-    """Return a function that runs a command, for its result or its error's code."""
-    client = await hass_ws_client(hass)
-
-    async def run(name, **fields):
-        await client.send_json_auto_id({"type": f"{DOMAIN}/{name}", **fields})
-        reply = await client.receive_json()
-        return reply["result"] if reply["success"] else reply["error"]["code"]
-
-    return run
 
 
 def url(path, replace="false"):

@@ -1,10 +1,12 @@
 """The household's files: one reader and one writer, behind one guard."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from datetime import timedelta
 import os
 
 from homeassistant.core import HomeAssistant
+from homeassistant.helpers.event import async_track_time_interval
 
 from ..const import DOMAIN, LOGGER
 from .access import Access, Caller, Source
@@ -17,6 +19,7 @@ from .read.paging import Mode, Paging
 from .read.reader import Reader
 from .result import Abilities, Citation, Result
 from .write.drafts import sweep
+from .write.trash import expire
 from .write.versions import versions_dir
 from .write.writer import Writer
 
@@ -39,6 +42,7 @@ __all__ = [
 
 # Backups hold every secret.
 _BACKUP_FOLDERS = ("backups", "tmp_backups")
+_EXPIRY_INTERVAL = timedelta(hours=6)
 
 
 class Files:
@@ -47,6 +51,7 @@ class Files:
     def __init__(self, hass: HomeAssistant) -> None:
         """Touch nothing yet."""
         self._hass = hass
+        self._running = ExitStack()
         self._config_dir = hass.config.config_dir
         self.workspace = Root("", hass.config.path(DOMAIN), writable=True)
         self.roots: tuple[Root, ...] = (self.workspace,)
@@ -67,22 +72,33 @@ class Files:
         except FileError as err:
             LOGGER.warning("Cannot use %s for now (%s)", self.workspace.path, err.key)
         self._hass.async_create_background_task(self._async_sweep(), "remove drafts")
+        self._running.callback(
+            async_track_time_interval(self._hass, self._async_expire, _EXPIRY_INTERVAL)
+        )
 
     async def async_stop(self) -> None:
         """Let go of every process and file."""
+        self._running.close()
         await self.reader.async_close()
 
     async def _async_sweep(self) -> None:
         with suppress(FileError):
             await async_on_disk(sweep, self.versions_dir, self.workspace.path)
+        await self._async_expire()
+
+    async def _async_expire(self, *_: object) -> None:
+        with suppress(FileError):
+            await async_on_disk(expire, self._own_guard(), repeatable=False)
+
+    def _own_guard(self) -> Guard:
+        return Guard(self._config_dir, self.roots, is_admin=True, links=self.links)
 
     def _create_workspace(self) -> None:
         path = self.workspace.path
         with os_errors(path), suppress(FileExistsError):
             reaching(self.links.get(path, path))
             os.mkdir(path)
-        guard = Guard(self._config_dir, self.roots, is_admin=True, links=self.links)
-        guard.check_root(self.workspace)
+        self._own_guard().check_root(self.workspace)
 
     def access(
         self,

@@ -18,7 +18,7 @@ from homeassistant.core import HomeAssistant, callback
 
 from ..const import DOMAIN
 from ..files import Abilities, Access, FileError, Mode, Paging, Source, async_on_disk
-from ..files.write import changes, uploads
+from ..files.write import changes, trash, uploads
 from ..files.write.restoring import list_versions, restore
 from ..knowledge import async_search
 from ..runtime import Runtime, async_require_running
@@ -74,10 +74,13 @@ async def _check_upload(runtime: Runtime, access: Access, msg: _Json) -> None:
     await async_on_disk(uploads.check_upload, access.guard, msg["path"], False)
 
 
-def _change(action: str, change: Callable[..., None], *keys: str) -> _Command:
+def _change(action: str, change: Callable[..., None], *options: str) -> _Command:
+    """Return a command that calls `change` with the message's paths and options."""
+
     async def run(runtime: Runtime, access: Access, msg: _Json) -> None:
-        paths = (msg[key] for key in keys)
-        await runtime.files.writer.async_change(access, action, change, *paths)
+        paths = (msg[key] for key in ("path", "new_path") if key in msg)
+        chosen = partial(change, **{key: msg[key] for key in options})
+        await runtime.files.writer.async_change(access, action, chosen, *paths)
 
     return run
 
@@ -87,12 +90,13 @@ async def _versions(runtime: Runtime, access: Access, msg: _Json) -> _Json:
     return {"versions": await found}
 
 
-async def _restore(runtime: Runtime, access: Access, msg: _Json) -> None:
-    change = partial(restore, version=msg["version"])
-    await _change("write", change, "path")(runtime, access, msg)
+async def _deleted(_runtime: Runtime, access: Access, _msg: _Json) -> _Json:
+    deleted = await async_on_disk(trash.list_deleted, access.guard)
+    return {"deleted": deleted, "days": trash.KEPT_DAYS}
 
 
 _PATH: dict[Any, Any] = {probatio.Required("path"): str}
+_DELETED: dict[Any, Any] = {**_PATH, probatio.Required("deleted_id"): str}
 _OFFSET: dict[Any, Any] = {probatio.Optional("offset", default=0): int}
 _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
     "list": (
@@ -112,14 +116,23 @@ _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
         },
     ),
     "check_upload": (_check_upload, _PATH),
-    "make_folder": (_change("write", changes.make_folder, "path"), _PATH),
+    "make_folder": (_change("write", changes.make_folder), _PATH),
     "rename": (
-        _change("rename", changes.rename, "path", "new_path"),
+        _change("rename", changes.rename),
         {**_PATH, probatio.Required("new_path"): str},
     ),
-    "delete": (_change("delete", changes.delete, "path"), _PATH),
+    "delete": (
+        _change("delete", changes.delete, "for_good"),
+        {**_PATH, probatio.Optional("for_good", default=False): bool},
+    ),
+    "deleted": (_deleted, {}),
+    "undelete": (_change("write", trash.undelete, "deleted_id"), _DELETED),
+    "purge": (_change("delete", trash.purge, "deleted_id"), _DELETED),
     "versions": (_versions, {probatio.Optional("path"): str}),
-    "restore": (_restore, {**_PATH, probatio.Required("version"): str}),
+    "restore": (
+        _change("write", restore, "version"),
+        {**_PATH, probatio.Required("version"): str},
+    ),
 }
 
 

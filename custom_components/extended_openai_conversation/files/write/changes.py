@@ -8,6 +8,7 @@ from ..disk import reaching
 from ..errors import FileError
 from ..guard.forbidden import is_key
 from ..guard.paths import Guard, is_within
+from . import trash
 from .drafts import lock_of, move
 from .places import open_new_place, open_place
 from .versions import Versions
@@ -33,10 +34,15 @@ def rename(guard: Guard, path: str, new_path: str) -> None:
                 Versions(guard).follow(real, new_real)
 
 
-def delete(guard: Guard, path: str) -> None:
+def delete(guard: Guard, path: str, *, for_good: bool) -> None:
     """Delete a file, a link (not its target), or a folder with all that it holds."""
     with open_place(guard, path) as (parent, name, real), lock_of(real):
-        if _check_contents(guard, parent, name, real):
+        is_folder = _check_contents(guard, parent, name, real)
+        reaching(real, slow=True)
+        if not for_good:
+            trash.keep(guard, parent, real)
+            return
+        if is_folder:
             shutil.rmtree(name, dir_fd=parent)
         else:
             os.unlink(name, dir_fd=parent)

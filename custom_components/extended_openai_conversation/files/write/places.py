@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain, count
 import os
 import unicodedata
 
@@ -60,3 +61,10 @@ def open_parent(guard: Guard, real: str) -> AbstractContextManager[int]:
     top = writable_top(guard, real, guard.shown(real))
     is_root = top in guard.real_roots.values()
     return open_folder(os.path.dirname(real), create_below=top if is_root else "/")
+
+
+def free_path(real: str) -> str:
+    """Return a path, with a number in its name if that is taken."""
+    stem, suffix = (real, "") if os.path.isdir(real) else os.path.splitext(real)
+    numbered = (f"{stem} ({number}){suffix}" for number in count(2))
+    return next(one for one in chain([real], numbered) if not os.path.lexists(one))

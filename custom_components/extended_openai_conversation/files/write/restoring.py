@@ -26,6 +26,8 @@ def list_versions(guard: Guard, path: str | None) -> list[dict[str, Any]]:
     """Describe the newest versions of one file, or of all."""
     with os_errors(path or ""):
         found = Versions(guard).find(guard.resolve(path) if path else None)
+    # The versions of a deleted file come back with it.
+    found = [one for one in found if not guard.is_closed(one.real)]
     return [
         {
             "id": version.copy.name,

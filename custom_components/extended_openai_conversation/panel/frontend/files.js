@@ -1,6 +1,7 @@
 // The card with a folder's files, or with what a search found.
 
 import { actionsFor, makeFolder } from "./actions.js";
+import { showDeleted } from "./deleted.js";
 import { menu } from "./dialogs.js";
 import { button, filePicker, fill, h, icon, iconButton, problem } from "./dom.js";
 import { count, folderOf, isFolder, isPrivate, nameOf, placeOf, size } from "./format.js";
@@ -50,6 +51,9 @@ export class Files {
           iconButton("history", "Earlier versions of all files", () =>
             restore(page).catch((error) => this.body.prepend(problem(error))),
           ),
+          iconButton("trash", "Deleted files", () =>
+            showDeleted(page).catch((error) => this.body.prepend(problem(error))),
+          ),
           button("plain", () => makeFolder(page, this.folder), icon("plus"), "New folder"),
           button("filled", () => picker.click(), icon("upload"), "Upload"),
         ),
@@ -94,7 +98,8 @@ export class Files {
     );
     this.#statusViews.clear();
     this.#showFolder();
-    fill(this.body, failure ? problem(failure) : this.#content(listing, found));
+    const note = listing?.note && h("p.note", {}, listing.note);
+    fill(this.body, note, failure ? problem(failure) : this.#content(listing, found));
     fill(this.pager, listing && this.#pages(listing, offset));
     if (listing) this.#showStatuses(listing);
     if (hadFocus) this.body.focus({ preventScroll: true });
@@ -111,7 +116,9 @@ export class Files {
     const names = this.folder.split("/").slice(0, -1);
     const crumb = (name, depth) => {
       const folder = names.slice(0, depth).map((one) => `${one}/`).join("");
-      return [depth && icon("next"), button("crumb", () => this.page.go(folder), name)];
+      const link = button("crumb", () => this.page.go(folder), name);
+      link.dataset.folder = folder;
+      return [depth && icon("next"), link];
     };
     fill(this.crumbs, ["Workspace", ...names].flatMap(crumb));
     fill(
@@ -145,7 +152,8 @@ export class Files {
       h("span.name", {}, h("bdi", {}, hit.path), h("span.badge", {}, placeOf(hit))),
       h("span.passage", { dir: "auto" }, hit.text),
     );
-    return h("li", {}, button("row", () => preview(this.page, hit), icon("file"), text));
+    const row = button("row", () => preview(this.page, hit), icon("file"), text);
+    return h("li", { "data-folder": folderOf(hit.path) }, row);
   }
 
   #row(entry, withFolder) {
@@ -175,7 +183,9 @@ export class Files {
       { "aria-haspopup": "menu" },
     );
     const text = h("span.text", {}, name, details);
-    return h("li", {}, button("row", open, icon(symbol), text, state), more);
+    const place = { "data-folder": isFolder(path) ? path : folderOf(path) };
+    const takesDrops = isFolder(path) || withFolder;
+    return h("li", takesDrops ? place : {}, button("row", open, icon(symbol), text, state), more);
   }
 
   #pages({ entries, total, next_offset: next }, offset) {

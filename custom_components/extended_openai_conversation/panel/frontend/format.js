@@ -14,3 +14,6 @@ export function size(bytes) {
   const number = (bytes / 1000 ** power).toLocaleString([], { maximumFractionDigits: 1 });
   return `${number} ${["B", "kB", "MB", "GB"][power]}`;
 }
+
+export const time = (iso, hass) =>
+  new Date(iso).toLocaleString(hass.locale?.language, { dateStyle: "medium", timeStyle: "medium" });

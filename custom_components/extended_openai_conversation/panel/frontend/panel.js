@@ -72,15 +72,17 @@ class AssistantFilesPanel extends HTMLElement {
     this.files.open(folder.replace(/([^/])$/, "$1/"));
   }
 
-  /** A file dropped on the agent's card is attached. Anywhere else it is uploaded. */
+  /** A file dropped on the agent's card is attached. Else it goes in the folder it lands on. */
   #acceptDrops(layout) {
-    const cards = [this.files.element, this.ask.element];
-    const cardOf = (event) => event.target.closest(".ask") ?? this.files.element;
-    const mark = (card) => cards.forEach((one) => one.classList.toggle("dropping", one === card));
+    const targetOf = (event) => event.target.closest(".ask, [data-folder]") ?? this.files.element;
+    const mark = (target) => {
+      layout.querySelector(".dropping")?.classList.remove("dropping");
+      target?.classList.add("dropping");
+    };
     layout.ondragover = (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
-      mark(cardOf(event));
+      mark(targetOf(event));
     };
     layout.ondragleave = () => mark();
     layout.ondrop = async (event) => {
@@ -88,8 +90,10 @@ class AssistantFilesPanel extends HTMLElement {
       if (!file) return;
       event.preventDefault();
       mark();
-      if (cardOf(event) === this.ask.element) this.ask.attach({ file });
-      else this.uploads.add(this.files.folder, await dropped(event.dataTransfer));
+      const target = targetOf(event);
+      const { folder = this.files.folder } = target.dataset;
+      if (target === this.ask.element) this.ask.attach({ file });
+      else this.uploads.add(folder, await dropped(event.dataTransfer));
     };
   }
 }

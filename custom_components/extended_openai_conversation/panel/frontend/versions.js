@@ -2,16 +2,13 @@
 
 import { confirm } from "./dialogs.js";
 import { h } from "./dom.js";
-import { size } from "./format.js";
+import { size, time } from "./format.js";
 
 /** Offer the versions of one file or, without a path, of every file. */
 export async function restore(page, path) {
   const { versions } = await page.api.call("versions", path ? { path } : {});
   const row = (version, index) => {
-    const saved = new Date(version.saved).toLocaleString(page.api.hass.locale?.language, {
-      dateStyle: "medium",
-      timeStyle: "medium",
-    });
+    const saved = time(version.saved, page.api.hass);
     return h(
       "label.version",
       {},
