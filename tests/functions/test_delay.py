@@ -136,6 +136,20 @@ async def test_failure_reaches_the_user(hass, agent, calls, wait, notices, gone)
     assert {"entity": "light.hall"}.get(gone, gone) in notice
 
 
+async def test_notification_tells_nothing_that_is_for_administrators(
+    make_agent, wait, notices, caplog
+):
+    edit = {"type": "edit_file", "path": "{{ file }}", "old_text": "a", "new_text": "b"}
+    keys = {"file": STRING, "delay": {"type": "object"}}
+    agent = await make_agent(function("edit", edit, keys))
+    await agent.call("edit", {"file": "private/Biopsy.txt", "delay": {"minutes": 5}})
+    await wait(minutes=6)
+    [notice] = notices
+    assert "only in the log" in notice
+    assert "Biopsy" not in notice
+    assert "edit failed: File not found: private/Biopsy.txt" in caplog.text
+
+
 async def test_function_that_uses_the_argument_itself_runs_at_once(make_agent):
     agent = await make_agent(
         function("own", template("{{ delay }}"), {"delay": {"type": "integer"}})

@@ -13,10 +13,11 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.start import async_at_started
 from homeassistant.helpers.storage import Store
+from homeassistant.helpers.translation import async_get_exception_message
 from homeassistant.util import dt as dt_util
 from homeassistant.util.ulid import ulid_now
 
-from ..const import DOMAIN
+from ..const import DOMAIN, LOGGER
 from ..files import Caller
 from .values import FunctionError
 
@@ -176,6 +177,12 @@ class Delayed:
                 hass, Context(user_id), agent_id=job["agent_id"]
             )
             problem = _problem(await run(caller, job["arguments"]))
+            if problem and caller.is_admin:
+                # Every user sees a notification, and this may name a private file.
+                LOGGER.warning(
+                    "The delayed call of %s failed: %s", job["name"], problem
+                )
+                problem = async_get_exception_message(DOMAIN, "reason_in_log")
         if problem:
             # Indented lines are shown as they are, not as Markdown.
             lines = "\n".join(
