@@ -174,7 +174,7 @@ async def test_guests_learn_nothing_of_private_files(agent, workspace, by):
     write(workspace / "zoo.txt", "A walrus and many other words")
     write(workspace / "secrets.yaml", "walrus")
     write(workspace / ".hidden/a.txt", "walrus")
-    assert len(await paths(agent, "walrus")) == 5
+    assert len(await paths(agent, "walrus")) == 9
     file_id = (await ids(agent))["private/will 0.txt"]
 
     assert await paths(agent, "walrus", by=by) == ["zoo.txt"]

@@ -169,7 +169,7 @@ async def test_index_is_not_closed_during_a_write(
     assert overlaps == [False]
 
 
-@pytest.mark.parametrize("step", ["_prepare", "search"])
+@pytest.mark.parametrize("step", ["_prepare", "snapshot"])
 async def test_disk_trouble_does_not_cost_the_index(
     agent, workspace, monkeypatch, caplog, step
 ):

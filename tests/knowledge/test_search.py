@@ -19,6 +19,9 @@ from custom_components.extended_openai_conversation.knowledge.index.records impo
     Record,
 )
 from custom_components.extended_openai_conversation.knowledge.library import Library
+from custom_components.extended_openai_conversation.knowledge.search.lookup import (
+    Lookup,
+)
 from tests.common import Caller, write
 from tests.documents.pdfs import encrypted_pdf, text_pdf
 
@@ -235,7 +238,9 @@ def test_a_file_that_is_given_up_changes_nothing(tmp_path):
         return Text(Lines(file, scan(file)))
 
     def stopped():
-        seen.append([hit.text for hit in index.search("walrus pelican", None)])
+        with index.snapshot() as (db, catalogue):
+            lookup = Lookup(db, catalogue, catalogue.among(None, ()), "walrus pelican")
+            seen.append([hit.text for hit in lookup.search().hits])
         return len(seen) == 3
 
     index, seen = Index(str(tmp_path / "index")), []

@@ -54,11 +54,15 @@ class SearchFilesTool(Builtin):
     read_only = True
     description = (
         "Search the household's manuals, notes and bills. "
-        "A result's line is the offset to read on from."
+        "A result's line is read_file's offset to read on from."
     )
     properties = {
-        "query": text("A question or keywords, in the files' language"),
+        "query": text(
+            "Keywords and codes, with synonyms, in every language of the files. "
+            "A word that matches nothing does no harm"
+        ),
         "path": text("Only this folder, file, attachment or URL"),
+        "offset": {"type": "integer", "description": "A result's next_offset"},
     }
     required = ("query",)
 

@@ -1,43 +1,25 @@
 """The search index: an SQLite database that can always be built again."""
 
-from collections.abc import Callable, Iterable, Iterator, Set as AbstractSet
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import batched, islice
-import json
 import os
 import sqlite3
 import threading
 import zlib
 
-from lru import LRU
-
 from ...files.read.texts import Text
-from ..search.lookup import PLACE_BITS, Lookup
-from ..search.ranking import Question
-from .passages import passages
-from .records import Hit, Record
-from .terms import fold, index_terms
+from . import tables
+from .catalogue import Catalogue
+from .genres import Genre, genre_of
+from .passages import Passage, passages
+from .records import Record
 
-# To be raised with any change to the tables, the terms or the passages.
-_FORMAT = 1
-_BATCH = 16
 _MAX_IDLE_READERS = 2
-_MAX_COMMON_TERMS = 10_000
-# These hold only which rows have a term, which takes about a byte for each.
-_TERMS = """fts5(terms, content='', contentless_delete=1, detail=none,
-    tokenize="ascii tokenchars '_'")"""
-_SCHEMA = f"""
+_CREATE = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 BEGIN;
-CREATE TABLE files (id INTEGER PRIMARY KEY, path BLOB NOT NULL, version TEXT NOT NULL,
-    pages INTEGER, problem TEXT, passages INTEGER NOT NULL);
-CREATE TABLE passages (id INTEGER PRIMARY KEY, page INTEGER, line INTEGER NOT NULL,
-    text BLOB NOT NULL);
-CREATE VIRTUAL TABLE name_terms USING {_TERMS};
-CREATE VIRTUAL TABLE passage_terms USING {_TERMS};
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab(passage_terms, row);
-PRAGMA user_version = {_FORMAT};
+{tables.SCHEMA}
 COMMIT;
 """
 # A power cut may lose the last few files, which are then indexed again.
@@ -65,8 +47,8 @@ class Index:
         self._path = path
         self._lock = threading.Lock()
         self._idle: list[sqlite3.Connection] = []
-        self._common: LRU[str, int] = LRU(_MAX_COMMON_TERMS)
-        """How many passages hold a common term, since the last change."""
+        self._catalogue: tuple[int, Catalogue] | None = None
+        """The last one that was read, and the count of changes that it is of."""
         self._closed = False
         self._writer = self._connect()
         try:
@@ -97,71 +79,57 @@ class Index:
     def records(self) -> list[Record]:
         """Return every file that is indexed."""
         with self._reading() as db:
-            return [
-                Record(
-                    file_id=file_id,
-                    path=os.fsdecode(path),
-                    version=version,
-                    pages=pages,
-                    problem=problem and json.loads(problem),
-                )
-                for file_id, path, version, pages, problem in db.execute(
-                    "SELECT id, path, version, pages, problem FROM files"
-                )
-            ]
+            return tables.read_records(db)
 
     def put(
         self, record: Record, text: Text | None, stopped: Callable[[], bool]
     ) -> None:
         """Replace a file as a whole, or once stopped not at all."""
-        first = record.file_id << PLACE_BITS
-        found = islice(passages(text) if text else (), 1 << PLACE_BITS)
-        count = 0
-        with suppress(_StoppedError), self._writer as db:
-            self._remove(record.file_id)
-            for batch in batched(enumerate(found, first), _BATCH, strict=False):
-                if stopped():
-                    raise _StoppedError
-                for row, (page, line, body, _) in batch:
-                    db.execute(
-                        "INSERT INTO passages VALUES (?, ?, ?, ?)",
-                        (row, page, line, zlib.compress(body.encode())),
-                    )
-                    db.execute(
-                        "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)",
-                        (row, index_terms(fold(body))),
-                    )
-                count += len(batch)
-            if stopped():
-                raise _StoppedError
-            self._describe(record, count)
-        self._common.clear()
+        genre = genre_of(text) if text else Genre.PROSE
+        found = passages(text, genre) if text else ()
+        with self._writing() as db:
+            tables.write_file(db, record, genre, _until(stopped, found))
+
+    def append(self, record: Record, text: Text, stopped: Callable[[], bool]) -> None:
+        """Take in the new end of a plain text that has only grown since it was put."""
+        genre = genre_of(text)
+        old_genre, count, _ = tables.stored_as(self._writer, record.file_id) or (
+            0,
+            0,
+            0,
+        )
+        if not count or genre != old_genre:
+            self.put(record, text, stopped)
+            return
+        with self._writing() as db:
+            # The last passage may have been short, or have ended within a line.
+            row = (record.file_id << tables.PLACE_BITS) + count - 1
+            with _noticing_damage():
+                last = tables.read_passages(db, [row])[row]
+            found = passages(text, genre, last.start, last.section)
+            tables.write_file(db, record, genre, _until(stopped, found), count - 1)
 
     def rename(self, record: Record) -> None:
-        """Give a file a new path and version, and keep its passages."""
-        with self._writer as db:
-            for (count,) in db.execute(
-                "SELECT passages FROM files WHERE id = ?", (record.file_id,)
-            ).fetchall():
-                self._describe(record, count)
+        """Give a file another record, and keep its passages."""
+        with self._writing() as db:
+            tables.rename_file(db, record)
 
     def remove(self, file_ids: Iterable[int]) -> None:
         """Forget files, and give their room back."""
-        with self._writer:
+        with self._writing() as db:
             for file_id in file_ids:
-                self._remove(file_id)
-        self._common.clear()
+                tables.remove_file(db, file_id)
         self._writer.executescript("PRAGMA incremental_vacuum")
 
-    def search(
-        self,
-        query: str,
-        allowed: AbstractSet[int] | None,
-        denied: AbstractSet[int] = frozenset(),
-    ) -> list[Hit]:
-        """Return the best passages of the allowed files, or with None of all."""
+    @contextmanager
+    def snapshot(self) -> Iterator[tuple[sqlite3.Connection, Catalogue]]:
+        """Lend a connection that sees one state of the index, and its catalogue."""
         with self._reading() as db:
-            return Lookup(db, self._common, allowed, denied).search(Question(query))
+            [(changes,)] = db.execute("SELECT changes FROM counters")
+            known = self._catalogue
+            if known is None or known[0] != changes:
+                known = self._catalogue = changes, Catalogue(db)
+            yield db, known[1]
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(self._path, check_same_thread=False)
@@ -170,8 +138,8 @@ class Index:
         db = self._writer
         db.executescript(_WRITING)
         if not db.execute("SELECT 1 FROM sqlite_schema").fetchall():
-            db.executescript(_SCHEMA)
-        if db.execute("PRAGMA user_version").fetchall() != [(_FORMAT,)]:
+            db.executescript(_CREATE)
+        if db.execute("PRAGMA user_version").fetchall() != [(tables.FORMAT,)]:
             raise sqlite3.DatabaseError("The index has another format")
 
     @contextmanager
@@ -182,12 +150,9 @@ class Index:
                 raise sqlite3.ProgrammingError("The index is closed")
             db = self._idle.pop() if self._idle else self._connect()
         try:
-            with db:
+            with _noticing_damage(), db:
                 db.execute("BEGIN")
                 yield db
-        except (zlib.error, ValueError, TypeError) as err:
-            # SQLite does not notice damage inside a value.
-            raise sqlite3.DatabaseError("The index is damaged") from err
         finally:
             with self._lock:
                 if self._closed or len(self._idle) >= _MAX_IDLE_READERS:
@@ -195,28 +160,26 @@ class Index:
                 else:
                     self._idle.append(db)
 
-    def _describe(self, record: Record, count: int) -> None:
-        # A name need not be valid Unicode, and a problem may quote the name.
-        path = os.fsencode(record.path)
-        problem = record.problem and json.dumps(record.problem)
-        self._writer.execute(
-            "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)",
-            (record.file_id, path, record.version, record.pages, problem, count),
-        )
-        self._writer.execute(
-            "REPLACE INTO name_terms (rowid, terms) VALUES (?, ?)",
-            (record.file_id, index_terms(fold(record.path))),
-        )
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with suppress(_StoppedError), self._writer as db:
+            yield db
+            tables.finish_change(db)
 
-    def _remove(self, file_id: int) -> None:
-        db = self._writer
-        if not db.execute("DELETE FROM files WHERE id = ?", (file_id,)).rowcount:
-            return
-        rows = (file_id << PLACE_BITS, (file_id + 1 << PLACE_BITS) - 1)
-        db.execute("DELETE FROM name_terms WHERE rowid = ?", (file_id,))
-        db.execute(
-            "DELETE FROM passage_terms WHERE rowid IN"
-            " (SELECT id FROM passages WHERE id BETWEEN ? AND ?)",
-            rows,
-        )
-        db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", rows)
+
+@contextmanager
+def _noticing_damage() -> Iterator[None]:
+    """Raise for damage inside a value, which SQLite does not notice."""
+    try:
+        yield
+    except (zlib.error, ValueError, TypeError, LookupError) as err:
+        raise sqlite3.DatabaseError("The index is damaged") from err
+
+
+def _until(stopped: Callable[[], bool], found: Iterable[Passage]) -> Iterator[Passage]:
+    for passage in found:
+        if stopped():
+            raise _StoppedError
+        yield passage
+    if stopped():
+        raise _StoppedError

@@ -1,4 +1,4 @@
-"""Cut a text of any size into passages that overlap and stay within a page."""
+"""Cut a text of any size into passages, each within one section, sheet or page."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,27 +8,45 @@ from typing import NamedTuple
 
 from ...documents.model import Section
 from ...files.guard.forbidden import holds_private_key
-from ...files.read.notes import TABLE_SUFFIXES, csv_header, section_at
+from ...files.read.notes import csv_header, section_at
 from ...files.read.texts import Text
+from .genres import Genre
+from .headings import Headings, may_have_headings
 
-PASSAGE_CHARS = 900
-_MIN_CHARS = 650
-_MIN_OVERLAP, _MAX_OVERLAP = 120, 300
+PASSAGE_CHARS = 800
 _MAX_HEADER_CHARS = 300
+_MAX_TITLE_CHARS = 100
 # Enough to recognise a key that begins at the very end of a passage.
-_WINDOW_CHARS = PASSAGE_CHARS + 200
-# Where to cut, best first: after a paragraph, a line, a sentence, a word.
-_BREAKS = tuple(
-    re.compile(f".*(?:{pattern})", re.DOTALL)
-    for pattern in (
-        r"\n\n",
-        r"\n",
-        r"[.!?\u061f\u0964] |[\u3002\uff01\uff1f]",
-        r"[\s,\u3001\uff0c]",
-    )
+_KEY_CHARS = 200
+# Enough to see whether a section ends soon, so that its last passage is no stub.
+_WINDOW_CHARS = 2 * PASSAGE_CHARS + _KEY_CHARS
+_AFTER_LINE, _AFTER_WORD = r"\n", r"[\s,\u3001\uff0c]"
+# Where to cut, best first.
+_ROW_BREAKS = tuple(re.compile(f"(?s:.*){end}") for end in (_AFTER_LINE, _AFTER_WORD))
+_PROSE_BREAKS = (
+    re.compile(r"(?s:.*)\n\n"),
+    re.compile(r"(?s:.*)[.!?|\u061f\u0964\u3002\uff01\uff1f]\n"),
+    re.compile(r"(?s:.*)(?:[.!?\u061f\u0964] |[\u3002\uff01\uff1f])(?!.*\|)"),
+    *_ROW_BREAKS,
 )
-_PAGE_MARK = re.compile(r"--- \w+ \d+ ---(?:\n|$)")
+_LEAD_IN = re.compile(r"(?:--- \w+ \d+ ---(?:\n|$))?(?:\s*\n)?")
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}|PRIVATE KEY")
+
+
+class Position(NamedTuple):
+    """A place in a text, counted from 1."""
+
+    line: int = 1
+    column: int = 1
+
+    def after(self, text: str) -> Position:
+        """Return the place where a text that starts here ends."""
+        if ends := text.count("\n"):
+            return Position(self.line + ends, len(text) - text.rfind("\n"))
+        return Position(self.line, self.column + len(text))
+
+
+_START = Position()
 
 
 class Passage(NamedTuple):
@@ -36,62 +54,113 @@ class Passage(NamedTuple):
 
     page: int | None
     line: int
+    column: int
+    section: str | None
+    """The heading or the name of the sheet."""
+    header: str | None
+    """The header of the table that it starts within."""
     text: str
-    offset: int
-    """About how many characters were passed to get here."""
+
+    @property
+    def start(self) -> Position:
+        """Return where it starts."""
+        return Position(self.line, self.column)
+
+    @property
+    def with_section(self) -> str:
+        """Return the text, led by its heading unless it starts with that anyway."""
+        if self.section and self.section not in self.text[: 2 * _MAX_TITLE_CHARS]:
+            return f"{self.section}\n{self.text}"
+        return self.text
 
 
-def passages(text: Text, line: int = 1, column: int = 1) -> Iterator[Passage]:
-    """Yield the passages from a position on, without those of a private key."""
+def passages(
+    text: Text, genre: Genre, start: Position = _START, title: str | None = None
+) -> Iterator[Passage]:
+    """Yield the passages from a place under some heading, without any private key."""
     sections = text.extraction.sections
     first_row = None
-    if not sections and text.lines.file.name.lower().endswith(TABLE_SUFFIXES):
+    if genre is Genre.TABLE and not sections:
         first_row = csv_header(text, text.lines.index.total_lines + 1)
     in_key = False
-    for offset, start, body, window in _cut(text, line, column):
-        in_key = holds_private_key(window) or (in_key and bool(_KEY_BODY.search(body)))
-        section = section_at(sections, start)
-        mark = _PAGE_MARK.match(body) if section.page else None
-        shown = body[mark.end() if mark else 0 :].lstrip()
-        if in_key or not shown:
+    for at, heading, body, following in _cut(text, genre, start):
+        title = heading or title
+        in_key = holds_private_key(body + following) or (
+            in_key and bool(_KEY_BODY.search(body))
+        )
+        section = section_at(sections, at.line)
+        lead_in = _LEAD_IN.match(body)
+        assert lead_in
+        shown = body[lead_in.end() :]
+        if in_key or not shown.strip():
             continue
-        first = start + body.count("\n", 0, len(body) - len(shown))
         header = (section.header or first_row or "")[:_MAX_HEADER_CHARS]
-        if header not in shown:
-            shown = f"{header}\n{shown}"
-        yield Passage(section.page, first, shown.rstrip(), offset)
+        yield Passage(
+            section.page,
+            *at.after(lead_in[0]),
+            (section.title or title or "")[:_MAX_TITLE_CHARS] or None,
+            None if header in shown else header,
+            shown,
+        )
 
 
-def _cut(text: Text, line: int, column: int) -> Iterator[tuple[int, int, str, str]]:
-    """Yield each stretch's offset, first line and text, and that with what follows."""
-    page_starts = [
+def _cut(
+    text: Text, genre: Genre, here: Position
+) -> Iterator[tuple[Position, str | None, str, str]]:
+    """Yield each stretch's start, the heading that opens it, its text, and the next."""
+    sections, name = text.extraction.sections, text.lines.file.name
+    starts = [
         section.line
-        for before, section in pairwise([Section(1), *text.extraction.sections])
-        if section.page != before.page
+        for before, section in pairwise([Section(1), *sections])
+        if (section.page, section.title) != (before.page, before.title)
     ]
-    pieces = text.lines.text_from(line, column)
-    buffer, at, offset = "", 0, 0
+    is_prose = genre is Genre.PROSE
+    headings = None
+    if is_prose and not starts and may_have_headings(name):
+        headings = Headings(name)
+    pieces = text.lines.text_from(*here)
+    buffer, at = "", 0
     while True:
         while len(buffer) - at < _WINDOW_CHARS and (piece := next(pieces, "")):
-            buffer, at = buffer[at:] + piece, 0
+            # Two characters tell whether a line, or a paragraph, starts here.
+            buffer, at = buffer[max(at - 2, 0) :] + piece, min(at, 2)
         if not (window := buffer[at : at + _WINDOW_CHARS]):
             return
-        end = len(window)
-        if (upcoming := bisect_right(page_starts, line)) < len(page_starts):
-            lines_left = page_starts[upcoming] - line
+        title, end = None, len(window)
+        if headings:
+            title, end = _own_section(headings, buffer, at, at + end)
+        elif (upcoming := bisect_right(starts, here.line)) < len(starts):
+            lines_left = starts[upcoming] - here.line
             if window.count("\n") >= lines_left:
                 end -= len(window.split("\n", lines_left)[-1])
-        step = end
         if end > PASSAGE_CHARS:
-            end = _last_break(window, _MIN_CHARS, PASSAGE_CHARS)
-            step = _last_break(window, end - _MAX_OVERLAP, end - _MIN_OVERLAP)
-        yield offset, line, window[:end], window
-        line += window.count("\n", 0, step)
-        at, offset = at + step, offset + step
+            end = _best_break(window, end, _PROSE_BREAKS if is_prose else _ROW_BREAKS)
+        body = window[:end]
+        yield here, title, body, window[end : end + _KEY_CHARS]
+        if headings:
+            headings.passed(body)
+        here, at = here.after(body), at + end
 
 
-def _last_break(text: str, start: int, end: int) -> int:
-    for pattern in _BREAKS:
-        if match := pattern.match(text, start, end):
+def _own_section(
+    headings: Headings, text: str, start: int, end: int
+) -> tuple[str | None, int]:
+    """Return the heading at the start, if any, and the distance to the next one.
+
+    A heading with nothing below it but another heading goes with that one.
+    """
+    title, body = None, start
+    for first, last, found in headings.find(text, start, end):
+        if text[body:first].strip() or last - start > PASSAGE_CHARS // 2:
+            return title, first - start
+        title, body = found, last
+    return title, end - start
+
+
+def _best_break(window: str, left: int, breaks: tuple[re.Pattern[str], ...]) -> int:
+    """Return where to end a passage, when its section has so many characters left."""
+    last = min(PASSAGE_CHARS, left - PASSAGE_CHARS // 4)
+    for pattern in breaks:
+        if match := pattern.match(window, last // 2, last):
             return match.end()
-    return end
+    return last

@@ -1,4 +1,4 @@
-"""What the index holds about files and gives back for a question."""
+"""What the index holds about a file."""
 
 from dataclasses import dataclass
 
@@ -10,16 +10,15 @@ class Record:
     file_id: int
     path: str
     version: str
+    modified: float = 0
+    """The time of the last change."""
     pages: int | None = None
     problem: str | None = None
     """Why the file has no passages, in words for its owner."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Hit:
-    """A passage that may answer a question."""
-
-    file_id: int
-    page: int | None
-    line: int
-    text: str
+    title: str | None = None
+    date: str | None = None
+    """The document's own day, as ISO."""
+    language: str | None = None
+    digest: str = ""
+    members: tuple[tuple[str, int], ...] = ()
+    """The names and sizes of the files inside it."""

@@ -1,30 +1,30 @@
 """Turn text in any language into the terms by which it is found.
 
-A text is folded into `_its_words_`, and every term is a substring of that: a word,
-a few characters of one, or a code. Parts of words are what match inflected and
-compound words, and scripts without spaces, with no knowledge of the language.
+A term is a word, a number, or a code such as `e24`. A word with accents is a term
+both with and without them. Scripts without spaces give runs of a few characters.
 """
 
+from collections.abc import Callable
+from enum import Enum, auto
 from functools import lru_cache
 import re
 import unicodedata
 
-# A character is a syllable or a word.
+MAX_WORD_CHARS = 40
+
 _DENSE = "\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
-# Thai, Lao, Myanmar and Khmer put no space between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-# Hebrew and Arabic leave vowels out, and the scripts of India leave most out.
-_COMPACT = "\u0590-\u0dff"
 _WORD = re.compile(f"[^ 0-9{_DENSE}{_UNSPACED}]+|[0-9]+|[{_DENSE}]+|[{_UNSPACED}]+")
-_SCRIPT = re.compile(f"([{_DENSE}])|([{_UNSPACED}])|([{_COMPACT}])|([0-9])|")
-_CODE = re.compile(r"_(?=([^_0-9]{1,3}_[0-9]{1,8}_|[0-9]{1,8}_[^_]{1,3}_))")
-_HYPHENATED = re.compile(r"\b([^\W\d]++)-\n?(?=([^\W\d]+))")
-# What writers leave out at will: accents, vowel points, the nukta, joiners.
-_OPTIONAL = re.compile(
-    "[\u00ad\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"
-    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u093c\u09bc\u0a3c"
+_SCRIPT = re.compile(f"([{_DENSE}])|([{_UNSPACED}])|([0-9])|")
+_HYPHENATED = re.compile(r"\b([^\W\d]++)[-\u2010\u2011]\s*+(?=([^\W\d]+))")
+# What tells no words apart: vowel points, joiners, the dot of a Turkish capital I.
+_IGNORED = re.compile(
+    "[\u00ad\u0307\u0483-\u0489\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"
     "\u200b-\u200f\u2060\ufe00-\ufe0f]"
 )
+# What tells words apart, but is often left out: accents, tones, the hamza, the nukta.
+_MARKS = re.compile("[\u0300-\u036f\u0653-\u0655\u093c\u09bc\u0a3c]")
 # Letters that are typed for each other, and that Unicode does not relate.
 _VARIANTS = str.maketrans(
     {
@@ -43,85 +43,120 @@ _VARIANTS = str.maketrans(
         "\N{DEVANAGARI SIGN CANDRABINDU}": "\N{DEVANAGARI SIGN ANUSVARA}",
     }
 )
-_MAX_WORD_CHARS = 32
+_MAX_CODE_LETTERS, _MAX_CODE_DIGITS = 3, 8
 _MAX_KNOWN_CHARACTERS = 20_000
 
+type Terms = tuple[str, ...]
+"""The terms that stand at one place in a text."""
 
-class _Folding(dict[int, str | None]):
+
+class Script(Enum):
+    """How a run of characters is made into terms."""
+
+    SPACED = auto()
+    NUMBER = auto()
+    DENSE = auto()
+    """Chinese, Japanese and Korean, where a character is a syllable or a word."""
+    UNSPACED = auto()
+    """Thai, Lao, Myanmar and Khmer, which put no space between words."""
+
+
+class _Table(dict[int, str]):
     """A table for str.translate that is filled as characters turn up."""
 
-    def __init__(self, gap: str) -> None:
-        self._gap = gap
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
 
-    def __missing__(self, code: int) -> str | None:
-        plain = _OPTIONAL.sub("", unicodedata.normalize("NFD", chr(code).casefold()))
-        folded = "".join(
-            str(unicodedata.decimal(char, char))
-            if unicodedata.category(char)[0] in "LMN"
-            else self._gap
-            for char in unicodedata.normalize("NFC", plain).translate(_VARIANTS)
-        )
+    def __missing__(self, code: int) -> str:
+        converted = self._convert(chr(code))
         if len(self) < _MAX_KNOWN_CHARACTERS:
-            self[code] = folded or None
-        return folded or None
+            self[code] = converted
+        return converted
 
 
-_SPACED, _SQUEEZED = _Folding(" "), _Folding("")
+def _lower(character: str) -> str:
+    """Return a letter in lower case, a digit in ASCII, and anything else as a space."""
+    kept = unicodedata.normalize("NFC", _IGNORED.sub("", character.casefold()))
+    return "".join(
+        str(unicodedata.decimal(one, one))
+        if unicodedata.category(one)[0] in "LMN"
+        else " "
+        for one in kept
+    )
 
 
-def _words(text: str) -> list[str]:
-    """Return words and numbers without case or accents. `E24` is two of them."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).translate(_SPACED))
+def _unmarked(character: str) -> str:
+    bare = _MARKS.sub("", unicodedata.normalize("NFD", character))
+    return unicodedata.normalize("NFC", bare).translate(_VARIANTS)
+
+
+_LOWER, _UNMARKED = _Table(_lower), _Table(_unmarked)
+_SQUEEZED = _Table(lambda character: plain(_lower(character)).replace(" ", ""))
+
+
+def words(text: str) -> list[str]:
+    """Return the words and numbers in lower case. `E24` is two of them."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).translate(_LOWER))
+
+
+def plain(word: str) -> str:
+    """Return a word without its accents."""
+    return word.translate(_UNMARKED)
 
 
 def squeeze(text: str) -> str:
-    """Return the words of a text with nothing between them, which is much quicker."""
+    """Return the plain words of a text with nothing between them, which is quick."""
     return unicodedata.normalize("NFKC", text).translate(_SQUEEZED)
 
 
-def fold(text: str) -> str:
-    """Return `_its_words_`, followed by the hyphenated ones written as one."""
-    if "-" in text:
+def script_of(word: str) -> Script:
+    """Return the script of one of the `words`."""
+    match = _SCRIPT.match(word)
+    assert match
+    scripts = (Script.SPACED, Script.DENSE, Script.UNSPACED, Script.NUMBER)
+    return scripts[match.lastindex or 0]
+
+
+def code_of(first: str, second: str) -> str | None:
+    """Return the term for a number with a few letters beside it, such as `e24`."""
+    letters, number = (second, first) if first.isdigit() else (first, second)
+    is_code = (
+        len(letters) <= _MAX_CODE_LETTERS
+        and len(number) <= _MAX_CODE_DIGITS
+        and number.isdigit()
+        and script_of(letters) is Script.SPACED
+    )
+    return plain(first + second) if is_code else None
+
+
+def word_terms(word: str) -> tuple[Terms, ...]:
+    """Return the terms at each place of a word, or of a run of words without spaces."""
+    script = script_of(word)
+    if script is Script.DENSE:
+        pairs = [(word[at], word[at : at + 2]) for at in range(len(word) - 1)]
+        return (*pairs, (word[-1],))
+    if script is Script.UNSPACED:
+        return tuple((word[at : at + 3],) for at in range(max(len(word) - 2, 1)))
+    word = word[:MAX_WORD_CHARS]
+    bare = plain(word) or word
+    return ((word,) if bare == word else (bare, word),)
+
+
+_cached_terms = lru_cache(8192)(word_terms)
+
+
+def terms(text: str) -> list[Terms]:
+    """Return the terms at each place, and then the hyphenated words written as one."""
+    if "-" in text or not text.isascii():
         text = " ".join([text, *map("".join, _HYPHENATED.findall(text))])
-    return f"_{'_'.join(_words(text))}_"
-
-
-def word_terms(word: str) -> list[str]:
-    """Return the terms of one folded word, or of a run of words without spaces."""
-    script = _SCRIPT.match(word)
-    assert script
-    dense, unspaced, compact, number = script.groups()
-    if dense:
-        return [*word, *grams(word, 2)]
-    if unspaced:
-        return grams(word, 3) or [f"_{word}_"]
-    whole = f"_{word}_"
-    parts = [] if number else grams(whole, 3 if compact else 4)
-    return parts if len(word) > _MAX_WORD_CHARS or whole in parts else [whole, *parts]
-
-
-def codes(folded: str) -> list[str]:
-    """Return the terms for a number with its short neighbour, such as `_e_24_`."""
-    return [f"_{code}" for code in _CODE.findall(folded)]
-
-
-def index_terms(folded: str) -> str:
-    """Return all terms of a folded text, with spaces between them."""
-    terms = [
-        _listed_cached(word) if len(word) <= _MAX_WORD_CHARS else _listed(word)
-        for word in set(folded.split("_"))
-        if word
-    ]
-    return " ".join(terms + codes(folded))
-
-
-def grams(text: str, size: int) -> list[str]:
-    """Return every run of so many characters."""
-    return [text[at : at + size] for at in range(len(text) - size + 1)]
-
-
-def _listed(word: str) -> str:
-    return " ".join(word_terms(word))
-
-
-_listed_cached = lru_cache(8192)(_listed)
+    found: list[Terms] = []
+    before = "none"
+    for word in words(text):
+        if (word.isdigit() or before.isdigit()) and (code := code_of(before, word)):
+            found.append((*_cached_terms(word)[0], code))
+        else:
+            found += (_cached_terms if len(word) <= MAX_WORD_CHARS else word_terms)(
+                word
+            )
+        before = word
+    return found

@@ -12,10 +12,12 @@ from ...files.audit import audited
 from ...files.guard.paths import Guard, is_within
 from ...files.read.listing import resolve_folder
 from ..index.indexer import is_damage, stamp
-from ..index.records import Hit, Record
+from ..index.records import Record
 from ..library import Library
 from ..watch.state import version_of
+from .lookup import Found, Lookup
 from .scan import scan
+from .selection import Hit
 
 # A note that was written a moment ago is worth this wait, a shelf of manuals is not.
 _FEW_FILES = 20
@@ -25,40 +27,54 @@ type _Json = dict[str, Any]
 
 
 async def async_search(
-    library: Library, access: Access, query: str, path: str = ""
+    library: Library, access: Access, query: str, path: str = "", offset: int = 0
 ) -> Result:
     """Search all files, or one folder, file, attachment or URL."""
-    data = await _async_search(library, access, query, path)
+    with audited(library.hass, access.caller, "search", path or "."):
+        data = await _async_search(library, access, query, path, max(offset, 0))
     found = [
         Citation(hit["path"], hit["page"], hit["line"], found=True)
         for hit in data["results"]
     ]
-    return Result(data, citations=found)
+    # Whatever is beside the results is there only when it has something to say.
+    return Result(
+        {key: value for key, value in data.items() if value or key == "results"},
+        citations=found,
+    )
 
 
 async def _async_search(
-    library: Library, access: Access, query: str, path: str
+    library: Library, access: Access, query: str, path: str, offset: int
 ) -> _Json:
     indexer, allowed = library.indexer, None
-    with audited(library.hass, access.caller, "search", path or "."):
-        await library.async_refresh()
-        if (
-            path
-            and (allowed := await _async_indexed_ids(library, access, path)) is None
-        ):
-            return {"results": await _async_scan(library, access, path, query)}
-        if 0 < library.waiting <= _FEW_FILES and (task := indexer.work()):
-            await asyncio.wait([task], timeout=_WAIT_SECONDS)
-        denied = frozenset() if access.caller.is_admin else library.private_ids
-        # Counted first: a file that is finished during the search may be missed by it.
-        waiting = indexer.waiting.keys() - denied
-        try:
-            results = await _async_look_up(library, access, query, allowed, denied)
-        except sqlite3.Error:
-            results, waiting = [], indexer.waiting.keys() - denied
-    if count := len(waiting if allowed is None else waiting & allowed):
-        return {"results": results, "indexing": count}
-    return {"results": results}
+    await library.async_refresh()
+    if path and (allowed := await _async_indexed_ids(library, access, path)) is None:
+        return await _async_scan(library, access, path, query, offset)
+    if 0 < library.waiting <= _FEW_FILES and (task := indexer.work()):
+        await asyncio.wait([task], timeout=_WAIT_SECONDS)
+    denied = frozenset() if access.caller.is_admin else library.private_ids
+    denied = denied | indexer.gone
+
+    def count(file_ids: Set[int]) -> int:
+        return len((file_ids if allowed is None else file_ids & allowed) - denied)
+
+    # Counted first: a file that is finished during the search may be missed by it.
+    waiting = count(indexer.waiting.keys())
+    unread = {key for key, record in indexer.records.items() if record.problem}
+    try:
+        found = await _async_look_up(library, query, offset, allowed, denied)
+    except sqlite3.Error:
+        found, waiting = Found([]), count(indexer.waiting.keys())
+    results = await _async_results(library, access, query, found.hits)
+    files_shown = len({hit.file_id for hit in found.hits})
+    return {
+        "results": results,
+        "unmatched": results and list(found.unmatched),
+        "more": found.more,
+        "next_offset": found.more and offset + files_shown,
+        "unread": count(unread - indexer.waiting.keys()),
+        "indexing": waiting,
+    }
 
 
 async def _async_indexed_ids(
@@ -89,23 +105,23 @@ def _locate(guard: Guard, path: str) -> tuple[str, bool]:
 
 async def _async_look_up(
     library: Library,
-    access: Access,
     query: str,
+    offset: int,
     allowed: Set[int] | None,
     denied: Set[int],
-) -> list[_Json]:
+) -> Found:
     indexer = library.indexer
-    denied = denied | indexer.gone
     index = None
 
-    def look_up() -> tuple[list[Hit], set[int]]:
+    def look_up() -> Found:
         assert index is not None
-        hits = index.search(query, allowed, denied)
-        return hits, _current(access.guard, indexer.records, hits)
+        with index.snapshot() as (db, catalogue):
+            visible = catalogue.among(allowed, denied)
+            return Lookup(db, catalogue, visible, query).search(offset)
 
     try:
         index = await indexer.async_index()
-        hits, current = await library.hass.async_add_executor_job(look_up)
+        return await library.hass.async_add_executor_job(look_up)
     except (sqlite3.Error, OSError) as err:
         if index is None or not is_damage(err):
             raise FileError(
@@ -114,20 +130,29 @@ async def _async_look_up(
         await indexer.async_discard(index)
         indexer.work()
         raise
+
+
+async def _async_results(
+    library: Library, access: Access, query: str, hits: list[Hit]
+) -> list[_Json]:
+    """Word the hits. Those in a file that has changed are looked up in the file."""
+    records = library.indexer.records
+    current = await library.hass.async_add_executor_job(
+        _current, access.guard, records, hits
+    )
     results = []
     rescanned: dict[int, list[_Json]] = {}
     for hit in hits:
         if (path := library.ids.paths.get(hit.file_id)) is None:
             continue
-        if hit.file_id in current:
-            results.append(_result(library, path, hit))
+        if hit.file_id in current and (record := records.get(hit.file_id)):
+            results.append(_result(library, path, hit, record.date))
             continue
         if hit.file_id not in rescanned:
             rescanned[hit.file_id] = []
             with suppress(FileError):
-                rescanned[hit.file_id] = await _async_scan(
-                    library, access, f"./{path}", query
-                )
+                scanned = await _async_scan(library, access, f"./{path}", query)
+                rescanned[hit.file_id] = scanned["results"]
         if fresh := rescanned[hit.file_id]:
             results.append(fresh.pop(0))
     return results
@@ -146,23 +171,26 @@ def _current(guard: Guard, records: Mapping[int, Record], hits: list[Hit]) -> se
 
 
 async def _async_scan(
-    library: Library, access: Access, path: str, query: str
-) -> list[_Json]:
+    library: Library, access: Access, path: str, query: str, offset: int = 0
+) -> _Json:
     file, text = await library.files.reader.async_text(access, path)
     if text is None or text.is_scan:
         raise FileError("no_text", file.name)
-    hits = await library.hass.async_add_executor_job(scan, text, query)
+    found = await library.hass.async_add_executor_job(scan, text, query, offset)
     # A URL's name lacks its query, so it would not do for reading on.
     name = path if Source.of(path) is Source.URL else file.name
-    return [_result(library, name, hit) for hit in hits]
+    results = [_result(library, name, hit, text.extraction.date) for hit in found.hits]
+    return {"results": results, "unmatched": results and list(found.unmatched)}
 
 
-def _result(library: Library, path: str, hit: Hit) -> _Json:
+def _result(library: Library, path: str, hit: Hit, date: str | None) -> _Json:
     file_id = library.ids.by_path.get(path)
     return {
         "id": None if file_id is None else f"kb:{file_id}",
         "path": path,
+        "date": date,
         "page": hit.page,
+        "section": hit.section,
         "line": hit.line,
         "text": hit.text,
     }

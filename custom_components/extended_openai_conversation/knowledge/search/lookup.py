@@ -1,72 +1,44 @@
-"""One search in the index: SQLite finds candidates by the rarest terms alone."""
+"""One search in the index, from the question to the hits."""
 
-# The statements are put together from constants, and every value is bound.
-# ruff: noqa: S608
-
-from collections.abc import Set as AbstractSet
-import json
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+import re
 import sqlite3
-from typing import Any
-import zlib
+from typing import NamedTuple
 
-from lru import LRU
+import numpy as np
 
-from ..index.records import Hit
-from .ranking import CANDIDATES, Candidate, Question
+from ..index.catalogue import Catalogue, Integers, Mask, Scores
+from ..index.genres import Genre
+from ..index.passages import Passage
+from ..index.tables import read_passages
+from .matching import Matches
+from .question import parse
+from .ranking import Ranker
+from .selection import Candidate, Hit, choose, file_order, in_order
 
-# A passage's row is its file's id, followed by this many bits for its place there.
-PLACE_BITS = 20
-# How many occurrences of terms are added up, which bounds the time of a search.
-_POSTINGS, _POSTINGS_PER_PASSAGE = 8000, 0.25
-# A part that is at most this much more common than its word adds little to it.
-_ALIKE = 6
-# A passage that is this far behind the best will not catch up in the ranking.
-_MIN_SHARE_OF_BEST = 0.3
-# From here on a term takes long to count, and a few passages more make no difference.
-_COMMON = 200
-_NAMED_FILES = 5
-# In a large index, the time that finding takes is saved in ranking.
-_LARGE, _CANDIDATES_IF_LARGE = 10_000, 12
+# So many passages are read: the best of all, and the best of each of the best files.
+_PASSAGES_READ, _FILES_READ, _LOG_PASSAGES_READ = 48, 16, 8
+# A passage that is this far behind the best is no match.
+_MIN_SHARE_OF_BEST = 0.25
+# Nor is one that has little but what the whole file has, beside one that has more.
+_MIN_SHARE_IN_FILE = 0.2
+# An answer often runs on past the passage that has the question's words.
+_CONTINUED, _NEXT_SHARE, _PREVIOUS_SHARE = 3, 0.7, 0.5
+_MEANING_WEIGHT = 0.5
+_NEAREST, _MIN_NEARNESS = 16, 0.5
+_NO_TEXT = Passage(None, 1, 1, None, None, "")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
-_MATCHES = """json_each(:terms) AS term CROSS JOIN {table}
-    WHERE {table} MATCH '"' || term.key || '"'"""
-_IN_SCOPE = """(:allowed IS NULL OR {file} IN (SELECT value FROM json_each(:allowed)))
-    AND (:denied IS NULL OR {file} NOT IN (SELECT value FROM json_each(:denied)))"""
-_NAMES = f"""{_MATCHES.format(table="name_terms")}
-    AND {_IN_SCOPE.format(file="+name_terms.rowid")}"""
-_PASSAGES = f"""{_MATCHES.format(table="passage_terms")}
-    AND passage_terms.rowid BETWEEN :first AND :last
-    AND {_IN_SCOPE.format(file=f"passage_terms.rowid >> {PLACE_BITS}")}"""
 
-_TOTALS = f"""SELECT count(*), total(passages) FROM files
-    WHERE {_IN_SCOPE.format(file="id")}"""
-_COUNT_NAMES = f"SELECT term.key, count(*) FROM {_NAMES} GROUP BY 1"
-_COUNT_ALL = """SELECT json_group_object(term, doc) FROM vocabulary
-    WHERE term IN (SELECT key FROM json_each(:terms))"""
-_COUNT_IN_SCOPE = f"""SELECT json_group_object(wanted.key,
-    (SELECT count(*) FROM {_PASSAGES.replace(":terms", "json_object(wanted.key, 0)")}))
-    FROM json_each(:terms) AS wanted"""
-_CANDIDATES = f"""
-WITH named AS MATERIALIZED (
-    SELECT name_terms.rowid AS file, sum(term.value) AS score
-    FROM {_NAMES.replace(":terms", ":name_terms")}
-    GROUP BY 1 ORDER BY 2 DESC LIMIT 200
-), found AS (
-    SELECT passage_terms.rowid AS id, sum(term.value) AS score FROM {_PASSAGES}
-    GROUP BY 1
-), ranked AS MATERIALIZED (
-    SELECT id, found.score + ifnull(named.score, 0) AS score
-    FROM found LEFT JOIN named ON file = id >> {PLACE_BITS}
-    ORDER BY 2 DESC LIMIT CAST(:limit AS INTEGER)
-), best AS (
-    SELECT id FROM ranked
-    WHERE score >= {_MIN_SHARE_OF_BEST} * (SELECT max(score) FROM ranked)
-    UNION SELECT * FROM (
-        SELECT file << {PLACE_BITS} FROM named ORDER BY score DESC LIMIT {_NAMED_FILES})
-)
-SELECT best.id, page, ifnull(line, 1), text, ifnull(score, 0) FROM best
-    LEFT JOIN passages USING (id) LEFT JOIN named ON file = best.id >> {PLACE_BITS}
-"""
+class Found(NamedTuple):
+    """The outcome of a search."""
+
+    hits: list[Hit]
+    more: int = 0
+    """How many matching files come after those of the hits."""
+    unmatched: tuple[str, ...] = ()
 
 
 class Lookup:
@@ -75,81 +47,155 @@ class Lookup:
     def __init__(
         self,
         db: sqlite3.Connection,
-        common: LRU[str, int],
-        allowed: AbstractSet[int] | None,
-        denied: AbstractSet[int],
+        catalogue: Catalogue,
+        visible: Mask,
+        query: str,
+        similarity: Scores | None = None,
     ) -> None:
-        """Search the allowed files, or with None all, but never the denied."""
-        self._db = db
-        self._common = common
-        self._scope = {
-            "allowed": None if allowed is None else json.dumps(list(allowed)),
-            "denied": json.dumps(list(denied)) if denied else None,
-            "first": min(allowed or [0]) << PLACE_BITS,
-            "last": max(allowed or [1 << 40]) + 1 << PLACE_BITS,
-        }
+        """Take each passage's similarity in meaning, with NaN where it is unknown."""
+        self._db, self._catalogue = db, catalogue
+        self._matches = Matches(db, catalogue, visible, parse(query))
+        self._nearness = _nearness(similarity, visible[catalogue.file_of])
 
-    def search(self, question: Question) -> list[Hit]:
-        """Return the best passages."""
-        ((files, passages),) = self._rows(_TOTALS)
-        counts = self._counts(question.terms)
-        weights = question.weights(counts, int(passages))
-        name_counts = dict(self._rows(_COUNT_NAMES, terms=question.terms))
-        name_weights = question.weights(name_counts, files)
-        budget = max(_POSTINGS, _POSTINGS_PER_PASSAGE * passages)
-        rows = self._rows(
-            _CANDIDATES,
-            limit=CANDIDATES if passages < _LARGE else _CANDIDATES_IF_LARGE,
-            terms=_rarest(question, counts, weights, budget),
-            name_terms={
-                term: min(name_weights[term], weights[term]) for term in name_counts
-            },
+    def search(self, offset: int = 0) -> Found:
+        """Return the best passages, leaving out so many of the best files."""
+        matching = self._matching()
+        file_of, ids = self._catalogue.file_of, self._catalogue.ids
+        _, firsts = np.unique(file_of[matching], return_index=True)
+        best_of_files = matching[np.sort(firsts)]
+        ranked = self._ranked(
+            [*self._worth_reading(matching), *best_of_files[:_FILES_READ]]
         )
-        return question.best((_candidate(*row) for row in rows), weights)
+        files = file_order(ranked)
+        rest = best_of_files[np.isin(ids[file_of[best_of_files]], files, invert=True)]
+        total = len(files) + len(rest)
+        # These files were not read, and keep the order that the index gave them.
+        upcoming = rest[max(offset - len(files), 0) :][: _FILES_READ if offset else 0]
+        unread = self._candidates(dict.fromkeys(upcoming.tolist(), 0.0))
+        files = [*files[offset:], *(one.file_id for one in unread)]
+        wanted = [one for one in ranked if one.file_id in files]
+        hits = choose([*self._with_neighbours(wanted), *unread], files)
+        more = max(total - offset - len({hit.file_id for hit in hits}), 0)
+        return Found(hits, more, tuple(self._matches.unmatched))
 
-    def _counts(self, terms: dict[str, float]) -> dict[str, int]:
-        """Return how many passages hold each term."""
-        if self._scope["allowed"]:
-            return dict(json.loads(self._rows(_COUNT_IN_SCOPE, terms=terms)[0][0]))
-        known = {term: count for term in terms if (count := self._common.get(term))}
-        unknown = {term: terms[term] for term in terms if term not in known}
-        counts = dict(json.loads(self._rows(_COUNT_ALL, terms=unknown)[0][0]))
-        self._common.update(
-            {t: count for t, count in counts.items() if count > _COMMON}
+    def _matching(self) -> Integers:
+        """Return the passages that match, best first, and of equal ones the newest."""
+        catalogue, scores = self._catalogue, self._matches.scores()
+        scores /= scores.max(initial=0) or 1
+        is_match = scores > _MIN_SHARE_OF_BEST
+        if self._nearness is not None:
+            nearness = np.nan_to_num(self._nearness)
+            nearest = np.argsort(-nearness)[:_NEAREST]
+            is_match[nearest[nearness[nearest] > _MIN_NEARNESS]] = True
+            scores = self._with_meaning(np.arange(len(scores)), scores)
+        found = np.flatnonzero(is_match)
+        files = catalogue.file_of[found]
+        later = np.where(catalogue.is_log[files], found, 0)
+        keys = (
+            later,
+            catalogue.modified[files],
+            catalogue.days[files],
+            scores[found].round(2),
         )
-        return counts | known
+        order: Integers = np.lexsort([-key for key in keys])
+        return found[order]
 
-    def _rows(self, statement: str, **values: object) -> list[Any]:
-        encoded = {name: json.dumps(value) for name, value in values.items()}
-        return self._db.execute(statement, {**self._scope, **encoded}).fetchall()
+    def _worth_reading(self, matching: Integers) -> Integers:
+        in_log = self._catalogue.is_log[self._catalogue.file_of[matching]]
+        few_of_logs = ~in_log | (np.cumsum(in_log) <= _LOG_PASSAGES_READ)
+        return matching[few_of_logs][:_PASSAGES_READ]
+
+    def _ranked(self, numbers: Iterable[int]) -> list[Candidate]:
+        """Read passages, and return them in the order of what they hold."""
+        matches, file_of = self._matches, self._catalogue.file_of
+        candidates = self._candidates(dict.fromkeys(map(int, numbers), 0.0))
+        at = np.array([one.number for one in candidates], np.int64)
+        files = file_of[at]
+        readings = Ranker(matches.sought).read(
+            {one.number: (int(file_of[one.number]), one.passage) for one in candidates}
+        )
+        own = np.array([reading.score for reading in readings.values()])
+        scores = (own + matches.of_file[files]) * matches.favour[files]
+        scores = self._with_meaning(at, scores / (scores.max(initial=0) or 1))
+        best_in_file = np.zeros(len(self._catalogue.ids))
+        np.maximum.at(best_in_file, files, own)
+        adds = own >= _MIN_SHARE_IN_FILE * best_in_file[files]
+        if self._nearness is not None:
+            adds |= self._nearness[at] > _MIN_NEARNESS
+        for one, score in zip(candidates, scores.tolist(), strict=True):
+            one.score, one.words = score, readings[one.number].close_together
+        return in_order(one for one, keep in zip(candidates, adds, strict=True) if keep)
+
+    def _with_meaning(self, numbers: Integers, scores: Scores) -> Scores:
+        """Mix in the nearness. A passage without one, or with a code, loses nothing."""
+        if self._nearness is None:
+            return scores
+        nearness = self._nearness[numbers]
+        mixed = scores + _MEANING_WEIGHT * np.nan_to_num(nearness - scores)
+        return np.where(
+            self._matches.has_code[numbers], np.maximum(mixed, scores), mixed
+        )
+
+    def _with_neighbours(self, ranked: list[Candidate]) -> list[Candidate]:
+        """Add what stands around the best passages of prose, in the same section."""
+        catalogue = self._catalogue
+        known = {one.number: one for one in ranked}
+        for one in ranked[:_CONTINUED]:
+            file = catalogue.file_of[one.number]
+            first, size = catalogue.starts[file], catalogue.sizes[file]
+            around = {
+                number: share * one.score
+                for number, share in (
+                    (one.number + 1, _NEXT_SHARE),
+                    (one.number - 1, _PREVIOUS_SHARE),
+                )
+                if first <= number < first + size
+                and catalogue.genres[file] == Genre.PROSE
+            }
+            for other in self._candidates(around):
+                if (other.passage.page, other.passage.section) == (
+                    one.passage.page,
+                    one.passage.section,
+                ):
+                    kept = known.setdefault(other.number, other)
+                    kept.score = max(kept.score, other.score)
+        return list(known.values())
+
+    def _candidates(self, scores: dict[int, float]) -> list[Candidate]:
+        catalogue = self._catalogue
+        rows = {number: catalogue.row(number) for number in scores}
+        passages = read_passages(self._db, rows.values())
+        candidates = []
+        for number, row in rows.items():
+            file, passage = catalogue.file_of[number], passages.get(row, _NO_TEXT)
+            candidates.append(
+                Candidate(
+                    number=number,
+                    file_id=int(catalogue.ids[file]),
+                    passage=passage,
+                    score=scores[number],
+                    day=_day_in(passage.section) or int(catalogue.days[file]),
+                    in_log=number if catalogue.is_log[file] else 0,
+                    modified=float(catalogue.modified[file]),
+                )
+            )
+        return candidates
 
 
-def _rarest(
-    question: Question, counts: dict[str, int], weights: dict[str, float], budget: float
-) -> dict[str, float]:
-    """Return the terms that tell the most for their cost, with their weights."""
-    worth = {term: weights[term] for term, count in counts.items() if count}
-    if sum(counts.values()) > budget:
-        for word, *parts in question.by_word.values():
-            if word.startswith("_") and word in worth:
-                limit = _ALIKE * counts[word]
-                alike = [part for part in parts if counts.get(part, limit) < limit]
-                # The first part stays, to find the word's other forms.
-                for part in alike[1:]:
-                    worth[word] += worth.pop(part, 0)
-    chosen: dict[str, float] = {}
-    postings = 0
-    for term in sorted(worth, key=lambda term: counts[term] / worth[term]):
-        postings += counts[term]
-        if chosen and postings > budget:
-            break
-        chosen[term] = worth[term]
-    return chosen
+def _nearness(similarity: Scores | None, visible: Mask) -> Scores | None:
+    """Scale similarities, whose range differs by model, from usual (0) to best (1)."""
+    if similarity is None or not (known := visible & ~np.isnan(similarity)).any():
+        return None
+    usual, best = np.percentile(similarity[known], (50, 100))
+    scaled = (
+        (similarity - usual) / (best - usual) if best > usual else similarity >= best
+    )
+    return np.where(known, np.clip(scaled, 0, 1), np.nan)
 
 
-def _candidate(
-    row: int, page: int | None, line: int, data: bytes | None, name_score: float
-) -> Candidate:
-    text = zlib.decompress(data).decode() if data else ""
-    hit = Hit(file_id=row >> PLACE_BITS, page=page, line=line, text=text)
-    return Candidate(hit, -row, name_score)
+def _day_in(heading: str | None) -> int | None:
+    """Return the day that the heading of a diary's entry names."""
+    if match := _ISO_DAY.search(heading or ""):
+        with suppress(ValueError):
+            return date.fromisoformat(match[0]).toordinal()
+    return None

@@ -1,83 +1,65 @@
 """Search one text that is not in the index, however large it is.
 
 One quick pass notes which parts of the question each block holds. Only the most
-promising blocks are then cut into passages and ranked.
+promising blocks are then put into an index of their own, in memory.
 """
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from heapq import nlargest
-from itertools import compress, pairwise
+from itertools import pairwise
+from math import log
+import sqlite3
 from typing import NamedTuple
 
 from ...files.read.texts import Text
-from ..index.passages import PASSAGE_CHARS, Passage, passages
-from ..index.records import Hit
-from ..index.terms import fold, squeeze, word_terms
-from .ranking import CANDIDATES, Candidate, Question, rarity
+from ..index.catalogue import Catalogue
+from ..index.genres import Genre, genre_of
+from ..index.passages import Passage, Position, passages
+from ..index.records import Record
+from ..index.tables import SCHEMA, write_file
+from ..index.terms import squeeze
+from .lookup import Found, Lookup
+from .question import parse
 
 _BLOCK_CHARS = 32_768
-_BLOCKS_RANKED = 24
+_BLOCKS_INDEXED = 24
 _MAX_BLOCKS_KEPT = 2048
 _MAX_PROBES = 64
+_STEM_CHARS = 5
 # Probes reach this far back, for words that the start of a block cuts in two.
 _OVERLAP_CHARS = 100
-# Repeats of one message score a little differently, and the latest matters most.
-_LOG_LEAN = 0.3
-
-
-class _Position(NamedTuple):
-    offset: int = 0
-    line: int = 1
-    column: int = 1
-
-    def after(self, text: str) -> _Position:
-        ends = text.count("\n")
-        column = len(text) - text.rfind("\n") if ends else self.column + len(text)
-        return _Position(self.offset + len(text), self.line + ends, column)
 
 
 class _Block(NamedTuple):
-    start: int
-    end: int
-    run_up: _Position
+    start: Position
+    end: Position
+    run_up: Position
     """The block before, in which a passage or a private key may have begun."""
     probes: tuple[str, ...]
 
 
-def scan(text: Text, query: str) -> list[Hit]:
-    """Return the best passages, and of equal ones the later. This blocks."""
-    question = Question(query)
-    if not question.words:
-        return []
-    terms = list(question.terms)
-    counts: Counter[str] = Counter()
-    seen = []
-    for passage in _passages_in(text, _promising(text, _probes(question))):
-        held = bytes(map(fold(passage.text).__contains__, terms))
-        counts.update(compress(terms, held))
-        seen.append((passage, held))
-    weights = question.weights(counts, len(seen))
-    lean = _LOG_LEAN if ".log" in text.lines.file.name.lower() else 0
-    places = nlargest(
-        CANDIDATES,
-        range(len(seen)),
-        key=lambda place: (sum(compress(weights.values(), seen[place][1])), place),
-    )
-    candidates = []
-    for order, place in enumerate(sorted(places)):
-        page, line, body, _ = seen[place][0]
-        hit = Hit(file_id=0, page=page, line=line, text=body)
-        candidates.append(Candidate(hit, place, favour=1 + lean * order / len(places)))
-    return question.best(candidates, weights)
+def scan(text: Text, query: str, offset: int = 0) -> Found:
+    """Return the best passages. This blocks."""
+    if not (probes := _probes(query)):
+        return Found([])
+    genre = genre_of(text)
+    found = _passages_in(text, genre, _promising(text, probes))
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(SCHEMA)
+        write_file(db, Record(file_id=0, path="", version=""), genre, found)
+        catalogue = Catalogue(db)
+        return Lookup(db, catalogue, catalogue.among(None, set()), query).search(offset)
 
 
-def _probes(question: Question) -> list[str]:
-    """Return words, pairs of words and some parts of words, to find without spaces."""
-    probes = [*question.words, *map("".join, pairwise(question.words))]
-    for word in question.words:
-        probes += [term.strip("_") for term in word_terms(word)[2::2]]
-    return list(dict.fromkeys(probes))[:_MAX_PROBES]
+def _probes(query: str) -> list[str]:
+    """Return words, pairs of words and both ends of words, to find without spaces."""
+    words = [word.terms[0] for word in parse(query)]
+    ends = [end for word in words for end in (word[:_STEM_CHARS], word[-_STEM_CHARS:])]
+    return list(dict.fromkeys([*words, *ends, *map("".join, pairwise(words))]))[
+        :_MAX_PROBES
+    ]
 
 
 def _promising(text: Text, probes: list[str]) -> list[_Block]:
@@ -87,7 +69,7 @@ def _promising(text: Text, probes: list[str]) -> list[_Block]:
     total = 0
 
     def best(count: int) -> list[_Block]:
-        weights = {probe: rarity(counts[probe], total) for probe in probes}
+        weights = {probe: log(1 + total / (counts[probe] + 1)) for probe in probes}
         return nlargest(
             count,
             kept,
@@ -100,11 +82,11 @@ def _promising(text: Text, probes: list[str]) -> list[_Block]:
         kept.append(block)
         if len(kept) == _MAX_BLOCKS_KEPT:
             kept = best(_MAX_BLOCKS_KEPT // 4)
-    return sorted(best(_BLOCKS_RANKED))
+    return sorted(best(_BLOCKS_INDEXED))
 
 
 def _blocks(text: Text, probes: list[str]) -> Iterator[_Block]:
-    before = here = _Position()
+    before = here = Position()
     tail = ""
     for piece in text.lines.text_from():
         for start in range(0, len(piece), _BLOCK_CHARS):
@@ -112,22 +94,22 @@ def _blocks(text: Text, probes: list[str]) -> Iterator[_Block]:
             squeezed = tail + squeeze(part)
             end = here.after(part)
             held = tuple(filter(squeezed.__contains__, probes))
-            yield _Block(here.offset, end.offset, before, held)
+            yield _Block(here, end, before, held)
             if len(part) > _BLOCK_CHARS // 2:
                 before = here
             here, tail = end, squeezed[-_OVERLAP_CHARS:]
 
 
-def _passages_in(text: Text, blocks: list[_Block]) -> Iterator[Passage]:
+def _passages_in(text: Text, genre: Genre, blocks: list[_Block]) -> Iterator[Passage]:
     runs: list[_Block] = []
     for block in blocks:
         if runs and runs[-1].end == block.start:
             runs[-1] = runs[-1]._replace(end=block.end)
         else:
             runs.append(block)
-    for start, end, (offset, line, column), _ in runs:
-        for passage in passages(text, line, column):
-            if offset + passage.offset >= end:
+    for start, end, run_up, _ in runs:
+        for passage in passages(text, genre, run_up):
+            if passage.start >= end:
                 break
-            if offset + passage.offset + PASSAGE_CHARS > start:
+            if passage.start.after(passage.text) > start:
                 yield passage

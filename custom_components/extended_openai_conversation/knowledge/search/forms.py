@@ -1,0 +1,177 @@
+"""Find the words of the files that are other forms of a word, or compounds of it.
+
+Two words are compared by the longest run of letters that they share, and by what is
+left before and after it. That needs no knowledge of which language they are in.
+"""
+
+from collections import defaultdict
+from enum import IntEnum
+import json
+from math import ceil
+from os.path import commonprefix
+import re
+import sqlite3
+
+
+class Kinship(IntEnum):
+    """How a word of the files is related to one that is asked for, closest first."""
+
+    SAME_ACCENTS = 0
+    SAME = 1
+    INFLECTED = 2
+    COMPOUND = 3
+    """It holds the word, or is most of it."""
+    HALF = 4
+    """It is one of the two words that the word is made of."""
+    SIMILAR = 5
+    """This helps to rank a passage, but does not make it a match."""
+
+
+# Endings of the languages in Latin letters. In other scripts any short one will do.
+_ENDING = re.compile(
+    r"""[aeiouy]?[snrt]?|[aeio](?:d|m|ns?|nt|rs?|rn|st?|ste[nr]?|t?e[nr]?|d[ao]s?|t[aeio])
+    |d|ly|ally|als?|ings?|ung(?:en)?|(?:at|it)?(?:ions?|ed|es?|ing|ors?|ive)|ments?
+    |ie[sdr]|ee?s?|[ae]nces?|able|ity|ness|te[nt]?|l[ae]r|[ae]?ux|ul|ului|ilor|ele|ii
+    |[ae]rna|ene|ow|ach|ami|ego|[^a-z]{1,3}""",
+    re.VERBOSE,
+)
+_SHORT_ENDING = re.compile(r"|s|e|es|ed|en|ing|[^a-z]{1,2}")
+# German participles, and the articles and particles of Arabic and Hebrew.
+_PREFIX = re.compile(
+    "|ge|[\u0648\u0641]?(?:[\u0628\u0643]?\u0627\u0644|\u0644\u0644"
+    "|[\u0628\u0643\u0644\u064a\u062a\u0646])?"
+    "|[\u05d5\u05d1\u05db\u05dc\u05de\u05e9\u05d4]{1,3}"
+)
+_ARTICLE = re.compile(
+    "^[\u0648\u0641]?(?:[\u0628\u0643]?\u0627\u0644|\u0644\u0644)(?=...)"
+)
+# Hebrew and Arabic leave vowels out, and the scripts of India leave most out.
+_COMPACT = re.compile("[\u0590-\u0dff]")
+_UMLAUT = re.compile("(?<=[aou])e")
+_SHORT, _STEM, _LONG_STEM, _LONG_PART = 3, 4, 5, 7
+_SHARE_IN_COMMON = 0.6
+_MAX_CANDIDATES, _MAX_FORMS = 500, 40
+
+_CANDIDATES = f"""
+SELECT * FROM (SELECT word FROM word_parts WHERE word_parts MATCH :runs
+    LIMIT {_MAX_CANDIDATES})
+UNION SELECT * FROM (SELECT word FROM words WHERE word >= :start
+    AND word < :start || char(0x10ffff) AND length(word) <= :longest
+    LIMIT {_MAX_CANDIDATES})
+UNION SELECT word FROM words WHERE word IN (SELECT value FROM json_each(:parts))
+"""  # noqa: S608
+
+
+def forms_of(db: sqlite3.Connection, word: str) -> dict[Kinship, list[str]]:
+    """Return the plain words of the index that are related to a plain word."""
+    forms: dict[Kinship, list[str]] = defaultdict(list)
+    core = _ARTICLE.sub("", word)
+    if len(core) < _SHORT:
+        return forms
+    least = _SHORT if _COMPACT.match(core) else _STEM
+    size = min(len(core), max(least, ceil(_SHARE_IN_COMMON * len(core))))
+    cuts = range(_SHORT, len(core) - _SHORT + 1)
+    parts = [part for at in cuts for part in (core[:at], core[at:])]
+    is_short = len(core) <= _LONG_STEM + 1
+    values = {
+        "runs": " OR ".join(f'"{run}"' for run in _runs(core, size)),
+        "start": core[: _SHORT if is_short else _LONG_STEM],
+        "longest": len(core) + (4 if is_short else 8),
+        "parts": json.dumps([*parts, _UMLAUT.sub("", core)]),
+    }
+    found = {other for (other,) in db.execute(_CANDIDATES, values)} - {word}
+    halves = _halves(core, found)
+    for other in sorted(found, key=lambda other: (abs(len(other) - len(core)), other)):
+        kinship = _kinship(core, other, size)
+        if other in halves and kinship in (None, Kinship.SIMILAR):
+            kinship = Kinship.HALF
+        if kinship and len(forms[kinship]) < _MAX_FORMS:
+            forms[kinship].append(other)
+    return forms
+
+
+def _runs(word: str, size: int) -> list[str]:
+    return [word[at : at + size] for at in range(len(word) - size + 1)]
+
+
+def _halves(word: str, known: set[str]) -> set[str]:
+    """Return the pairs of known words that make up a word, with a letter between."""
+    return {
+        half
+        for at in range(_SHORT, len(word) - _STEM + 1)
+        for link in ("", "s", "n", "e", "en", "es")
+        if word[:at] in known
+        and word.startswith(link, at)
+        and len(rest := word[at + len(link) :]) >= _STEM
+        and rest in known
+        for half in (word[:at], rest)
+    }
+
+
+def _kinship(word: str, other: str, similar_run: int) -> Kinship | None:
+    if _UMLAUT.sub("", word) == _UMLAUT.sub("", other) and len(word) > _STEM:
+        return Kinship.INFLECTED
+    start, other_start, size = _longest_run(word, other)
+    before, after = word[:start], word[start + size :]
+    other_before, other_after = other[:other_start], other[other_start + size :]
+    starts_alike = _PREFIX.fullmatch(before) and _PREFIX.fullmatch(other_before)
+    if starts_alike and _are_endings(word[start : start + size], after, other_after):
+        return Kinship.INFLECTED
+    if _is_part(size, before, after, other_before, other_after):
+        return Kinship.COMPOUND
+    if size >= _LONG_PART and _is_part(size, other_before, other_after, before, after):
+        return Kinship.COMPOUND
+    is_similar = (
+        size >= max(similar_run, _SHARE_IN_COMMON * len(other) - 1)
+        or (starts_alike and size >= _LONG_STEM)
+        or (size == len(other) >= _STEM and not (before and after))
+    )
+    return Kinship.SIMILAR if is_similar else None
+
+
+def _longest_run(word: str, other: str) -> tuple[int, int, int]:
+    """Return where in each word their longest common run starts, and its length."""
+    best = (0, 0, 0)
+    for start in range(len(word) - _SHORT + 1):
+        if len(word) - start <= best[2]:
+            break
+        if (at := other.find(word[start : start + max(best[2] + 1, _SHORT)])) >= 0:
+            best = (start, at, len(commonprefix((word[start:], other[at:]))))  # noqa: RUF071
+    return best
+
+
+def _are_endings(stem: str, *endings: str) -> bool:
+    """Return whether a stem with either ending is the same word."""
+    if len(stem) < _SHORT:
+        return False
+    # As in setting and stopped
+    endings = tuple(
+        one[1:] if one[1:] in ("ing", "ed", "er") and one[0] == stem[-1] else one
+        for one in endings
+    )
+    if len(stem) == _SHORT:
+        # A car is no care.
+        return "".join(endings) != "e" and all(map(_SHORT_ENDING.fullmatch, endings))
+    if len(stem) >= _LONG_STEM and max(map(len, endings)) <= 2 + (
+        len(stem) >= _LONG_PART
+    ):
+        return True
+    # The run may have taken in the first letter of both endings.
+    return all(map(_ENDING.fullmatch, endings)) or (
+        len(stem) > _STEM and all(_ENDING.fullmatch(stem[-1] + one) for one in endings)
+    )
+
+
+def _is_part(size: int, before: str, after: str, front: str, back: str) -> bool:
+    """Return whether a word, less its ending, is a part of one with more around it."""
+    if before or size < _SHORT:
+        return False
+    if after and not (size >= _LONG_STEM and _ENDING.fullmatch(after)):
+        return False
+    if size >= _LONG_STEM:
+        return max(len(front), len(back)) >= _SHORT - 1
+    # Short words turn up by chance in the middle of others, and at the end of many.
+    rest = _LONG_PART if size == _SHORT else _STEM
+    return (not front and len(back) >= rest) or (
+        len(front) >= rest and bool(_SHORT_ENDING.fullmatch(back))
+    )

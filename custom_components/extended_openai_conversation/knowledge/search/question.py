@@ -1,0 +1,98 @@
+"""Take a question apart into the words to look for. Nothing in it is syntax."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+import re
+from typing import NamedTuple
+
+from ..index.terms import Script, Terms, code_of, script_of, word_terms, words
+from .stop_words import STOP_WORDS
+
+_MAX_QUESTION_CHARS = 1000
+_MAX_WORDS = 64
+_CODE_WEIGHT = 1.5
+# Of the letters or the digits of a code, and of two words that may be one.
+_PIECE_WEIGHT = 0.3
+_CHARACTER_WEIGHT, _PAIR_WEIGHT, _TRIPLE_WEIGHT = 0.6, 0.6, 0.4
+# So many runs of three Thai letters are about a word.
+_TRIPLES_IN_WORD = 3
+# What stays together as it was typed: a word, or a code such as E:24 or SMS46MI08E.
+_TOKEN = re.compile(r"[^\s,;/\ud800-\udfff]+")
+
+
+class Word(NamedTuple):
+    """Something to look for."""
+
+    terms: Terms
+    """Its plain term and, if it was typed with accents, the term with them."""
+    typed: str
+    place: int
+    weight: float = 1
+    evidence: float = 1
+    """A passage matches once the evidence of its words adds up to 1."""
+    has_forms: bool = False
+    is_code: bool = False
+
+
+def parse(query: str) -> list[Word]:
+    """Return what to look for. Stop words count only if there is nothing else."""
+    tokens = [
+        (token.strip("\"'.:?!()"), words(token))
+        for token in _TOKEN.findall(query[:_MAX_QUESTION_CHARS])
+    ]
+    found = [*_words(tokens, STOP_WORDS)] or [*_words(tokens, frozenset())]
+    distinct: dict[Terms, Word] = {}
+    for word in found:
+        if word.evidence > distinct.setdefault(word.terms, word).evidence:
+            distinct[word.terms] = word
+    return list(distinct.values())[:_MAX_WORDS]
+
+
+def _words(tokens: list[tuple[str, list[str]]], skip: frozenset[str]) -> Iterator[Word]:
+    place, before = 0, ""
+    for typed, pieces in tokens:
+        codes = [code for pair in pairwise(pieces) if (code := code_of(*pair))]
+        for code in codes:
+            share = 1 / len(codes)
+            yield Word((code,), typed, place, _CODE_WEIGHT * share, share, is_code=True)
+        for number, piece in enumerate(pieces):
+            if before and not (codes and number):
+                yield from _joined(before, piece, place, skip)
+            is_in_code = any(
+                code_of(*pair)
+                for pair in pairwise(pieces[max(number - 1, 0) : number + 2])
+            )
+            if script_of(piece) in (Script.DENSE, Script.UNSPACED):
+                yield from _runs(piece, place)
+            elif piece not in skip:
+                word = Word(word_terms(piece)[0], typed, place)
+                if is_in_code:
+                    yield word._replace(weight=_PIECE_WEIGHT, evidence=0)
+                else:
+                    yield word._replace(has_forms=not piece.isdigit())
+            place, before = place + len(word_terms(piece)), piece
+
+
+def _joined(
+    first: str, second: str, place: int, skip: frozenset[str]
+) -> Iterator[Word]:
+    """Yield two words as one, as a file may spell them: `E 24`, `Wi-Fi`, `log in`."""
+    if code := code_of(first, second):
+        is_grammar = any(len(one) > 1 and one in skip for one in (first, second))
+        yield Word((code,), "", place, _PIECE_WEIGHT if is_grammar else 1, 0)
+    elif first not in skip and script_of(first) is script_of(second) is Script.SPACED:
+        yield Word(word_terms(first + second)[0][:1], "", place, evidence=1)
+
+
+def _runs(text: str, place: int) -> Iterator[Word]:
+    """Yield the runs of characters of a text without spaces."""
+    runs = word_terms(text)
+    for at, found in enumerate(runs, place):
+        if script_of(text) is Script.UNSPACED:
+            yield Word(
+                found, "", at, _TRIPLE_WEIGHT, 1 / min(len(runs), _TRIPLES_IN_WORD)
+            )
+        else:
+            yield Word(found[:1], "", at, _CHARACTER_WEIGHT, float(len(text) == 1))
+            if pair := found[1:]:
+                yield Word(pair, "", at, _PAIR_WEIGHT)
