@@ -44,7 +44,7 @@ def _image(source: BinaryIO, number: int, is_pdf: bool, pixels: int) -> Image.Im
     source.seek(0)
     if not is_pdf:
         return next(picture.frames(source, first=number - 1, max_pixels=pixels))
-    from ..formats.pdf import _open as open_pdf  # noqa: PLC0415
+    from ..formats.pdf import open_pdf  # noqa: PLC0415
 
     with open_pdf(source) as document, closing(document[number - 1]) as page:
         scale = min(math.sqrt(pixels / math.prod(page.get_size())), _MAX_PDF_SCALE)

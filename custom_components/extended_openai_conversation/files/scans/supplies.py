@@ -18,7 +18,7 @@ from ...const import LOGGER
 from ...core_pins import async_install
 from ...documents.ocr.model import DETECTOR, HUB, RECOGNISER, RUNTIME, ModelFile
 from ..disk import async_on_disk
-from ..errors import FileError
+from ..errors import FileError, os_errors
 from ..handle import OpenFile
 from ..settings import async_library_settings
 
@@ -96,13 +96,11 @@ class Supplies:
         self.is_fetching = True
         try:
             data = await self._async_download(model)
-            await self._hass.async_add_executor_job(_save, path, data)
+            await self._hass.async_add_executor_job(_save, model, path, data)
         except (aiohttp.ClientError, OSError, ValueError, WriteError) as err:
             reason = str(err) or "there was no answer in time"
             raise FileError("scans_wait_for_model", "", reason=reason) from err
-        if file := await async_on_disk(self._open_checked, model, path):
-            return file
-        raise FileError("scans_wait_for_model", "", reason="another file arrived")
+        return await async_on_disk(_open, model, path)
 
     async def _async_download(self, model: ModelFile) -> bytes:
         if not (hub := os.environ.get(HUB_VARIABLE, HUB)):
@@ -120,8 +118,8 @@ class Supplies:
 
     def _open_checked(self, model: ModelFile, path: str) -> OpenFile | None:
         """Open a file if it is the publisher's. An unchanged one is hashed once."""
-        with suppress(OSError, FileError):
-            file = OpenFile(os.open(path, os.O_RDONLY | os.O_NONBLOCK), model.name)
+        with suppress(FileError):
+            file = _open(model, path)
             version = file.identity, file.version
             if self._checked.get(model) == version or (
                 sha256(file.read(0, model.size + 1)).hexdigest() == model.sha256
@@ -131,6 +129,13 @@ class Supplies:
         return None
 
 
-def _save(path: str, data: bytes) -> None:
+def _open(model: ModelFile, path: str) -> OpenFile:
+    with os_errors(path):
+        return OpenFile(os.open(path, os.O_RDONLY | os.O_NONBLOCK), model.name)
+
+
+def _save(model: ModelFile, path: str, data: bytes) -> None:
+    if sha256(data).hexdigest() != model.sha256:
+        raise ValueError("another file arrived")
     os.makedirs(os.path.dirname(path), exist_ok=True)
     write_utf8_file(path, data, mode="wb")
