@@ -10,8 +10,7 @@ from tests.documents.pdfs import text_pdf
 from tests.support.model_server import call, text, tool_calls
 
 
-
-async def test_listing_search_and_preview(command, workspace):  # noqa: F811
+async def test_listing_search_and_preview(command, workspace):
     write(workspace / "manual.pdf", text_pdf("Contents", "Descale monthly"))
 
     listing = await command("list", path="")

@@ -1,24 +1,33 @@
-"""The workspace as a knowledge base: its files, their ids and their index."""
+"""The household's files as a knowledge base: their ids, their state and their index."""
 
 import asyncio
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Set
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from datetime import timedelta
-from functools import partial
+import sqlite3
 from typing import Any, Literal
 
-from homeassistant.core import Context, HomeAssistant, callback
-from homeassistant.helpers.event import async_track_time_interval
+from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.helpers.start import async_at_started
 
-from ..const import LOGGER
-from ..files import Access, Caller, Files
+from ..files import Access, Caller, FileError, Files, Root, async_on_disk
+from ..files.read.listing import is_top
 from .ids import Ids
+from .index.digest import Digest
 from .index.indexer import Indexer
-from .watch.snapshot import Snapshot
+from .index.records import Record
+from .index.updates import Step, Update, Updates
+from .intake import Intake
+from .inventory import Inventory
+from .watch.roots import Watchers
+from .watch.state import Changes, FileState
+from .watch.tree import Absence
+from .watch.watcher import Watcher
 
-_POLL_INTERVAL = timedelta(seconds=1.5)
 _EVERYTHING = Caller(context=Context(), is_admin=True)
+# A note that was written a moment ago is worth this wait, a shelf of manuals is not.
+_FEW_FILES = 20
+_WAIT_SECONDS = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,20 +41,33 @@ class Status:
 
 
 class Library:
-    """Follows the workspace."""
+    """Follows the roots."""
 
     def __init__(self, hass: HomeAssistant, files: Files) -> None:
         """Start nothing yet."""
         self.hass = hass
         self.files = files
         self.ids = Ids(hass)
-        self.indexer = Indexer(hass, files, self._access)
-        self.private_ids: frozenset[int] = frozenset()
-        self._snapshot: Snapshot | None = None
+        self.inventory = Inventory(self.ids)
+        updates = Updates(files, self._access)
+        self.indexer = Indexer(hass, files, self.inventory, updates)
+        self.on_added: list[Callable[[Record], None]] = []
+        """Each gets a new file, once, when it can be searched. Not one that was there
+        when its root was first read, is for administrators, or lies inside another."""
+        self._subscribers: list[Callable[[Set[str]], None]] = []
+        self._intake = Intake(hass, self.inventory, self.indexer, updates, self._tell)
+        self._watchers = Watchers(
+            hass, lambda: self._access().guard, self._async_report
+        )
+        self._away: dict[str, Absence] = {}
         self._lock = asyncio.Lock()
         self._running: ExitStack | None = None
         files.reader.sources.path_of_id = self._async_path
-        files.writer.listeners.append(partial(self.async_refresh, thorough=True))
+        files.writer.listeners.append(self.async_refresh)
+        files.root_listeners.append(self.async_refresh)
+        self.indexer.on_opened.append(self._async_index_opened)
+        self.indexer.on_indexed.append(self._async_indexed)
+        self.indexer.on_pruned.append(files.reader.texts.async_keep_only)
 
     def _access(self) -> Access:
         return self.files.access(_EVERYTHING)
@@ -53,75 +75,131 @@ class Library:
     @callback
     def async_start(self) -> None:
         """Begin to follow the files, once Home Assistant has started."""
-        running = self._running = ExitStack()
 
         @callback
         def begin(hass: HomeAssistant) -> None:
-            running.callback(
-                async_track_time_interval(hass, self._poll, _POLL_INTERVAL)
-            )
-            self._poll()
+            hass.async_create_background_task(self.async_refresh(), "look at files")
 
-        running.callback(async_at_started(self.hass, begin))
+        self._running = ExitStack()
+        self._running.callback(async_at_started(self.hass, begin))
 
     async def async_stop(self) -> None:
         """Stop following the files."""
         if self._running:
             self._running.close()
         async with self._lock:
-            self._running = self._snapshot = None
+            self._running, self._away = None, {}
+            await self._watchers.async_stop()
             await self.indexer.async_close()
-            await self.ids.async_flush()
+            await self._intake.async_close()
 
     @callback
-    def _poll(self, *_: object) -> None:
-        if not self._lock.locked():
-            self.hass.async_create_background_task(
-                self.async_refresh(thorough=True), "look at files"
-            )
+    def async_subscribe(self, listener: Callable[[Set[str]], None]) -> CALLBACK_TYPE:
+        """Tell a listener the paths of files that came, went or were indexed whole.
 
-    async def async_refresh(self, *, thorough: bool = False) -> None:
+        Private paths are among them, and those of folders that went away or came back.
+        A log that grows is not. Files that arrive together are indexed one by one, so
+        the listener should only take note.
+        """
+        self._subscribers.append(listener)
+        return lambda: self._subscribers.remove(listener)
+
+    def _tell(self, paths: Set[str]) -> None:
+        for listener in list(self._subscribers):
+            listener(paths)
+
+    async def async_refresh(self) -> None:
         """Give new files their ids, and have them indexed in the background."""
-        async with self._lock:
-            if self._running is None:
-                return
-            run = self.hass.async_add_executor_job
-            try:
-                snapshot, has_index = await run(self._look, thorough)
-            except OSError as err:  # A share that is away has not lost its files.
-                LOGGER.debug("Cannot look at the workspace: %s", err)
-                return
-            if not has_index:
-                await self.indexer.async_discard()
-            earlier, self._snapshot = self._snapshot, snapshot
-            if (
-                earlier is None
-                or self.ids.wants_update
-                or (snapshot is not earlier and snapshot.files != earlier.files)
-            ):
-                await self._async_follow(snapshot)
-            self.indexer.work()
-
-    def _look(self, thorough: bool) -> tuple[Snapshot, bool]:
-        snapshot = self._snapshot
-        if snapshot is None or not snapshot.is_current(thorough=thorough):
-            snapshot = Snapshot(self._access().guard)
-        return snapshot, self.indexer.exists()
-
-    async def _async_follow(self, snapshot: Snapshot) -> None:
-        try:
-            await self.ids.async_update(snapshot.files)
-        except BaseException:
-            self._snapshot = None  # The next look starts over.
-            raise
-        files = {
-            file_id: (path, snapshot.files[path])
-            for path, file_id in self.ids.by_path.items()
-        }
-        self.private_ids = frozenset(
-            key for key, (_, state) in files.items() if state.is_private
+        await asyncio.shield(
+            self.hass.async_create_background_task(self._async_follow_roots(), "roots")
         )
-        self.indexer.follow(files)
+        await asyncio.gather(self._watchers.async_refresh(), self.indexer.async_check())
+        self._follow_away()
+        self.indexer.schedule.hurry()
+        self.indexer.work()
+
+    async def async_catch_up(self) -> None:
+        """Refresh, and give the indexer a moment if it has little to do."""
+        await self.async_refresh()
+        if 0 < self.waiting <= _FEW_FILES and (task := self.indexer.work()):
+            await asyncio.wait([task], timeout=_WAIT_SECONDS)
+
+    async def _async_follow_roots(self) -> None:
+        async with self._lock:
+            watchers, roots, ids = self._watchers, self.files.roots, self.ids
+            if self._running is None or not (names := watchers.outdated(roots)):
+                return
+            if not watchers.by_name:
+                await self._intake.async_load()
+                with suppress(sqlite3.Error, OSError):  # The indexer reports it.
+                    await self.indexer.async_index()
+                self.indexer.resume()
+            removed = names - {root.name for root in roots}
+            gone: Changes = {}
+            for path, file_id in ids.by_path.items():
+                if (name := watchers.name_of(path)) in names:
+                    # Until it is read again, it is not known who may see it.
+                    self.inventory.unseen.add(file_id)
+                    if name in removed:
+                        gone[path] = None
+            on_disk = (path for path in ids.by_path if not ids.is_member(path))
+            watchers.follow(roots, (path for path in on_disk if path not in gone))
+            ids.known_roots &= set(map(_key, roots))
+            if removed:
+                await self._intake.async_take(gone, for_good=True)
+                self.indexer.remove_gone()
+
+    async def _async_report(self, watcher: Watcher, changes: Changes) -> None:
+        known_roots, key = self.ids.known_roots, _key(watcher.tree.root)
+        was_known, away = key in known_roots, watcher.tree.away
+        if "" not in away and Absence.NOT_ANSWERING not in away.values():
+            known_roots.add(key)
+        if changes or self.ids.wants_saving or was_known != (key in known_roots):
+            await self._intake.async_take(changes, are_arrivals=was_known)
+        self._follow_away()
+        self.indexer.work()
+
+    def _follow_away(self) -> None:
+        before, self._away = self._away, self._watchers.away
+        if before == self._away:
+            return
+        away = {
+            file_id
+            for file_id, path in (self.ids.paths.items() if self._away else ())
+            if self._watchers.is_below(path, self._away)
+        }
+        changed, self.inventory.away = away ^ self.inventory.away, away
+        for file_id in changed:
+            self.indexer.follow(file_id)
+        self._tell(before.keys() ^ self._away.keys())
+
+    async def _async_index_opened(self) -> None:
+        records = self.indexer.records.values()
+        self.ids.arrivals -= {
+            one.file_id
+            for one in records
+            if Digest.parse(one.digest).size and not one.problem
+        }
+        await self._intake.async_follow_members(
+            [one.file_id for one in records if one.members]
+        )
+
+    async def _async_indexed(self, update: Update, old: Record | None) -> None:
+        record = update.record
+        if old and update.step is Step.RENAME and old.path != record.path:
+            await self.files.reader.texts.async_move(old.path, record.path)
+        if record.members or (old and old.members):
+            await self._intake.async_follow_members([record.file_id])
+        state = self.inventory.states.get(record.file_id)
+        is_searchable = state and state.size and not record.problem
+        if is_searchable and record.file_id in self.ids.arrivals:
+            self.ids.arrivals.remove(record.file_id)
+            if record.file_id not in self.inventory.private:
+                for listener in self.on_added:
+                    listener(record)
+        self.indexer.follow(record.file_id)
+        if update.step is not Step.APPEND:
+            self._tell({record.path})
 
     async def _async_path(self, file_id: int) -> str | None:
         await self.async_refresh()
@@ -129,15 +207,86 @@ class Library:
 
     @property
     def waiting(self) -> int:
-        """Return how many files are not indexed as they are now."""
-        return len(self.indexer.waiting)
+        """Return how many files are not indexed as they are now, resting logs aside."""
+        waiting = self.indexer.waiting
+        return len(waiting) - len(self.indexer.schedule.resting & waiting.keys())
+
+    def hidden_ids(self, caller: Caller) -> set[int]:
+        """Return the files that may be in the index, but in no result for a caller."""
+        inventory = self.inventory
+        hidden = inventory.away | inventory.unseen | self.indexer.gone.keys()
+        return hidden if caller.is_admin else hidden | inventory.private
+
+    def files_below(self, access: Access, folder: str) -> list[FileState]:
+        """Return the files at or below a path as results give it, members included."""
+        found = self.inventory.below(folder, is_admin=access.caller.is_admin)
+        return sorted((state for _, state in found), key=lambda state: state.path)
+
+    async def async_current(
+        self, access: Access, file_ids: Iterable[int]
+    ) -> dict[int, bool]:
+        """Return the files that a caller may read, and whether each is as indexed."""
+        states = self.inventory.states
+        wanted = [key for key in file_ids if key in states]
+        await self._watchers.async_look_at({states[key].path_on_disk for key in wanted})
+        self._follow_away()
+        paths = {
+            key: states[key].path_on_disk
+            for key in wanted
+            if key in states and key not in self.inventory.away
+        }
+
+        def readable() -> list[int]:
+            found = []
+            for key, path in paths.items():
+                with suppress(FileError):
+                    access.guard.resolve(f"./{path}")
+                    found.append(key)
+            return found
+
+        return {
+            key: self.indexer.waiting.keys().isdisjoint(
+                (key, self.ids.by_path.get(paths[key], key))
+            )
+            for key in (await async_on_disk(readable) if paths else ())
+        }
+
+    async def async_away(self, access: Access, path: str = "") -> list[str]:
+        """Say why folders that bear on a path, as results give it, are out of reach."""
+        is_below, guard = self._watchers.is_below, access.guard
+        errors = {
+            folder: FileError(f"{'folder' if folder else 'workspace'}_{why}", folder)
+            for folder, why in self._away.items()
+            if not path or is_below(folder, [path]) or is_below(path, [folder])
+        }
+
+        def may_be_named() -> list[str]:
+            closed = {one.name for one in guard.roots} - {
+                one.name for one in guard.named_roots
+            }
+            return [
+                folder
+                for folder in sorted(errors)
+                if not folder
+                or not (
+                    folder.partition("/")[0] in closed
+                    or guard.is_closed(guard.absolute(folder))
+                )
+            ]
+
+        named = await async_on_disk(may_be_named) if errors else []
+        return [str(errors[folder]) for folder in named]
 
     def status(self, path: str) -> Status | None:
-        """Return the state of a workspace file, if it has an id."""
+        """Return the state of a file, if it has an id."""
         if (file_id := self.ids.by_path.get(path)) is None:
             return None
-        record = self.indexer.records.get(file_id)
-        if record is None or file_id in self.indexer.waiting:
+        indexer = self.indexer
+        record = indexer.records.get(file_id)
+        is_waiting = (
+            file_id in indexer.waiting and file_id not in indexer.schedule.resting
+        )
+        if record is None or is_waiting:
             return Status(f"kb:{file_id}", "waiting")
         state: Literal["failed", "indexed"] = "failed" if record.problem else "indexed"
         return Status(f"kb:{file_id}", state, record.pages, record.problem)
@@ -151,4 +300,14 @@ class Library:
                 entry["id"] = status.id
                 if status.reason:
                     entry["not_indexed"] = status.reason
+        # The listing takes the place where a share was for an empty folder.
+        folder = "" if is_top(path := arguments.get("path", "")) else path.strip("/")
+        causes = await self.async_away(access, folder)
+        if causes and "note" not in listing:
+            listing["note"] = f"The list may not be complete. {'. '.join(causes)}."
         return listing
+
+
+def _key(root: Root) -> str:
+    """Return what a root is remembered by. The workspace has no fixed path."""
+    return root.path if root.name else ""

@@ -1,8 +1,9 @@
 """Keep the index in step with the files, in the background."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Set
 from dataclasses import replace
+import math
 import os
 import sqlite3
 import threading
@@ -11,22 +12,22 @@ import time
 from homeassistant.core import HomeAssistant
 
 from ...const import LOGGER
-from ...files import Access, FileError, Files
-from ...files.read.texts import Text
+from ...files import FileError, Files
+from ..inventory import Inventory
 from ..watch.state import FileState
 from .database import Index
 from .records import Record
 from .schedule import Schedule
-
-MAX_INDEXED_BYTES = 20_000_000
-# Raised when what is extracted changes, as stored line numbers then no longer hold.
-_EXTRACTION = 1
+from .updates import Step, Update, Updates, stamp
 
 # These may not be the file's fault, so it gets a second try.
 _PASSING_ERRORS = ("file_not_found", "file_system_error", "worker_died")
 # A busy machine can also make a file late. All these are tried at the next start.
 _TRIED_AT_NEXT_START = (*_PASSING_ERRORS, "extraction_timeout")
+_AWAY_ERRORS = ("_away", "_not_answering")
 _AFTER_DISK_ERROR_SECONDS = 30
+_LOOK_AGAIN_SECONDS = 0.5
+_REORDER_SECONDS = 0.25
 _DISK_ERRORS = (
     sqlite3.SQLITE_FULL,
     sqlite3.SQLITE_BUSY,
@@ -41,100 +42,152 @@ def is_damage(err: Exception) -> bool:
     return isinstance(err, sqlite3.Error) and code not in _DISK_ERRORS
 
 
-def stamp(version: str) -> str:
-    """Return the version under which a file is recorded."""
-    return f"{_EXTRACTION}:{version}"
-
-
 class Indexer:
     """Owns the index, and works through the files that differ from their records."""
 
     def __init__(
-        self, hass: HomeAssistant, files: Files, access: Callable[[], Access]
+        self, hass: HomeAssistant, files: Files, inventory: Inventory, updates: Updates
     ) -> None:
         """Open nothing yet."""
         self.records: dict[int, Record] = {}
-        self.waiting: dict[int, tuple[str, FileState]] = {}
-        self.gone: set[int] = set()
-        """Files that are still in the index, but not in the workspace."""
+        self.waiting: dict[int, FileState] = {}
+        self.gone: dict[int, float] = {}
+        """Files that are only in the index, and when each is to be removed."""
+        self.schedule = Schedule()
+        self.on_opened: list[Callable[[], Awaitable[None]]] = []
+        self.on_indexed: list[Callable[[Update, Record | None], Awaitable[None]]] = []
+        """Each gets a change that was made, and the record from before it."""
+        self.on_pruned: list[Callable[[Collection[str]], Awaitable[None]]] = []
+        """Each gets the paths that remain, after files went or were replaced."""
+        self.on_pass: list[Callable[[], None]] = []
+        """Each is called when all that was due has been done."""
         self._hass = hass
-        self._access = access
-        self._reader = files.reader
+        self._inventory = inventory
+        self._updates = updates
         self._path = os.path.join(files.cache_dir, "index.db")
-        self._files: Mapping[int, tuple[str, FileState]] = {}
         self._index: Index | None = None
         self._lock = asyncio.Lock()
         # Closing a connection that another thread uses can crash the interpreter.
         self._writing = threading.Lock()
         self._task: asyncio.Task[None] | None = None
-        self._schedule = Schedule()
-        self._resume_at = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+        self._resume_at = math.inf
+        self._has_news = False
+        self._wants_pruning = True
 
     async def async_index(self) -> Index:
         """Return the index, opened or rebuilt as needed."""
         async with self._lock:
             if self._index is None:
-                run = self._hass.async_add_executor_job
-                opening = run(_open, self._path)
+                opening = self._hass.async_add_executor_job(_open, self._path)
                 try:
                     await asyncio.shield(opening)
                 finally:  # Cancelled or not, what was opened has to be closed later.
                     await asyncio.wait([opening])
                     if not opening.cancelled() and opening.exception() is None:
-                        self._index, records = opening.result()
-                        self.records = {record.file_id: record for record in records}
-                        self.follow(self._files)
+                        self._start_from(*opening.result())
+                for listener in self.on_opened:
+                    await listener()
             assert self._index is not None
             return self._index
 
-    def exists(self) -> bool:
-        """Return whether an open index is still on disk. This runs in the executor."""
-        return self._index is None or os.path.exists(self._path)
+    def _start_from(self, index: Index | None, records: list[Record]) -> None:
+        self._index = index
+        self.records = {record.file_id: record for record in records}
+        self.gone = dict.fromkeys(self.records.keys() - self._inventory.ids.paths, 0)
+        self.waiting = {}
+        for file_id in self._inventory.states:
+            self.follow(file_id)
 
-    async def async_discard(self, index: Index | None = None) -> None:
+    async def async_check(self) -> None:
+        """Start over if somebody has deleted the index."""
+        run = self._hass.async_add_executor_job
+        if (index := self._index) and not await run(os.path.exists, self._path):
+            await self.async_discard(index)
+
+    async def async_discard(self, index: Index) -> None:
         """Throw away an index that is damaged."""
         async with self._lock:
-            if self._index is not None and index in (None, self._index):
+            if index is self._index:
                 LOGGER.warning(
                     "The search index is damaged or gone, and is being rebuilt"
                 )
-                index, self._index, self.records = self._index, None, {}
-                self.follow(self._files)
+                self._start_from(None, [])
                 await self._async_write(lambda: _delete(index, self._path))
+        self.work()
 
-    def follow(self, files: Mapping[int, tuple[str, FileState]]) -> None:
-        """Work out what there is to do for these files."""
-        self._files = files
-        self.gone = self.records.keys() - files.keys()
-        self.waiting = {
-            file_id: (path, state)
-            for file_id, (path, state) in files.items()
-            if (record := self.records.get(file_id)) is None
-            or (record.path, record.version) != (path, stamp(state.version))
-        }
+    def follow(self, file_id: int, keep_seconds: float = 0) -> None:
+        """Work out what a file needs, after the inventory has changed."""
+        record, state = self.records.get(file_id), self._inventory.states.get(file_id)
+        self.waiting.pop(file_id, None)
+        self.gone.pop(file_id, None)
+        if file_id not in self._inventory.ids.paths:
+            self.schedule.forget(file_id)
+            if record:
+                self.gone[file_id] = time.monotonic() + keep_seconds
+        elif (
+            state
+            and file_id not in self._inventory.away
+            and not (
+                record and (record.path, record.version) == (state.path, stamp(state))
+            )
+        ):
+            self.waiting[file_id] = state
+            self._has_news |= not state.inside
 
     def work(self) -> asyncio.Task[None] | None:
         """Start on what there is to do, and return the task if one is running."""
         if self._task and not self._task.done():
-            if not self._schedule.interrupt(self.waiting):
+            if not self.schedule.interrupt(self.waiting):
+                self._work_later(_LOOK_AGAIN_SECONDS)
                 return self._task
             self._task.cancel()
-        if not (self.waiting or self.gone) or time.monotonic() < self._resume_at:
+        elif (wait := self._seconds_until_due()) > 0:
+            self._work_later(wait)
             return None
         self._task = self._hass.async_create_background_task(
             self._async_work(), "index files", eager_start=False
         )
+        self._work_later(_LOOK_AGAIN_SECONDS)
         return self._task
+
+    def _seconds_until_due(self) -> float:
+        now = time.monotonic()
+        due = min(self.gone.values(), default=math.inf)
+        if self._index is None or self.schedule.due(self.waiting):
+            due = now
+        elif self.waiting:
+            due = min(due, now + _LOOK_AGAIN_SECONDS)
+        return max(due, self._resume_at) - now
+
+    def _work_later(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if seconds < math.inf:
+            self._timer = self._hass.loop.call_later(seconds, self.work)
 
     async def async_close(self) -> None:
         """Stop working and close the index."""
+        self._resume_at = math.inf
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
+        self._work_later(math.inf)
         async with self._lock:
-            if index := self._index:
-                self._index, self.records, self.waiting = None, {}, {}
+            index, self._index = self._index, None
+            self.records, self.waiting, self.gone = {}, {}, {}
+            self.schedule, self._wants_pruning = Schedule(), True
+            if index:
                 await self._async_write(index.close)
+
+    def resume(self) -> None:
+        """Allow work, now that the ids are loaded."""
+        self._resume_at = 0
+        self._start_from(self._index, list(self.records.values()))
+
+    def remove_gone(self) -> None:
+        """Wait no longer for files that have gone to come back."""
+        self.gone = dict.fromkeys(self.gone, 0)
 
     async def _async_work(self) -> None:
         index = None
@@ -147,83 +200,82 @@ class Indexer:
                 await self.async_discard(index)
             else:
                 LOGGER.warning("Indexing has to wait: %s", err)
-                self._resume_at = time.monotonic() + _AFTER_DISK_ERROR_SECONDS
+                resume_at = time.monotonic() + _AFTER_DISK_ERROR_SECONDS
+                self._resume_at = max(self._resume_at, resume_at)
 
     async def _async_pass(self, index: Index) -> bool:
         """Do what is due, small files first. Return whether anything was."""
-        if gone := set(self.gone):
-            await self._async_write(lambda: index.remove(gone))
-            for file_id in gone:
-                self.records.pop(file_id, None)
-                self._schedule.forget(file_id)
-            self.follow(self._files)
-        files = self._files
-        due = self._schedule.due(self.waiting)
+        started = time.monotonic()
+        if gone := {key for key, due in self.gone.items() if due <= started}:
+            await self._async_remove(index, gone)
+        self._has_news = False
+        due = self.schedule.due(self.waiting)
         for file_id in due:
-            self._schedule.begin(file_id)
-            record = await self._async_put(index, file_id, *files[file_id])
-            self._schedule.finish(file_id)
-            if index is not self._index:
-                break
-            if record is None:
-                continue
-            self.records[file_id] = record
-            if files is not self._files:  # Newer files may be more urgent.
-                self.follow(self._files)
-                break
-            self.waiting.pop(file_id, None)
-        return bool(gone or due)
-
-    async def _async_put(
-        self, index: Index, file_id: int, path: str, state: FileState
-    ) -> Record | None:
-        """Index a file, and return its record unless it is to be tried again."""
-        record = Record(file_id=file_id, path=path, version=stamp(state.version))
-        job = self._schedule.job
-        old = self.records.get(file_id)
-        if old and _is_renamed(old, record):
-            record = replace(record, pages=old.pages)
-            await self._async_write(lambda: index.rename(record))
-            return record
-        text, problem = await self._async_text(path)
-        failed = problem is not None and problem.key in _PASSING_ERRORS
-        if self._schedule.retry(file_id, failed=failed):
-            return None
-        record = replace(
-            record,
-            pages=text.extraction.total_pages if text else None,
-            problem=str(problem) if problem else None,
-        )
-        try_again = problem and problem.key in _TRIED_AT_NEXT_START
-        stored = replace(record, version="") if try_again else record
-        await self._async_write(
-            lambda: index.put(
-                stored,
-                text,
-                lambda: index is not self._index or job is not self._schedule.job,
+            if state := self.waiting.get(file_id):
+                await self._async_update(index, file_id, state)
+            is_outdated = (
+                self._has_news and time.monotonic() - started > _REORDER_SECONDS
             )
-        )
-        if old and text:
-            self._schedule.charge(file_id, text.lines.file.size)
-        return record
+            if is_outdated or index is not self._index:  # New files may be more urgent.
+                break
+        if gone or due:
+            return True
+        return await self._async_end_pass()
 
-    async def _async_text(self, path: str) -> tuple[Text | None, FileError | None]:
-        """Return a file's text, and what its owner should know if it has none."""
+    async def _async_end_pass(self) -> bool:
+        if self._wants_pruning:
+            self._wants_pruning = False
+            paths = {record.path for record in self.records.values()}
+            paths.update(self._inventory.ids.by_path)
+            for prune in self.on_pruned:
+                await prune(paths)
+            return True  # More may have become due meanwhile.
+        for listener in self.on_pass:
+            listener()
+        return False
+
+    async def _async_remove(self, index: Index, gone: Set[int]) -> None:
+        await self._async_write(lambda: index.remove(gone))
+        self._wants_pruning = True
+        for file_id in gone:
+            self.records.pop(file_id, None)
+            self.follow(file_id)
+
+    async def _async_update(self, index: Index, file_id: int, state: FileState) -> None:
+        schedule, old = self.schedule, self.records.get(file_id)
+        job = schedule.begin(file_id)
+        update = await self._updates.async_prepare(file_id, state, old)
+        if not self._is_final(file_id, update.error):
+            schedule.finish(file_id)
+            return
+
+        def is_stopped() -> bool:
+            return index is not self._index or job is not schedule.job
+
+        await self._async_write(lambda: _write(index, update, old, is_stopped))
+        schedule.finish(file_id)
+        if index is not self._index:
+            return
+        if old and update.step is Step.REPLACE and not (old.problem and update.error):
+            self._wants_pruning = True
+            if update.text:
+                schedule.charge(file_id, update.text.lines.file.size)
+        self.records[file_id] = update.record
         try:
-            # The dot keeps a name such as kb:1 from being taken for a source.
-            _, text = await self._reader.async_text(
-                self._access(),
-                f"./{path}",
-                background=True,
-                max_bytes=MAX_INDEXED_BYTES,
-            )
-        except FileError as err:
-            if err.key == "disk_full":
-                raise
-            return None, err
-        if text and text.is_scan:
-            return text, FileError("no_text", path)
-        return text, None
+            for listener in self.on_indexed:
+                await listener(update, old)
+        finally:
+            self.follow(file_id)
+
+    def _is_final(self, file_id: int, error: FileError | None) -> bool:
+        """Return whether to record this outcome, or else plan another try."""
+        key = error.key if error else ""
+        if error and key == "disk_full":
+            raise error
+        if key.endswith(_AWAY_ERRORS):
+            self.schedule.postpone(file_id)
+            return False
+        return not self.schedule.retry(file_id, failed=key in _PASSING_ERRORS)
 
     async def _async_write(self, write: Callable[[], None]) -> None:
         """Write to the index. A write that has begun ends before the index closes."""
@@ -235,10 +287,24 @@ class Indexer:
         await self._hass.async_add_executor_job(alone)
 
 
-def _is_renamed(old: Record, new: Record) -> bool:
-    """Return whether only the name is new. A rename moves the time of change too."""
-    same = old.version.rpartition(":")[0] == new.version.rpartition(":")[0]
-    return same and old.path != new.path and not old.problem
+def _write(
+    index: Index, update: Update, old: Record | None, is_stopped: Callable[[], bool]
+) -> None:
+    step, record, text, error = update
+    if error and error.key in _TRIED_AT_NEXT_START:
+        record = replace(record, version="")
+    if step is Step.RENAME:
+        index.rename(record)
+    elif step is Step.APPEND and text:
+        index.append(record, text, is_stopped)
+    # A log that is too large to index is not written down anew for each line.
+    elif not (
+        error
+        and error.key == "too_large_to_index"
+        and old
+        and old.problem == record.problem
+    ):
+        index.put(record, text, is_stopped)
 
 
 def _open(path: str) -> tuple[Index, list[Record]]:

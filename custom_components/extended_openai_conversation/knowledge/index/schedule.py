@@ -1,7 +1,7 @@
 """When a file that has changed is due to be indexed."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 import time
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from ..watch.state import FileState
 
 # A large file that changed this recently is probably still being copied.
 _SMALL_BYTES = 256_000
-_QUIET_SECONDS = 1
+_QUIET_SECONDS = 1.5
 _MAX_COPYING_SECONDS = 60
 # To spare the disk, a file that keeps changing is indexed again no faster than this,
 # once it has used up an allowance that slow copies and edits by hand stay within.
@@ -20,8 +20,12 @@ _ALLOWANCE_SECONDS = 7200
 _SLOW_SECONDS = 1
 _MAX_INTERRUPTIONS = 3
 _RETRY_SECONDS = 1
+_POSTPONE_SECONDS = 5
+# A file that grows by less at a time is a log. While nobody asks, its new lines gather.
+_LOG_STEP_BYTES = 64_000
+_LOG_REST_SECONDS = 30
 
-type Waiting = Mapping[int, tuple[str, FileState]]
+type Waiting = Mapping[int, FileState]
 
 
 class Job(NamedTuple):
@@ -43,17 +47,39 @@ class Schedule:
         self._retry_at: dict[int, float] = {}
         self._copying_since: dict[int, float] = {}
         self._interruptions = Counter[int]()
+        self._logs: set[int] = set()
+        self._rests_until: dict[int, float] = {}
+
+    def observe(self, file_id: int, old: FileState, new: FileState) -> None:
+        """Tell from a change whether a file is a log."""
+        if old.inode == new.inode and 0 < new.size - old.size < _LOG_STEP_BYTES:
+            self._logs.add(file_id)
+        elif old != new:
+            self._logs.discard(file_id)
+            self._rests_until.pop(file_id, None)
+
+    @property
+    def resting(self) -> Set[int]:
+        """Return the logs that were indexed a moment ago."""
+        return self._rests_until.keys()
+
+    def hurry(self) -> None:
+        """Let no log rest, as somebody is asking."""
+        self._rests_until.clear()
 
     def due(self, waiting: Waiting) -> list[int]:
         """Return the files to index now, small ones first."""
         return sorted(
-            (key for key, (_, state) in waiting.items() if self._is_due(key, state)),
-            key=lambda key: (self._interruptions[key], waiting[key][1].size),
+            (key for key, state in waiting.items() if self._is_due(key, state)),
+            key=lambda key: (self._interruptions[key], waiting[key].size),
         )
 
     def _is_due(self, file_id: int, state: FileState) -> bool:
         now = time.monotonic()
-        if (
+        if file_id in self._logs:
+            if self._rests_until.get(file_id, 0) > now:
+                return False
+        elif (
             state.size > _SMALL_BYTES
             and 0 <= time.time() - state.changed < _QUIET_SECONDS
         ):
@@ -65,10 +91,13 @@ class Schedule:
             full_at < now + _ALLOWANCE_SECONDS and self._retry_at.get(file_id, 0) <= now
         )
 
-    def begin(self, file_id: int) -> None:
+    def begin(self, file_id: int) -> Job:
         """Note that a file is being indexed."""
         self._copying_since.pop(file_id, None)
+        if file_id in self._logs:
+            self._rests_until[file_id] = time.monotonic() + _LOG_REST_SECONDS
         self.job = Job(file_id, time.monotonic(), time.time())
+        return self.job
 
     def finish(self, file_id: int) -> None:
         """Note that a file was not interrupted."""
@@ -85,7 +114,7 @@ class Schedule:
             and state.changed > job.started_at
             and key != job.file_id
             and self._is_due(key, state)
-            for key, (_, state) in waiting.items()
+            for key, state in waiting.items()
         ):
             return False
         self._interruptions[job.file_id] += 1
@@ -100,6 +129,10 @@ class Schedule:
         self._retry_at[file_id] = time.monotonic() + _RETRY_SECONDS
         return True
 
+    def postpone(self, file_id: int) -> None:
+        """Leave a file for a while, as its folder is out of reach."""
+        self._retry_at[file_id] = time.monotonic() + _POSTPONE_SECONDS
+
     def charge(self, file_id: int, size: int) -> None:
         """Take a repeated indexing of this many bytes from a file's allowance."""
         since = max(self._allowance_full_at.get(file_id, 0), time.monotonic())
@@ -108,5 +141,12 @@ class Schedule:
 
     def forget(self, file_id: int) -> None:
         """Drop the history of a file that is gone."""
-        for times in (self._allowance_full_at, self._retry_at, self._copying_since):
+        self._logs.discard(file_id)
+        del self._interruptions[file_id]
+        for times in (
+            self._allowance_full_at,
+            self._retry_at,
+            self._copying_since,
+            self._rests_until,
+        ):
             times.pop(file_id, None)

@@ -1,27 +1,20 @@
 """Answer a search from the index, and from the file itself where that is behind."""
 
-import asyncio
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from contextlib import suppress
 import os
 import sqlite3
 from typing import Any
 
-from ...files import Access, Citation, FileError, Result, Source
+from ...files import Access, Citation, FileError, Result, Source, async_on_disk
 from ...files.audit import audited
-from ...files.guard.paths import Guard, is_within
-from ...files.read.listing import resolve_folder
-from ..index.indexer import is_damage, stamp
-from ..index.records import Record
+from ...files.guard.paths import Guard
+from ...files.read.listing import is_top, resolve_folder
+from ..index.indexer import is_damage
 from ..library import Library
-from ..watch.state import version_of
 from .lookup import Found, Lookup
 from .scan import scan
 from .selection import Hit
-
-# A note that was written a moment ago is worth this wait, a shelf of manuals is not.
-_FEW_FILES = 20
-_WAIT_SECONDS = 0.5
 
 type _Json = dict[str, Any]
 
@@ -46,14 +39,23 @@ async def async_search(
 async def _async_search(
     library: Library, access: Access, query: str, path: str, offset: int
 ) -> _Json:
-    indexer, allowed = library.indexer, None
-    await library.async_refresh()
-    if path and (allowed := await _async_indexed_ids(library, access, path)) is None:
-        return await _async_scan(library, access, path, query, offset)
-    if 0 < library.waiting <= _FEW_FILES and (task := indexer.work()):
-        await asyncio.wait([task], timeout=_WAIT_SECONDS)
-    denied = frozenset() if access.caller.is_admin else library.private_ids
-    denied = denied | indexer.gone
+    await library.async_catch_up()
+    folder, allowed = "", None
+    if not is_top(path):
+        if (indexed := await _async_indexed(library, access, path)) is None:
+            return await _async_scan(library, access, path, query, offset)
+        folder, allowed = indexed
+    away = library.inventory.away
+    data = await _async_from_index(library, access, query, offset, allowed)
+    if library.inventory.away - away:  # A hit has shown that its folder hangs.
+        data = await _async_from_index(library, access, query, offset, allowed)
+    return data | {"away": await library.async_away(access, folder)}
+
+
+async def _async_from_index(
+    library: Library, access: Access, query: str, offset: int, allowed: Set[int] | None
+) -> _Json:
+    indexer, denied = library.indexer, library.hidden_ids(access.caller)
 
     def count(file_ids: Set[int]) -> int:
         return len((file_ids if allowed is None else file_ids & allowed) - denied)
@@ -77,22 +79,20 @@ async def _async_search(
     }
 
 
-async def _async_indexed_ids(
+async def _async_indexed(
     library: Library, access: Access, path: str
-) -> Set[int] | None:
-    """Return the files that a path covers, or None for one that has to be scanned."""
+) -> tuple[str, Set[int]] | None:
+    """Return a path as results give it, and its files. None if it has to be scanned."""
     if (source := Source.of(path)) is Source.KB:
         path = await library.files.reader.sources.async_resolve_id(access, path)
     elif source is not None:
         return None
-    name, is_folder = await library.hass.async_add_executor_job(
-        _locate, access.guard, path
-    )
-    if is_folder:
-        ids = library.ids.by_path.items()
-        return {key for other, key in ids if not name or is_within(other, name)}
-    status = library.status(name)
-    return {library.ids.by_path[name]} if status and status.state == "indexed" else None
+    name, is_folder = await async_on_disk(_locate, access.guard, path)
+    if not is_folder and (status := library.status(name)) and status.state != "indexed":
+        return None
+    below = library.inventory.below(name, is_admin=access.caller.is_admin)
+    ids = {file_id for file_id, _ in below}
+    return (name, ids) if is_folder or ids else None
 
 
 def _locate(guard: Guard, path: str) -> tuple[str, bool]:
@@ -128,7 +128,6 @@ async def _async_look_up(
                 "file_system_error", "the search index", reason=err
             ) from err
         await indexer.async_discard(index)
-        indexer.work()
         raise
 
 
@@ -137,15 +136,14 @@ async def _async_results(
 ) -> list[_Json]:
     """Word the hits. Those in a file that has changed are looked up in the file."""
     records = library.indexer.records
-    current = await library.hass.async_add_executor_job(
-        _current, access.guard, records, hits
-    )
+    current = await library.async_current(access, {hit.file_id for hit in hits})
     results = []
     rescanned: dict[int, list[_Json]] = {}
     for hit in hits:
-        if (path := library.ids.paths.get(hit.file_id)) is None:
+        path = library.ids.paths.get(hit.file_id)
+        if path is None or hit.file_id not in current:
             continue
-        if hit.file_id in current and (record := records.get(hit.file_id)):
+        if current[hit.file_id] and (record := records.get(hit.file_id)):
             results.append(_result(library, path, hit, record.date))
             continue
         if hit.file_id not in rescanned:
@@ -156,18 +154,6 @@ async def _async_results(
         if fresh := rescanned[hit.file_id]:
             results.append(fresh.pop(0))
     return results
-
-
-def _current(guard: Guard, records: Mapping[int, Record], hits: list[Hit]) -> set[int]:
-    """Return the files among the hits that the caller may read, and are as indexed."""
-    current = set()
-    for file_id in {hit.file_id for hit in hits}:
-        with suppress(FileError, OSError, KeyError):
-            record = records[file_id]
-            stat = os.stat(guard.resolve(record.path))
-            if stamp(version_of(stat)) == record.version:
-                current.add(file_id)
-    return current
 
 
 async def _async_scan(

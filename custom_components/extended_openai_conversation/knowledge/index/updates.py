@@ -1,0 +1,148 @@
+"""Find the cheapest change that brings one file's entry in the index up to date."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+import os
+from typing import NamedTuple
+
+from ...documents.model import EXTRACTION_VERSION
+from ...files import Access, FileError, Files, async_on_disk
+from ...files.handle import OpenFile
+from ...files.read.texts import Text
+from ..watch.state import FileState
+from .digest import Digest
+from .records import Record
+
+MAX_INDEXED_BYTES = 20_000_000
+
+
+class Step(Enum):
+    """What the index has to do."""
+
+    RENAME = auto()
+    """Keep the passages, under a new path or version."""
+    APPEND = auto()
+    REPLACE = auto()
+
+
+class Update(NamedTuple):
+    """A change to the index."""
+
+    step: Step
+    record: Record
+    text: Text | None = None
+    error: FileError | None = None
+
+
+def stamp(state: FileState) -> str:
+    """Return the version under which a file is recorded."""
+    return f"{EXTRACTION_VERSION}:{state.version}"
+
+
+def is_of_content(record: Record, state: FileState) -> bool:
+    """Return whether a record has a file's size and time of writing."""
+    return record.version.rpartition(":")[0] == stamp(state).rpartition(":")[0]
+
+
+class Updates:
+    """Reads files for the index."""
+
+    def __init__(self, files: Files, access: Callable[[], Access]) -> None:
+        """Read with an access that reaches every file."""
+        self._reader = files.reader
+        self._access = access
+
+    async def async_prepare(
+        self, file_id: int, state: FileState, old: Record | None
+    ) -> Update:
+        """Return what turns the old entry into the new one."""
+        new = Record(
+            file_id=file_id,
+            path=state.path,
+            version=stamp(state),
+            modified=state.mtime_ns / 1e9,
+        )
+        digest = (
+            Digest.parse(old.digest) if old and _is_reusable(old, new) else Digest()
+        )
+        try:
+            if old and await self._async_is_same(state, old, digest):
+                kept = replace(
+                    old, path=new.path, version=new.version, modified=new.modified
+                )
+                return Update(Step.RENAME, kept)
+            return await self._async_read(new, digest)
+        except FileError as err:
+            return Update(Step.REPLACE, replace(new, problem=str(err)), error=err)
+
+    async def _async_is_same(
+        self, state: FileState, old: Record, digest: Digest
+    ) -> bool:
+        if not digest.size or digest.size != state.size:
+            return False
+        # A file keeps even its ctime when only its folder moves.
+        return old.version == stamp(state) or await self._async_test(
+            state, digest.is_all_of
+        )
+
+    async def async_is_other_file(self, state: FileState, old: Record) -> bool:
+        """Return whether a file that seems to have moved has other content."""
+        if (
+            not old.digest
+            or old.version == stamp(state)
+            or not is_of_content(old, state)
+        ):
+            return False
+        try:
+            return not await self._async_test(state, Digest.parse(old.digest).resembles)
+        except FileError:
+            return True
+
+    async def _async_test(
+        self, state: FileState, test: Callable[[OpenFile], bool]
+    ) -> bool:
+        opener = await self._reader.sources.async_opener(
+            self._access(), _local(state.path), reading_on=False
+        )
+        return await async_on_disk(lambda: test(opener()))
+
+    async def _async_read(self, record: Record, earlier: Digest) -> Update:
+        file, text = await self._reader.async_text(
+            self._access(),
+            _local(record.path),
+            background=True,
+            max_bytes=MAX_INDEXED_BYTES,
+        )
+        is_plain = text is not None and text.lines.file is file
+
+        def compare() -> tuple[Step, Digest]:
+            if is_plain and earlier.is_start_of(file):
+                return Step.APPEND, earlier.extended(file)
+            return Step.REPLACE, Digest().extended(file)
+
+        step, digest = await async_on_disk(compare)
+        record = replace(record, digest=digest.dump())
+        if text is None:
+            return Update(step, record)
+        error = FileError("no_text", record.path) if text.is_scan else None
+        record = replace(
+            record,
+            pages=text.extraction.total_pages,
+            problem=str(error) if error else None,
+        )
+        return Update(step, record, text, error)
+
+
+def _is_reusable(old: Record, new: Record) -> bool:
+    """Return whether the same bytes would give the old entry again."""
+    return (
+        not old.problem
+        and old.version.partition(":")[0] == new.version.partition(":")[0]
+        and os.path.splitext(old.path)[1] == os.path.splitext(new.path)[1]
+    )
+
+
+def _local(path: str) -> str:
+    """Keep a name such as kb:1 from being taken for a source."""
+    return f"./{path}"

@@ -1,0 +1,72 @@
+"""What is known of each file that has an id, and who may know of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from .ids import Ids
+from .watch.scan import lineage
+from .watch.state import FileState
+
+
+class Inventory:
+    """Touches no disk."""
+
+    def __init__(self, ids: Ids) -> None:
+        """Start with no file seen."""
+        self.ids = ids
+        self.states: dict[int, FileState] = {}
+        self.private: set[int] = set()
+        self.away: set[int] = set()
+        """Files in folders that are out of reach. They keep their ids and index."""
+        self.unseen: set[int] = set()
+        """Files with an id that have not been found since the start."""
+        self._public_paths = Counter[str]()
+        self._private_names = Counter[str]()
+
+    def put(self, file_id: int, state: FileState | None) -> None:
+        """Note how a file is now, or with None that it has gone."""
+        self.unseen.discard(file_id)
+        if old := self.states.pop(file_id, None):
+            self.private.discard(file_id)
+            self._count(old, -1)
+        if state:
+            self.states[file_id] = state
+            if state.is_private:
+                self.private.add(file_id)
+            self._count(state, 1)
+
+    def clear(self) -> None:
+        """Forget every file."""
+        for kept in (self.states, self.private, self.away, self.unseen):
+            kept.clear()
+        self._public_paths.clear()
+        self._private_names.clear()
+
+    def _count(self, state: FileState, step: int) -> None:
+        counter, keys = self._public_paths, list(lineage(state.path))
+        if state.is_private:
+            counter, keys = self._private_names, [state.path.rpartition("/")[2]]
+        for key in keys:
+            counter[key] += step
+            if not counter[key]:
+                del counter[key]
+
+    def is_public(self, path: str) -> bool:
+        """Return whether a guest may read a file, or some file in a folder."""
+        return path in self._public_paths
+
+    def has_private_name(self, name: str) -> bool:
+        """Return whether a file of this name is for administrators only."""
+        return name in self._private_names
+
+    def below(self, folder: str, *, is_admin: bool) -> Iterator[tuple[int, FileState]]:
+        """Yield the files that can be read at or below a path, members included."""
+        start = f"{folder}/" if folder else ""
+        for file_id, state in self.states.items():
+            if (
+                (state.path.startswith(start) or state.path == folder)
+                and (is_admin or not state.is_private)
+                and file_id not in self.away
+                and file_id not in self.unseen
+            ):
+                yield file_id, state
