@@ -14,6 +14,7 @@ SUITES = (
     "providers",
     "documents",
     "workers",
+    "scans",
     "logs",
     "mcp",
     "interfaces",

@@ -18,6 +18,8 @@ _MAX_CORRECTIONS = 2
 # The height of a line as the detector sees it. Lower ones merge or are missed, and it
 # takes a paragraph of print that is too small to see for one very high line.
 _MIN_HEIGHT, _GOOD_HEIGHT, _AMPLE_HEIGHT, _MAX_HEIGHT = 15, 19, 32, 64
+# Higher lines are no easier to find, and fall apart into words.
+_ROOMY_HEIGHT = 40
 _MAX_SKEW = math.radians(4)
 _BLOCK = 32
 _MIN_BLOCKS = 8
@@ -36,6 +38,7 @@ def find_lines(detector: Network, image: Image.Image) -> list[Strip]:
             return []
         if low * glance > _AMPLE_HEIGHT:
             return strips
+        scale = min(scale, _ROOMY_HEIGHT / low)
     strips = find(detector, image, scale)
     missed = _missed(spots, [s for s in strips if s.height * scale < _MAX_HEIGHT])
     if scale < closest and missed >= max(_MIN_BLOCKS, len(spots) / 3):

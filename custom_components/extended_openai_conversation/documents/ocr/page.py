@@ -1,6 +1,7 @@
 """Read a page, whichever way up it is, and leave out what cannot be trusted."""
 
 from collections.abc import Callable
+from heapq import nlargest
 from operator import attrgetter
 from statistics import fmean
 
@@ -12,7 +13,7 @@ from .lines import Line, LineReader
 from .looks import CLOSEST_PIXELS, find_lines, low_height
 from .model import DETECTOR, RECOGNISER
 from .network import Network
-from .strips import Strip, main_direction
+from .strips import Strip, joined, main_direction
 
 # Lines that are lower than this are read from a larger copy of the page.
 _SHARP_HEIGHT, _READING_PIXELS = 28, 8_000_000
@@ -41,10 +42,12 @@ def read(
     if was_shrunk and low_height(strips) < _SHARP_HEIGHT:
         width, image = image.width, load(_READING_PIXELS)
         strips = [strip.scaled(image.width / width) for strip in strips]
+    is_cut = len(strips) > _MAX_LINES
+    strips = nlargest(_MAX_LINES, strips, key=attrgetter("length"))
     direction = main_direction(strips)
     # With the longest first, each line fits into the memory of the one before.
     strips = sorted(
-        (_along(strip, direction) for strip in strips),
+        (_along(strip, direction) for strip in joined(strips, direction)),
         key=lambda strip: -strip.length / strip.height,
     )
     reader = LineReader(Network(RECOGNISER, recogniser_fd), image)
@@ -54,13 +57,11 @@ def read(
         if _merit(turned) > _merit(lines):
             lines, direction = turned, -direction
             strips = [strip.turned() for strip in strips]
-    lines += map(reader.read, strips[_TRIAL_LINES:_MAX_LINES])
+    lines += map(reader.read, strips[_TRIAL_LINES:])
     lines = [_either_way(reader, line) for line in lines]
     kept, has_gaps = _trusted(lines)
     words = sorted((_word(line, direction) for line in kept), key=attrgetter("top"))
-    return Recognition(
-        "\n".join(text_lines(words)), has_gaps or len(strips) > _MAX_LINES
-    )
+    return Recognition("\n".join(text_lines(words)), has_gaps or is_cut)
 
 
 def _word(line: Line, direction: complex) -> Word:

@@ -25,6 +25,8 @@ _MIN_CORE_PIXELS = 2
 _GROWTH = 1.6
 # A shape that is less long than this many times its thickness shows no direction.
 _OBLONG = 3
+# In heights. Strips that overlap by less share only their margins.
+_OVERLAP = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +102,34 @@ def find(
         for shape in _shapes(chances)
         if (strip := _around(shape))
     ]
+
+
+def joined(strips: list[Strip], direction: complex) -> list[Strip]:
+    """Join the pieces of a line that overlap, or their letters would be read twice."""
+    done: list[Strip] = []
+    for strip in sorted(strips, key=lambda one: (one.centre / direction).real):
+        for index, before in enumerate(done):
+            if whole := _joined(before, strip):
+                done[index] = whole
+                break
+        else:
+            done.append(strip)
+    return done
+
+
+def _joined(one: Strip, other: Strip) -> Strip | None:
+    long, short = (one, other) if one.length > other.length else (other, one)
+    offset = (short.centre - long.centre) / long.direction
+    low, high = sorted((one.height, other.height))
+    overlap = (one.length + other.length) / 2 - abs(offset.real)
+    if abs(offset.imag) > high / 4 or high > 1.5 * low or overlap < low * _OVERLAP:
+        return None
+    first = min(-long.length / 2, offset.real - short.length / 2)
+    last = max(long.length / 2, offset.real + short.length / 2)
+    top = min(-long.height / 2, offset.imag - short.height / 2)
+    bottom = max(long.height / 2, offset.imag + short.height / 2)
+    centre = long.centre + complex(first + last, top + bottom) / 2 * long.direction
+    return Strip(centre, long.direction, last - first, bottom - top)
 
 
 def main_direction(strips: list[Strip]) -> complex:
