@@ -7,6 +7,7 @@ are read. The order in which they are given only settles doubtful cases.
 from collections.abc import Sequence
 
 from .cells import Word, cells_of
+from .centred import align_at_top
 from .columns import regions
 from .direction import is_mostly_right_to_left
 from .tables import Block, Line, Table, Tables, blocks_of
@@ -16,9 +17,11 @@ __all__ = ["Block", "Line", "Table", "Tables", "Word", "arrange", "text_lines"]
 
 def arrange(words: Sequence[Word]) -> list[Block]:
     """Return a page's lines and tables in the order to read them in."""
-    cells = cells_of(words)
-    if is_mostly_right_to_left("".join(word.text for word in words)):
+    from_the_right = is_mostly_right_to_left("".join(word.text for word in words))
+    cells = cells_of(words, from_the_right=from_the_right)
+    if from_the_right:
         cells = [cell.mirrored() for cell in cells]
+    align_at_top(cells)
     return [block for rows in regions(cells) for block in blocks_of(rows)]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 import re
 from typing import NamedTuple
@@ -9,9 +10,11 @@ from typing import NamedTuple
 from .direction import RIGHT_TO_LEFT, in_reading_order
 
 # In heights of the text.
+_KERNING = -0.3
 _SPACE = 0.12
 _CELL_GAP = 0.8
 _STRETCHED_SPACE = 2
+_JUSTIFIED_SPACE = 4
 _BULLET_GAP = 3
 _BULLET = re.compile("[•·▪■●◦‣►▶➢➤❖◆\ue000-\uf8ff]")
 _LEFT = attrgetter("left")
@@ -74,7 +77,7 @@ def rows_of(cells: Iterable[Cell]) -> list[Row]:
     return rows
 
 
-def cells_of(words: Iterable[Word]) -> list[Cell]:
+def cells_of(words: Iterable[Word], *, from_the_right: bool) -> list[Cell]:
     """Return the cells of a page."""
     rows = rows_of(
         Cell(*word, word.bottom - word.top, order)
@@ -89,36 +92,40 @@ def cells_of(words: Iterable[Word]) -> list[Cell]:
         around = rows[max(index - 1, 0) : index] + rows[index + 1 : index + 2]
         groups = [[row[0]]]
         end = row[0].right
+        stretched = _justified(row)
         for word in row[1:]:
             last = groups[-1][-1]
             if word.left < last.right and _repeats(word, last):
                 continue
             if word.left < last.right and _repeats(last, word):
                 groups[-1][-1] = word
-            elif _goes_on(last, end, word, around):
+            elif word in stretched or _goes_on(last, end, word, around):
                 groups[-1].append(word)
             else:
                 groups.append([word])
             end = max(end, word.right)
-        cells += map(joined, groups)
+        cells += (joined(group, from_the_right=from_the_right) for group in groups)
     for cell in cells:
         cell.text = cell.text.strip()
     return cells
 
 
-def joined(parts: list[Cell]) -> Cell:
+def joined(parts: list[Cell], *, from_the_right: bool = False) -> Cell:
     """Return one cell for words that are given from left to right."""
     if len(parts) == 1:
         return parts[0]
     pieces = [parts[0].text.strip()]
     end = parts[0].right
     for part in parts[1:]:
-        if abs(part.left - end) > _SPACE * part.height or part.text[0] == " ":
+        if (
+            not _KERNING < (part.left - end) / part.height < _SPACE
+            or part.text[0] == " "
+        ):
             pieces.append(" ")
         pieces.append(part.text.strip())
         end = max(end, part.right)
     if RIGHT_TO_LEFT.search(text := "".join(pieces)):
-        text = in_reading_order(pieces)
+        text = in_reading_order(pieces, from_the_right=from_the_right)
         parts_to_split = []
     else:
         parts_to_split = parts
@@ -146,13 +153,29 @@ def _goes_on(last: Cell, end: float, word: Cell, around: list[Row]) -> bool:
     gap = (word.left - end) / min(word.height, last.height)
     if gap < _CELL_GAP or (gap < _BULLET_GAP and _BULLET.fullmatch(last.text)):
         return True
-    if gap > _STRETCHED_SPACE:
+    if gap > _STRETCHED_SPACE or abs(word.order - last.order) > 1:
         return False
     # The gap between two columns goes on in the row above or below.
     near = [row for row in around if abs(row[0].top - word.top) < 2 * word.height]
-    return bool(near) and not any(
-        _is_open(row, end, word.left, _CELL_GAP * word.height) for row in near
-    )
+    width = _CELL_GAP * min(word.height, last.height)
+    return bool(near) and not any(_is_open(row, end, word.left, width) for row in near)
+
+
+def _justified(row: Row) -> set[Cell]:
+    """Return the words that follow one of several spaces that are equally stretched."""
+    found: set[Cell] = set()
+    run: Row = []
+    width = 0.0
+    for before, word in pairwise([*row, row[0]]):
+        gap = (word.left - before.right) / word.height
+        if abs(gap - width) > _SPACE / 2 or word.order != before.order + 1:
+            if len(run) > 2 and sum(one.text.islower() for one in run) * 2 > len(run):
+                found.update(run[1:])
+            run, width = [], gap
+        if 0 < gap < _JUSTIFIED_SPACE and word.order == before.order + 1:
+            run = run or [before]
+            run.append(word)
+    return found if not any(" " in word.text.strip() for word in found) else set()
 
 
 def _is_open(row: Row, left: float, right: float, width: float) -> bool:

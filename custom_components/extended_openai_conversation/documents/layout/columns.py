@@ -7,6 +7,7 @@ beside its label.
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from operator import attrgetter
 import re
 from statistics import median
 
@@ -20,20 +21,16 @@ _INDENT = 3
 _LEVEL = 0.2
 _BAND_GAP = 0.9
 _MARGIN_GAP = 2.5
+_HEADING_SIZE = 1.2
 _TALLEST_CELL = 12
+_ORDER = attrgetter("order")
 _ITEM = re.compile(r"[^\w\s(\"']\s|\d{1,2}[.)]\s")
 
 
 def regions(cells: list[Cell], depth: int = 0) -> Iterator[list[Row]]:
     """Yield the parts of a page that are each read row by row."""
     rows = rows_of(cells)
-    splits = [
-        (start, end, gutter)
-        for gutter in (_gutters(cells) if depth < _MAX_DEPTH else ())
-        for start, end in _stretches(rows, gutter)
-        if _are_columns(rows[start:end], gutter)
-    ]
-    if not splits:
+    if depth == _MAX_DEPTH or not (splits := list(_splits(cells, rows))):
         yield rows
         return
     start, end, gutter = max(splits, key=lambda split: split[1] - split[0])
@@ -45,6 +42,52 @@ def regions(cells: list[Cell], depth: int = 0) -> Iterator[list[Row]]:
         [cell for row in rows[end:] for cell in row],
     ):
         yield from regions(part, depth + 1)
+
+
+def _splits(cells: list[Cell], rows: list[Row]) -> Iterator[tuple[int, int, float]]:
+    """Yield each range of rows that has columns, with the place of their gutter."""
+    for gutter in _climbs(cells):
+        for run in _runs(rows, gutter):
+            if _are_panels(rows[run[0] : run[-1] + 1], gutter):
+                yield run[0], run[-1] + 1, gutter
+    for gutter in _gutters(cells):
+        for run in _runs(rows, gutter):
+            for start, end in _stretches(rows, run, gutter):
+                if _are_columns(rows[start:end], gutter):
+                    yield start, end, gutter
+
+
+def _climbs(cells: list[Cell]) -> list[float]:
+    """Return the places at which the drawing starts again far up and to the right."""
+    drawn = sorted(cells, key=_ORDER)
+    places = []
+    for at, (before, cell) in enumerate(pairwise(drawn), 1):
+        if (
+            before.top - cell.top > _TALLEST_CELL * cell.height
+            and cell.left > before.right
+        ):
+            edge = max(
+                c.right for c in drawn[max(at - 10, 0) : at] if c.right < cell.left
+            )
+            left = min(c.left for c in drawn[at:] if c.left > edge)
+            places.append(left - cell.height / 4)
+            if len(places) == _MAX_GUTTERS:
+                break
+    return places
+
+
+def _are_panels(rows: list[Row], gutter: float) -> bool:
+    """Return whether both sides are drawn apart, and have rows of their own."""
+    sides = (
+        [side for row in rows if (side := [c for c in row if c.left < gutter])],
+        [side for row in rows if (side := [c for c in row if c.left >= gutter])],
+    )
+    drawn = sorted((cell for row in rows for cell in row), key=_ORDER)
+    return (
+        all(sum(len(row) > 1 for row in side) > 3 for side in sides)
+        and sum(a.left < gutter <= b.left for a, b in pairwise(drawn)) < 3
+        and len(_level(_pairs(rows, gutter))) < min(map(len, sides)) * 0.9
+    )
 
 
 def _is_long(cell: Cell) -> bool:
@@ -72,38 +115,45 @@ def _gutters(cells: list[Cell]) -> list[float]:
     return sorted(sorted(counts, key=lambda at: -counts[at])[:_MAX_GUTTERS])
 
 
-def _stretches(rows: list[Row], gutter: float) -> Iterator[tuple[int, int]]:
-    """Yield the ranges of rows that leave a gutter free, without tables across it."""
-    for crossed, run in groupby(
+def _runs(rows: list[Row], gutter: float) -> Iterator[list[int]]:
+    """Yield the numbers of successive rows that leave a gutter free."""
+    for crossed, group in groupby(
         range(len(rows)), lambda at: any(c.left < gutter < c.right for c in rows[at])
     ):
-        if crossed:
+        if not crossed and len(run := list(group)) > 2:
+            yield run
+
+
+def _stretches(
+    rows: list[Row], run: list[int], gutter: float
+) -> Iterator[tuple[int, int]]:
+    """Yield the ranges of a run's rows that lie between tables across the gutter."""
+    bands: list[list[int]] = []
+    for at in run:
+        if not bands or _gap_above(rows, at) > _BAND_GAP:
+            bands.append([])
+        bands[-1].append(at)
+    for across, group in groupby(
+        bands, lambda band: _is_read_across(rows[band[0] : band[-1] + 1], gutter)
+    ):
+        if across:
             continue
-        bands: list[list[int]] = []
-        for at in run:
-            if not bands or _gap_above(rows, at) > _BAND_GAP:
-                bands.append([])
-            bands[-1].append(at)
-        for across, group in groupby(
-            bands, lambda band: _is_read_across(rows[band[0] : band[-1] + 1], gutter)
-        ):
-            if across:
-                continue
-            kept = list(group)
-            # A running head or foot belongs to neither column.
-            if kept[1:] and not kept[0][2:] and _is_margin(rows, kept[1][0]):
-                del kept[0]
-            if kept[1:] and not kept[-1][2:] and _is_margin(rows, kept[-1][0]):
-                del kept[-1]
-            yield kept[0][0], kept[-1][-1] + 1
+        kept = list(group)
+        # A running head or foot, or the next heading, belongs to neither column.
+        if kept[1:] and not kept[0][2:] and _is_margin(rows, kept[1][0], run[-1]):
+            del kept[0]
+        if kept[1:] and not kept[-1][2:] and _is_margin(rows, kept[-1][0], run[-1]):
+            del kept[-1]
+        yield kept[0][0], kept[-1][-1] + 1
 
 
 def _gap_above(rows: list[Row], at: int) -> float:
     return (rows[at][0].top - rows[at - 1][0].bottom) / rows[at][0].height
 
 
-def _is_margin(rows: list[Row], at: int) -> bool:
-    return _gap_above(rows, at) > _MARGIN_GAP
+def _is_margin(rows: list[Row], at: int, last: int) -> bool:
+    is_heading = rows[at][0].height > _HEADING_SIZE * rows[at - 1][0].height
+    return _gap_above(rows, at) > _MARGIN_GAP or (is_heading and at == last)
 
 
 def _pairs(rows: list[Row], gutter: float) -> list[tuple[Cell, Cell]]:
@@ -156,7 +206,7 @@ def _are_columns(rows: list[Row], gutter: float) -> bool:
     if min(records, len(pairs)) > fewest * 0.6 or _is_drawn_by_cell(left, right):
         return False
 
-    drawn = sorted(left + right, key=lambda cell: cell.order)
+    drawn = sorted(left + right, key=_ORDER)
     by_row = sum(a.left < gutter <= b.left for a, b in pairwise(drawn)) > 2
     headed = bool(pairs) and pairs[0][0] is left[0] and not any(map(_is_long, pairs[0]))
     begun = [_beginnings(side, sentences=by_row or headed) for side in (left, right)]
@@ -187,7 +237,7 @@ def _is_drawn_by_cell(left: list[Cell], right: list[Cell]) -> bool:
     """Return whether the drawing went back up a few lines, time and again."""
     if any(a.order > b.order for side in (left, right) for a, b in pairwise(side)):
         return False
-    drawn = sorted(left + right, key=lambda cell: cell.order)
+    drawn = sorted(left + right, key=_ORDER)
     climbs = [(a.top - b.top) / a.height for a, b in pairwise(drawn)]
     return sum(0.5 < climb < _TALLEST_CELL for climb in climbs) > 2
 

@@ -20,10 +20,18 @@ def is_mostly_right_to_left(text: str) -> bool:
     return count > 0 and count >= len(_OTHER_LETTER.findall(text))
 
 
-def in_reading_order(pieces: Sequence[str]) -> str:
-    """Join words, numbers, signs and spaces that are given from left to right."""
+def in_reading_order(pieces: Sequence[str], *, from_the_right: bool) -> str:
+    """Join words, numbers, signs and spaces that are given from left to right.
+
+    `from_the_right` says how the rest of the page is read.
+    """
     kinds = "".join(map(_kind, pieces))
-    if kinds[0] == "L" and not is_mostly_right_to_left("".join(pieces)):
+    # Text that has other letters at both ends only quotes those in its middle.
+    letters = kinds.strip("0. ")
+    if letters[0] == "L" and (
+        letters[-1] == "L"
+        or not (from_the_right or is_mostly_right_to_left("".join(pieces)))
+    ):
         ordered = list(pieces)
         for run in reversed(list(_RIGHT_RUN.finditer(kinds))):
             ordered[slice(*run.span())] = [_backwards(pieces[slice(*run.span())])]

@@ -15,6 +15,7 @@ _REMEMBERED = 4
 _ROW_GAP = 3
 _ALIGNED_ROW_GAP = 6
 _WIDEST_SPACE = 2
+_HEADING_SIZE = 1.3
 _LIST_MARKER = re.compile(r"[^\w\s]|o|\[[ x]\]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]")
 _VALUE = re.compile(r"\d[\d.,:/' -]*\d|^\W*\d\W*$")
 _BROKEN_WORD = re.compile(r"[^\W\d_]-$")
@@ -74,12 +75,23 @@ class Tables:
         """Begin a document."""
         self._earlier: deque[tuple[Table, str | None]] = deque(maxlen=_REMEMBERED)
 
-    def add(self, table: Table) -> tuple[list[str], str | None]:
-        """Return a table's lines, and its header row, which may be an earlier one's."""
-        header = _line(table.rows[0]) if _has_header(table) else None
-        for known in () if header else self._earlier:
+    def add(
+        self, table: Table, *, is_first: bool = False
+    ) -> tuple[list[str], str | None]:
+        """Return a table's lines, and its header row, which may be an earlier one's.
+
+        `is_first` says that it stands at the top of its page.
+        """
+        header = _header(table)
+        # Without numbers below it, a first row of words may as well be one more row.
+        is_new = header and any(_VALUE.search(t) for row in table.rows[:5] for t in row)
+        for known in () if is_new else self._earlier:
             earlier, its_header = known
-            if places := _places(table, earlier):
+            if (is_first or len(table.columns) > 2) and (
+                places := _places(table, earlier)
+            ):
+                if header and header != its_header and not is_first:
+                    break
                 self._earlier.remove(known)
                 self._earlier.appendleft(known)
                 width = range(len(earlier.columns))
@@ -116,14 +128,15 @@ def _with_whole_words(rows: list[list[str]]) -> list[list[str]]:
     return list(filter(any, rows))
 
 
-def _has_header(table: Table) -> bool:
-    first = table.rows[0]
-    return (
-        table.is_certain
-        and len(first) > 2
-        and sum(map(bool, first)) >= len(first) * 0.75
-        and not any(map(_VALUE.search, first))
-    )
+def _header(table: Table) -> str | None:
+    """Return the first row that names most columns, if no value comes before it."""
+    if table.is_certain and len(table.columns) > 2:
+        for row in table.rows[:3]:
+            if any(map(_VALUE.search, row)):
+                break
+            if sum(map(bool, row)) >= len(row) * 0.75:
+                return _line(row)
+    return None
 
 
 def _places(table: Table, earlier: Table) -> list[int] | None:
@@ -171,13 +184,17 @@ def _table_end(rows: list[Row], start: int) -> int:
                 break
             end = index + 1
             full = max(row, full, key=len)
-        elif gap > _ROW_GAP or _spans(row[-1], full):
+        elif gap > _ROW_GAP or _spans(row[-1], full) or _is_heading(row[-1], full):
             break
         elif row[0].left > full[0].right and gap < 1:
             end = index + 1
         elif gap > 1 and index > end:
             break
     return end
+
+
+def _is_heading(cell: Cell, row: Row) -> bool:
+    return cell.height > _HEADING_SIZE * max(other.height for other in row)
 
 
 def _lines_up(row: Row, other: Row) -> bool:
@@ -241,14 +258,22 @@ def _columns(rows: list[Row]) -> list[_Column]:
                     cell, [c for c in under if number not in c.texts] or under
                 )
             before = column.texts.get(number)
-            column.texts[number] = _plain([before, cell.text]) if before else cell.text
+            text = cell.text.strip()
+            column.texts[number] = _plain([before, text]) if before else text
     columns.sort(key=lambda column: column.left)
     # A heading can miss its column: it is aligned left, say, and the numbers right.
     for heading, body in (*pairwise(columns), *pairwise(reversed(columns))):
-        if len(heading.texts) == 1 and body.texts:
-            [(number, text)] = heading.texts.items()
-            if number < min(body.texts) and not _VALUE.search(text):
-                body.texts[number] = heading.texts.pop(number)
+        if (
+            0 < len(heading.texts) < 3
+            and max(heading.texts) < min(body.texts, default=0)
+            and not any(map(_VALUE.search, heading.texts.values()))
+        ):
+            body.texts |= heading.texts
+            body.left, body.right = (
+                min(body.left, heading.left),
+                max(body.right, heading.right),
+            )
+            heading.texts.clear()
     return [column for column in columns if column.texts]
 
 

@@ -15,6 +15,7 @@ from .annotations import attached, string
 from .headings import Headings, largest_text
 from .page import Page, read_page
 
+_RUNNING_HEAD_LINES = 2
 _XFA = "an XFA form, which only Adobe Reader shows. Print it to PDF there"
 _XFA_PLACEHOLDER = re.compile("adobe|acrobat|please wait", re.IGNORECASE)
 
@@ -89,9 +90,11 @@ def _write(
         if isinstance(block, Line):
             out.write(block.text)
             continue
-        lines, header = tables.add(block)
-        if header == lines[0]:
-            out.write(lines.pop(0))
+        lines, header = tables.add(block, is_first=at <= _RUNNING_HEAD_LINES)
+        if header and header in lines:
+            body = lines.index(header) + 1
+            out.write("\n".join(lines[:body]))
+            del lines[:body]
         if header and lines:
             out.header(header)
         if lines:

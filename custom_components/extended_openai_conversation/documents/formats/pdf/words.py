@@ -5,32 +5,30 @@ import ctypes
 from dataclasses import dataclass
 from itertools import groupby
 import math
-from operator import itemgetter
 import re
 from statistics import median
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
 from ...layout import Word
-from ...layout.direction import LETTERS, RIGHT_TO_LEFT
+from ...layout.direction import RIGHT_TO_LEFT
 from ..blocks import superscript
 from .characters import LINE_END_HYPHEN, NOTHING, Characters, Rect, clean
+from .scripts import TOKEN, pieces_of, take_downward
 from .visibility import is_clipped
 
 _BETWEEN = rf" \r\n\t\xa0{NOTHING}{LINE_END_HYPHEN}"
 _WORD = re.compile(f"[^{_BETWEEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
-_TOKEN = re.compile(
-    rf"[{LETTERS}]+|[^\W{LETTERS}]+(?:[.,:/-][^\W{LETTERS}]+)*|[^\s{NOTHING}]"
-)
 _LINE = re.compile(r"[^\r\n]+")
 _NUMBER_IN_WORD = re.compile(r"\d(?:[.,\u2212-]?\d)++(?=\S)")
 _EXPONENT = re.compile(r"[\d\u2212+-]+[,)]?")
-_ALEF_LAM = re.compile("\u0644[\u0622\u0623\u0625\u0627]")
+_SUPERSCRIPTS = superscript("0123456789+-")
 _SAMPLES = 9
 _MAX_SKEW = math.radians(10)
 # In sizes of the font.
 _ASCENT = 0.8
-_TOUCHING = 0.1
+_LEVEL = _TOUCHING = 0.1
+_LETTER_WIDTH = 0.55
 _SPACE = 0.15
 _RAISED = 0.2
 _WIDE_SPACE = 0.45
@@ -48,10 +46,11 @@ class _Phrase:
     size: float
     left: float
     right: float
-    top: float
     bottom: float
-    """These two are as PDFium gives them, which differs from font to font."""
+    """Of its last word as PDFium gives it, which differs from font to font."""
     text: str
+    is_script: bool = False
+    """Whether it ends in raised or lowered text."""
 
 
 def direction(characters: Characters) -> tuple[int, float]:
@@ -76,7 +75,7 @@ class Words:
         """Read what lies in the part of the page that is shown."""
         self.by_turns: dict[int, list[Word]] = defaultdict(list)
         self.slanted: list[str] = []
-        """The lines that run in no direction of the page, such as a watermark."""
+        """The lines that lie across the others, such as a watermark."""
         self._characters = characters
         self._text = text = characters.text
         self._shown = shown
@@ -97,11 +96,15 @@ class Words:
                 is_mixed = RIGHT_TO_LEFT.search(line[0])
                 (self._read_mixed if is_mixed else self._read)(*line.span())
         self._finish()
+        if not text.isascii() and 0 in self.by_turns:
+            self.slanted += take_downward(self.by_turns[0])
 
     def turned(self, rect: Rect, turns: int) -> Rect:
         """Return a box as it lies with the text upright, and y growing downward."""
         left, top, right, bottom = rect
         top, bottom = -top, -bottom
+        if not (turns or self._slope):
+            return left, top, right, bottom
         for _ in range(turns):
             left, top, right, bottom = -bottom, left, -top, right
         drop = (left + right) / 2 * self._slope
@@ -121,11 +124,14 @@ class Words:
             # Nearly every word simply follows the one before, in the same font.
             if (
                 phrase
-                and phrase.bottom == -bottom == -low
-                and not phrase.turns
+                and abs(phrase.bottom + bottom) + abs(low - bottom)
+                < _LEVEL * phrase.size
+                and not (phrase.turns or phrase.is_script)
                 and is_even
                 and 0 < left - phrase.right < _WIDE_SPACE * phrase.size
-                and 0 < right - left < (top - bottom) * (last - first + 1) * 0.55
+                and 0
+                < right - left
+                < (top - bottom) * (last - first + 1) * _LETTER_WIDTH
                 and page_left < right < page_right
                 and text[first - 1] == " "
             ):
@@ -142,25 +148,23 @@ class Words:
         angle, baseline, size = self._place(first, head)
         turns, skew = _quarters(angle)
         start, end = self.turned(head, turns), self.turned(tail, turns)
-        count, height = last - first, start[3] - start[1]
-        is_downward = (
-            count > 3 and abs(end[0] - start[0]) < 1 and end[3] - start[3] > 2 * size
-        )
-        if abs(skew) > _MAX_SKEW or is_downward:
+        count, height = last - first, max(start[3] - start[1], size * 1.15)
+        if abs(skew) > _MAX_SKEW:
             self._add_slanted(first, last, head)
         elif count == 1 or (
             is_even
-            and abs(end[3] - start[3]) < size / 10
-            and 0 < end[2] - start[0] < height * (count + 1) * 0.55
+            and abs(end[3] - start[3]) < size * _LEVEL
+            and 0 < end[2] - start[0] < height * (count + 1) * _LETTER_WIDTH
         ):
             self._add(first, last, _union(head, tail), turns, baseline, size)
         else:
             # Spreadsheets reach the next cell by spacing letters, which PDFium joins.
-            for index in range(first, last):
-                rect = self._characters.rect(index)
-                if rect[1::2] != head[1::2]:
+            for rect, glyph in groupby(range(first, last), self._characters.rect):
+                index, *rest = glyph
+                if rect[1::2] != head[1::2] or turns % 2:
                     angle, baseline, size = self._place(index, head := rect)
-                self._add(index, index + 1, rect, _quarters(angle)[0], baseline, size)
+                stop = index + 1 + len(rest)
+                self._add(index, stop, rect, _quarters(angle)[0], baseline, size)
 
     def _place(self, index: int, rect: Rect) -> tuple[float, float, float]:
         """Return a character's angle, its upright baseline, and its font's size."""
@@ -187,7 +191,7 @@ class Words:
         self._stop = last
         if not self._is_shown(rect):
             return
-        left, top, right, bottom = self.turned(rect, turns)
+        left, _, right, bottom = self.turned(rect, turns)
         is_spaced = False
         if (phrase := self._phrase) and phrase.turns == turns:
             gap = (left - phrase.right) / phrase.size
@@ -196,21 +200,17 @@ class Words:
             if gap > _OVERLAP and (abs(rise) < _SPACE or is_script):
                 is_spaced = bool(between) and (between == " " or gap > _SPACE)
                 if gap < (_WIDE_SPACE if between else _LETTER_SPACING):
-                    if rise > _RAISED and gap < _TOUCHING and _joins(phrase.text, text):
-                        text, is_spaced = (
-                            superscript(text.replace("\u2212", "-")),
-                            False,
-                        )
+                    if rise > _RAISED and gap < _TOUCHING:
+                        text, is_spaced = _raised(phrase, text), False
+                    phrase.is_script = abs(rise) > _TOUCHING
                     phrase.text += f" {text}" if is_spaced else text
                     phrase.right = max(phrase.right, right)
-                    phrase.top, phrase.bottom = top, bottom
+                    phrase.bottom = bottom
                     return
         self._finish()
         if not is_clipped(self._characters.handle, first):
             text = f" {text}" if is_spaced else text
-            self._phrase = _Phrase(
-                turns, baseline, size, left, right, top, bottom, text
-            )
+            self._phrase = _Phrase(turns, baseline, size, left, right, bottom, text)
 
     def _finish(self) -> None:
         if phrase := self._phrase:
@@ -233,38 +233,32 @@ class Words:
             self._slanted_stop = last
 
     def _read_mixed(self, start: int, end: int) -> None:
-        """Give each word and sign apart, since PDFium only guesses at their order."""
+        """Give each word and sign apart, for the layout to put in order."""
         self._finish()
-        for token in _TOKEN.finditer(self._text, start, end):
+        for token in TOKEN.finditer(self._text, start, end):
             rects = list(map(self._characters.rect, range(*token.span())))
             angle, baseline, size = self._place(token.start(), rects[0])
             turns = _quarters(angle)[0]
-            for text, rect in _pieces(token[0], rects, size):
-                if self._is_shown(rect):
-                    left, _, right, _ = self.turned(rect, turns)
-                    self._phrase = _Phrase(
-                        turns, baseline, size, left, right, 0, 0, text
-                    )
-                    self._finish()
+            if not self._is_shown(_union(rects[0], rects[-1])):
+                continue
+            boxes = (self.turned(rect, turns) for rect in rects)
+            letters = [
+                (c, box[0], box[2]) for c, box in zip(token[0], boxes, strict=True)
+            ]
+            for text, left, right in pieces_of(letters, _LETTER_SPACING * size):
+                self._phrase = _Phrase(turns, baseline, size, left, right, 0, text)
+                self._finish()
 
 
-def _pieces(text: str, rects: list[Rect], size: float) -> list[tuple[str, Rect]]:
-    """Cut a word at wide gaps. PDFium reverses the letters that share one glyph."""
-    pieces: list[tuple[str, Rect]] = []
-    for rect, group in groupby(zip(text, rects, strict=True), itemgetter(1)):
-        letters = "".join(letter for letter, _ in group)
-        if RIGHT_TO_LEFT.match(letters) and not _ALEF_LAM.match(letters):
-            letters = letters[::-1]
-        if pieces and _distance(pieces[-1][1], rect) < _LETTER_SPACING * size:
-            pieces[-1] = pieces[-1][0] + letters, _union(pieces[-1][1], rect)
-        else:
-            pieces.append((letters, rect))
-    return pieces
-
-
-def _joins(before: str, raised: str) -> bool:
-    """Return whether an exponent or a footnote's mark would become part of a number."""
-    return before.rstrip("⁻⁺,")[-1:].isdigit() and bool(_EXPONENT.fullmatch(raised))
+def _raised(phrase: _Phrase, text: str) -> str:
+    """Keep small, raised digits from becoming part of the number or word before."""
+    last = phrase.text[-1]
+    if not _EXPONENT.fullmatch(text):
+        return text
+    if last in _SUPERSCRIPTS or (last.isdigit() and not phrase.is_script):
+        return superscript(text.replace("\u2212", "-"))
+    # Square and cubic metres are searched for as m2 and m3.
+    return text if phrase.is_script or last == "m" else f"^{text}"
 
 
 def _measure(characters: Characters, index: int) -> tuple[float, float]:
@@ -285,7 +279,3 @@ def _quarters(angle: float) -> tuple[int, float]:
 
 def _union(a: Rect, b: Rect) -> Rect:
     return min(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), min(a[3], b[3])
-
-
-def _distance(a: Rect, b: Rect) -> float:
-    return max(a[0] - b[2], b[0] - a[2], a[3] - b[1], b[3] - a[1])
