@@ -57,12 +57,11 @@ class Worker:
             return self.process.wait()
 
     def memory(self) -> int:
-        """Return the bytes that the process holds. The kernel answers at once."""
-        try:
-            with open(f"/proc/{self.process.pid}/statm", "rb") as sizes:  # noqa: PTH123
-                return int(sizes.read().split()[1]) * resource.getpagesize()
-        except OSError:
-            return 0
+        """Return the bytes that the process and its helpers hold."""
+        pid = self.process.pid
+        family = [pid, *_numbers(f"{pid}/task/{pid}/children")]
+        pages = sum(sum(_numbers(f"{one}/statm")[1:2]) for one in family)
+        return pages * resource.getpagesize()
 
     async def ask(
         self,
@@ -127,3 +126,12 @@ class Worker:
             parts.append(part)
             size -= len(part)
         return b"".join(parts)
+
+
+def _numbers(name: str) -> list[int]:
+    """Read a file in /proc, which the kernel answers at once."""
+    try:
+        with open(f"/proc/{name}", "rb") as file:  # noqa: PTH123
+            return list(map(int, file.read().split()))
+    except OSError:
+        return []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 import re
 from typing import Any, BinaryIO
 
@@ -14,6 +15,7 @@ from ...output import Output
 from .annotations import attached, string
 from .headings import Headings, largest_text
 from .page import Page, read_page
+from .sharing import in_order
 
 _RUNNING_HEAD_LINES = 2
 _XFA = "an XFA form, which only Adobe Reader shows. Print it to PDF there"
@@ -22,14 +24,16 @@ _XFA_PLACEHOLDER = re.compile("adobe|acrobat|please wait", re.IGNORECASE)
 
 def extract(file: BinaryIO, out: Output) -> None:
     """Write out every page, and keep the files that are embedded."""
-    with open_pdf(file) as document:
+    with (
+        open_pdf(file) as document,
+        closing(in_order(partial(read_page, document), len(document))) as pages,
+    ):
         out.total_pages = len(document)
         title = string(raw.FPDF_GetMetaText, document, b"Title")
         out.set_title(title.strip("()") if title != "(anonymous)" else None)
         headings, tables = Headings(document), Tables()
         files, has_fields = [], False
-        for index in range(len(document)):
-            page = read_page(document, index)
+        for index, page in enumerate(pages):
             titles = headings.of_page(index, page.blocks)
             if 0 in titles:
                 out.begin_section(titles.pop(0))
