@@ -56,7 +56,7 @@ def _resolve(guard: Guard, path: str) -> str:
     top = guard.shown(real).partition("/")[0]
     # A Windows share drops a last dot or space.
     if fold(top).rstrip(". ") == SKILLS_FOLDER or any(
-        is_within(fold(real), fold(place)) for place in _skill_places(guard)
+        is_within(fold(real), fold(place)) for place in skill_places(guard)
     ):
         raise FileError("skills_read_only", path)
     writable_top(guard, real, path)
@@ -67,7 +67,7 @@ def _resolve(guard: Guard, path: str) -> str:
     return real
 
 
-def _skill_places(guard: Guard) -> Iterator[str]:
+def skill_places(guard: Guard) -> Iterator[str]:
     """Yield the skills folder, and wherever the links in it lead."""
     waiting, seen = [os.path.join(guard.real_workspace, SKILLS_FOLDER)], set()
     while waiting:

@@ -1,11 +1,12 @@
 """Put the words of a command to the file guard. This touches the disk.
 
-This is no sandbox: it sees the paths that a command spells, not those that a running
-program works out.
+It sees the paths that a command spells. Those that a running program works out are
+left to `sandbox.py`.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 import glob
 from itertools import chain
 import os
@@ -13,12 +14,17 @@ from pathlib import Path
 import re
 from urllib.parse import unquote
 
-from ....const import SKILLS_FOLDER
 from ....files import FileError
 from ....files.guard.paths import Guard, is_within
+from ....files.write.text import skill_places
 from ...templating.quoting.pieces import HOLE
 from .policy import BlockedError, with_inner_steps
+from .programs import Use, is_filter, is_simple, operands
+from .quoting import Command
+from .sandbox import Sandbox, is_read_only
 from .words import Step, Word
+
+SKILLS_ARE_FIXED = "Command blocked: skills cannot be changed"
 
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr")
 _INSTALLED = re.compile(r"(?:/usr(?:/local)?)?/s?bin/\w[\w.+-]*")
@@ -27,13 +33,16 @@ _FILE_URL = re.compile(r"file:(?://[^/]*)?([^?#]*)", re.IGNORECASE)
 # What programs accept in front of a path: --file=, name=@, -f
 _LEADS = re.compile(r"[\w.-]*=[@<]?|@"), re.compile(r"-[A-Za-z]+?(?=[./])|-\w")
 _TAKES_PATTERNS = re.compile(r"sed|[gm]?awk|[ef]?grep")
-_READS_FOLDERS = re.compile(
-    r"(?:rg|tar|zip|cp|mv|scp|rsync|diff) |[ef]?grep (?:.* )?-(?:\w*[rR]|-recursive)"
-)
+_TAKES_SEPARATOR = re.compile(r"cut|tr|sort|[gm]?awk")
+_STARTS_HERE = re.compile(r"[ef]?grep|rg|find|du|ls|tree")
 _MAX_NAME_CHARS = 255
 _MAX_PATH_CHARS = 4096
 _MAX_PATHS = 20_000
 _MAX_FOLDERS = 32
+
+
+class _ReadOnlyError(BlockedError):
+    """The command says that it changes what no command may."""
 
 
 def _outside(path: str) -> BlockedError:
@@ -85,33 +94,104 @@ def _spellings(word: Word) -> Iterator[str]:
 class Confinement:
     """Checks one command."""
 
-    def __init__(self, guard: Guard, folder: str, *, whole: bool) -> None:
-        """Check every word of a whole command, and otherwise those with a value."""
+    def __init__(
+        self, guard: Guard, folder: str, *, whole: bool, has_landlock: bool
+    ) -> None:
+        """Take a `whole` command's words for values, since the model wrote them all."""
         self._guard = guard
         self._config_guard = replace(guard, fixed_path=True)
         self._whole = whole
+        self._has_landlock = has_landlock
+        self._start = folder
         # Any `cd` may fail or be in a subshell, so each folder stays possible.
         self._folders = {folder}
         self._paths_left = _MAX_PATHS
+        self._named: dict[str, Guard] = {}
+        """The real paths that have passed, and the guard that each has passed."""
+        self._outputs: set[str] = set()
+        self._all_passed = True
 
     def check(self, steps: list[Step]) -> None:
-        """Refuse an option that a value names, and a path outside the guard."""
-        for step in with_inner_steps(steps) if self._whole else steps:
-            call, program = step.call, step.program
-            line = " ".join([program, *(word.text for word in call[1:])])
-            deep = _READS_FOLDERS.match(line) is not None
-            takes_options = True
+        """Refuse an option that a value names, and a path outside the guard.
+
+        With Landlock, the author's own words are left for the kernel to refuse.
+        """
+        for step in with_inner_steps(steps):
+            call, takes_options, use = step.call, True, Use.of(step)
             for word in step.words:
                 if takes_options and not word.redirection:
                     self._check_option(word)
                 takes_options &= word.text != "--"
-                is_installed = (
-                    call and word is call[0] and _INSTALLED.fullmatch(word.text)
-                )
-                if (self._whole or word.has_value) and not is_installed:
-                    self._check_word(word, program, deep=deep)
-            if program in ("cd", "pushd") and call[1:]:
+                if call and word is call[0] and _INSTALLED.fullmatch(word.text):
+                    continue
+                try:
+                    self._check_word(word, use)
+                except BlockedError as err:
+                    is_own = not (self._whole or word.has_value)
+                    if not (is_own and self._has_landlock) or isinstance(
+                        err, _ReadOnlyError
+                    ):
+                        raise
+                    self._all_passed = False
+            if not self._has_landlock and self._descends(use):
+                self._check_current_folder(step)
+            if step.program in ("cd", "pushd") and call[1:]:
                 self._enter(_known(call[-1].text))
+
+    def sandbox(self, command: Command, search_path: str) -> Sandbox | None:
+        """Return the rules for a checked command, unless its words say it all.
+
+        Landlock would keep even `rm` and `ls` out of a folder that holds `private`.
+        """
+        by_author = not (self._whole or command.runs_a_value)
+        if not self._has_landlock or (
+            (by_author or self._guard.is_admin)
+            and self._all_passed
+            and all(map(is_simple, command.steps))
+        ):
+            return None
+        filters = (
+            by_author
+            and ">&" not in command.text
+            and all(map(is_filter, command.steps))
+        )
+        workspace = self._guard.real_workspace
+        places = {
+            real: guard
+            for real, guard in self._named.items()
+            if not is_within(real, workspace) and os.path.lexists(real)
+        }
+        places |= dict.fromkeys({workspace, os.path.realpath(self._start)}, self._guard)
+        sandbox = Sandbox()
+        sandbox.add_system(self._guard, search_path)
+        for real, guard in places.items():
+            if guard.allows(real):
+                sandbox.add(guard, real, is_filter=filters)
+        for real in self._outputs:
+            sandbox.add_new_file(real)
+        return sandbox
+
+    @cached_property
+    def _skills(self) -> list[str]:
+        return list(skill_places(self._guard))
+
+    def _descends(self, use: Use) -> bool:
+        return use.reads_folders or (use.lists_folders and not self._guard.is_admin)
+
+    def _check_current_folder(self, step: Step) -> None:
+        """Check the folder that a program goes through when it is given none."""
+        if not _STARTS_HERE.fullmatch(step.program):
+            return
+        given = (
+            operands(step)[1:]
+            if step.program.endswith(("grep", "rg"))
+            else operands(step)
+        )
+        for folder in self._folders:
+            if not any(
+                os.path.lexists(Path(folder, _known(word.text))) for word in given
+            ):
+                self._check_below(self._guard, folder)
 
     def _check_option(self, word: Word) -> None:
         before = word.text[: word.chosen_from]
@@ -127,26 +207,44 @@ class Confinement:
                 "Command blocked: it changes folder too often to be checked"
             )
 
-    def _check_word(self, word: Word, program: str, *, deep: bool) -> None:
-        guard = self._guard if self._whole or word.chosen else self._config_guard
+    def _check_word(self, word: Word, use: Use) -> None:
+        is_value = self._whole or word.has_value
+        # The author may name a place in the config folder, but not climb up to it.
+        is_fixed = word.has_value or word.text.startswith("/")
+        is_fixed &= not (self._whole or word.chosen)
+        guard = self._config_guard if is_fixed else self._guard
+        deep = self._descends(use) and (
+            not self._has_landlock or use.is_simple or (is_value and use.reads_folders)
+        )
         for folder in self._folders:
             paths: Iterable[str] = _spellings(word)
-            if word.pattern != glob.escape(word.text):
+            if word.is_pattern:
                 matches = glob.iglob(_known(word.pattern), root_dir=folder)  # noqa: PTH207
                 paths = chain(paths, matches)
             for path in paths:
-                if self._is_no_path(path, folder, program):
+                if self._is_no_path(path, folder, use.program):
                     continue
                 real = self._check(guard, folder, path)
-                skills = f"{guard.real_workspace}/{SKILLS_FOLDER}"
-                if word.redirection == ">" and is_within(real, skills):
-                    raise BlockedError("Command blocked: skills cannot be changed")
-                if deep:
+                if word in use.changed:
+                    self._check_change(guard, real)
+                if deep and word is not use.destination:
                     self._check_below(guard, real)
+                self._named[real] = guard
+                is_certain = len(self._folders) == 1 and path == word.text
+                if is_certain and word in use.outputs:
+                    self._outputs.add(real)
+
+    def _check_change(self, guard: Guard, real: str) -> None:
+        if any(is_within(real, place) for place in self._skills):
+            raise _ReadOnlyError(SKILLS_ARE_FIXED)
+        if is_read_only(guard, real):
+            raise _ReadOnlyError(f"Command blocked: {guard.shown(real)} is read-only")
 
     def _is_no_path(self, path: str, folder: str, program: str) -> bool:
         if url := _URL.match(path):
             return not os.path.lexists(f"{folder}/{url[1]}")
+        if path == "/" and _TAKES_SEPARATOR.fullmatch(program):
+            return True
         if path.startswith("/") and _TAKES_PATTERNS.fullmatch(program):
             # As in sed '/^#/d'
             return path in _STREAMS or not os.path.lexists(f"/{path.split('/')[1]}")

@@ -1,7 +1,8 @@
 """Run a command, with limits on its time and output."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 import os
 import signal
@@ -45,16 +46,29 @@ class _Output(asyncio.Protocol):
         return text[:_MAX_CHARS] + _TRUNCATED if len(text) > _MAX_CHARS else text
 
 
-def _start(command: str, folder: str, environment: Mapping[str, str]) -> _Process:
-    return subprocess.Popen(  # noqa: S603
-        [SHELL, "-c", command],
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-    )
+def _start(
+    command: str,
+    folder: str,
+    environment: Mapping[str, str],
+    confine: Callable[[], None] | None,
+) -> _Process:
+    def start() -> _Process:
+        return subprocess.Popen(  # noqa: S603
+            [SHELL, "-c", command],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+
+    if confine is None:
+        return start()
+    # A process inherits the confinement of its thread, which is of no use afterwards.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(confine).result()
+        return thread.submit(start).result()
 
 
 def _kill(process: _Process) -> None:
@@ -70,12 +84,16 @@ def _abandon(starting: asyncio.Future[_Process]) -> None:
 
 
 async def async_run_command(
-    command: str, folder: str, environment: Mapping[str, str], seconds: float
+    command: str,
+    folder: str,
+    environment: Mapping[str, str],
+    seconds: float,
+    confine: Callable[[], None] | None = None,
 ) -> dict[str, Any]:
     """Return the result, or raise TimeoutError. The process group ends either way."""
     loop = asyncio.get_running_loop()
     # asyncio's own subprocesses are started on the event loop.
-    starting = loop.run_in_executor(None, _start, command, folder, environment)
+    starting = loop.run_in_executor(None, _start, command, folder, environment, confine)
     try:
         process = await asyncio.shield(starting)
     except asyncio.CancelledError:

@@ -18,7 +18,7 @@ _INTERPRETERS = re.compile(
 )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Word:
     """A word without its quotes. A HOLE stands for what the shell will expand."""
 
@@ -41,6 +41,11 @@ class Word:
         if not (value.fixed or self.chosen):
             self.chosen_from = len(self.text)
         self.add(value.text, quoted=True)
+
+    @property
+    def is_pattern(self) -> bool:
+        """Return whether the shell will look for files that match this."""
+        return self.pattern != glob.escape(self.text)
 
     @property
     def chosen(self) -> bool:

@@ -9,6 +9,7 @@ import probatio
 
 from homeassistant.helpers import config_validation as cv
 
+from ....files import async_on_disk
 from ...base import Call, Function
 from ...exposure import async_exposed_entities
 from ...templating.quoting import Pieces, compile_quoting
@@ -74,7 +75,7 @@ class Sqlite(Function):
         visible = exposed | set(_ENTITY_ID.findall(pieces.skeleton()[0]))
         guard = call.access().guard
         path = call.hass.config.path(self.config["db_url"])
-        query = await call.hass.async_add_executor_job(
+        query = await async_on_disk(
             lambda: Query(
                 guard.absolute(path),
                 to_sql(pieces),
