@@ -33,14 +33,16 @@ def links(targets):
     return f"<Relationships>{items}</Relationships>"
 
 
-def package(main, parts):
-    file = BytesIO()
-    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-        archive.writestr("[Content_Types].xml", "<Types/>")
-        archive.writestr("_rels/.rels", links({"officeDocument": main}))
+def zipped(parts, method=ZIP_DEFLATED):
+    with ZipFile(file := BytesIO(), "w", method) as archive:
         for name, content in parts.items():
             archive.writestr(name, content)
     return file.getvalue()
+
+
+def package(main, parts):
+    top = links({"officeDocument": main})
+    return zipped({"[Content_Types].xml": "<Types/>", "_rels/.rels": top} | parts)
 
 
 def docx(body, **related):

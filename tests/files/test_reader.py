@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import gzip
 import os
 from pathlib import Path
 import random
@@ -90,8 +89,8 @@ async def test_legacy_encoding_is_read_and_reported(read_bytes, content, codec):
 
 @pytest.mark.parametrize(
     "data",
-    [random.Random(1).randbytes(4096), bytes(512), gzip.compress(b"text", mtime=0)],
-    ids=["random", "zeros", "gzip"],
+    [random.Random(1).randbytes(4096), bytes(512)],
+    ids=["random", "zeros"],
 )
 async def test_binary_file(read_bytes, data):
     result = await read_bytes(data)

@@ -34,6 +34,7 @@ class FileFormat(NamedTuple):
     """The module in `formats/` that has its `extract(file, out)`."""
     suffixes: str
     kind: Kind = Kind.DOCUMENT
+    """A format of the kind TEXT is edited as it is, but read through its module."""
     signature: Callable[[bytes, str], bool] | None = None
     """Judges by the file's first bytes and its name."""
     zip_parts: tuple[str, ...] | None = None
@@ -54,6 +55,7 @@ FORMATS = (
         Kind.PICTURE,
         signatures.is_picture,
     ),
+    FileFormat("mail.mbox", "mbox", signature=signatures.is_mailbox),
     FileFormat("mail.eml", "eml", signature=signatures.is_mail),
     FileFormat("pdf", "pdf", Kind.PDF, signatures.is_pdf),
     FileFormat(
@@ -73,26 +75,44 @@ FORMATS = (
         "office.legacy", "doc ppt", ole_streams=("worddocument", "powerpoint document")
     ),
     FileFormat(
-        Unsupported("OpenDocument text. Save it as DOCX"),
-        "odt",
-        zip_parts=(f"{_OPEN_DOCUMENT}text",),
+        "opendocument.document", "odg odp odt otp ott", zip_parts=(_OPEN_DOCUMENT,)
     ),
+    FileFormat("epub", "epub", zip_parts=("application/epub+zip",)),
     FileFormat(
-        Unsupported("OpenDocument slides. Save them as PDF"),
-        "odp",
-        zip_parts=(_OPEN_DOCUMENT,),
-    ),
-    FileFormat(
-        Unsupported("an EPUB book. Save it as PDF"),
-        "",
-        zip_parts=("application/epub+zip",),
+        Unsupported("an XPS document. Print it to PDF"),
+        "oxps xps",
+        zip_parts=(_OOXML, "documents/1/"),
     ),
     FileFormat(
         Unsupported("a Pages, Numbers or Keynote file. Export it as PDF"),
         "",
         zip_parts=("index/document.iwa",),
     ),
-    FileFormat(Unsupported("a ZIP archive. Unpack it"), "", zip_parts=()),
+    FileFormat(Unsupported("a Pages document. Export it as DOCX or PDF"), "pages"),
+    FileFormat(Unsupported("a Numbers spreadsheet. Export it as XLSX"), "numbers"),
+    FileFormat(Unsupported("a Keynote presentation. Export it as PPTX or PDF"), "key"),
+    FileFormat("archive", "zip", zip_parts=()),
+    FileFormat("compressed", "gz", signature=signatures.is_gzip),
+    FileFormat("organiser.calendar", "", Kind.TEXT, signatures.is_calendar),
+    FileFormat("organiser.contacts", "", Kind.TEXT, signatures.is_contacts),
+    FileFormat(
+        Unsupported("a RAR, 7z or TAR archive. Unpack it, or pack it as ZIP"),
+        "7z rar tar",
+        Kind.BINARY,
+        signatures.is_other_archive,
+    ),
+    FileFormat(
+        Unsupported("a sound recording. Save a transcript as text"),
+        "aac flac m4a mp3 ogg opus wav",
+        Kind.BINARY,
+        signatures.is_sound,
+    ),
+    FileFormat(
+        Unsupported("a video. Export a still of it as JPEG"),
+        "3gp avi m2ts m4v mkv mov mp4 mpg mts webm wmv",
+        Kind.BINARY,
+        signatures.is_video,
+    ),
 )
 _BY_SUFFIX = {suffix: entry for entry in FORMATS for suffix in entry.suffixes.split()}
 
@@ -105,6 +125,25 @@ def by_signature(head: bytes, name: str) -> FileFormat | None:
     return None
 
 
+def by_suffix(name: str) -> FileFormat | None:
+    """Return the format that a file's name promises."""
+    return _BY_SUFFIX.get(suffix_of(name))
+
+
+def has_digest(head: bytes, name: str) -> bool:
+    """Return whether a text, such as a calendar, is rewritten to be read."""
+    found = by_signature(head, name)
+    return found is not None and found.kind is Kind.TEXT
+
+
+def advice_on_binary(head: bytes, name: str) -> str | None:
+    """Say what a file of the kind BINARY is and what to do with it, if known."""
+    found = by_signature(head, name) or by_suffix(name)
+    return (
+        found.module.advice if found and isinstance(found.module, Unsupported) else None
+    )
+
+
 def recognise(head: bytes, name: str) -> Kind:
     """Return the kind of a file. Its content decides, and its name breaks ties."""
     if head.startswith((ZIP, OLE)):
@@ -114,6 +153,6 @@ def recognise(head: bytes, name: str) -> Kind:
     if head and is_text(head):
         return Kind.TEXT
     # The worker says what is wrong with a file that is not what its name promises.
-    if named := _BY_SUFFIX.get(suffix_of(name)):
+    if named := by_suffix(name):
         return named.kind
     return Kind.BINARY if head else Kind.TEXT

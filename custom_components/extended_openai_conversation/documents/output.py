@@ -1,13 +1,18 @@
 """Where a format's module puts what it extracts."""
 
 from datetime import date
+import posixpath
 import re
-from typing import BinaryIO
+import shutil
+from typing import IO, BinaryIO
+import unicodedata
 
 from .model import DocumentError, Enclosure, Extraction, Home, Section
 
 MAX_TEXT_BYTES = 200_000_000
 MAX_TITLE_CHARS = 150
+MAX_ENCLOSURES = 20_000
+MAX_ENCLOSED_BYTES = 500_000_000
 
 # What programs fill in where the author gave no title, in the commoner languages.
 _JUNK_TITLE = re.compile(
@@ -40,6 +45,7 @@ class Output:
         self._enclosed = enclosures
         self._sections: list[Section] = []
         self._enclosures: list[Enclosure] = []
+        self._name_counts: dict[str, int] = {}
         self._section = Section(1)
         self._title: str | None = None
         self._date: str | None = None
@@ -87,10 +93,26 @@ class Output:
             self._sections.pop()
         self._sections.append(self._section)
 
-    def enclose(self, name: str, data: bytes) -> None:
-        """Keep a mail's attachment."""
-        self._enclosures.append(Enclosure(name, self._enclosed.tell(), len(data)))
-        self._enclosed.write(data)
+    def enclose(self, name: str, content: bytes | IO[bytes]) -> str:
+        """Keep a file that the document holds, and return the name that it gets.
+
+        That is a relative path on one line, which no other enclosure has.
+        """
+        start = self._enclosed.tell()
+        if isinstance(content, bytes):
+            self._enclosed.write(content)
+        else:
+            shutil.copyfileobj(content, self._enclosed)
+        end = self._enclosed.tell()
+        check_enclosed(len(self._enclosures) + 1, end)
+        name = wanted = _plain_path(name)
+        while name.casefold() in self._name_counts:
+            self._name_counts[wanted.casefold()] += 1
+            stem, suffix = posixpath.splitext(wanted)
+            name = f"{stem}-{self._name_counts[wanted.casefold()]}{suffix}"
+        self._name_counts[name.casefold()] = 1
+        self._enclosures.append(Enclosure(name, start, end - start))
+        return name
 
     def result(self) -> Extraction:
         """Return what was noted."""
@@ -102,6 +124,21 @@ class Output:
             self._title,
             self._date,
         )
+
+
+def check_enclosed(count: int, size: int) -> None:
+    """Refuse a document whose enclosures are too many or too large in all."""
+    if count > MAX_ENCLOSURES:
+        raise DocumentError("too_complex", f"it holds over {MAX_ENCLOSURES:,} files")
+    if size > MAX_ENCLOSED_BYTES:
+        limit = MAX_ENCLOSED_BYTES // 10**6
+        raise DocumentError("too_complex", f"it unpacks to over {limit} MB")
+
+
+def _plain_path(name: str) -> str:
+    name = "".join(filter(str.isprintable, " ".join(name.split())))
+    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    return "/".join(part.strip() for part in parts if part.strip(". ")) or "file"
 
 
 def _shortened(title: str | None) -> str | None:

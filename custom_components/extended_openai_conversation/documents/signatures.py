@@ -8,12 +8,19 @@ _MAX_CONTROL_SHARE = 0.05
 # A power cut can leave a run of NUL bytes in a log, which is still text.
 _NUL_RUN = re.compile(rb"\0{32,}")
 
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 HEIF = re.compile(rb"....ftyp(?:hei[cmsx]|hev[cx]|m[is]f1)", re.DOTALL)
 _PICTURE = re.compile(
     rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*"
     rb"|BM....\0{4}|....ftypavi[fs]",
+    re.DOTALL,
+)
+_SOUND = re.compile(rb"ID3[\x02-\x04]|fLaC|OggS|RIFF....WAVE|....ftypM4[AB]", re.DOTALL)
+_VIDEO = re.compile(
+    rb"\0...(?:ftyp(?!crx )|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF....AVI "
+    rb"|0&\xb2u|\0\0\x01\xba",
     re.DOTALL,
 )
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-\d\.\d")
@@ -67,9 +74,7 @@ def is_pdf(head: bytes, name: str) -> bool:
 def is_mail(head: bytes, name: str) -> bool:
     """Return whether a file is one mail, as opposed to a note that looks like one."""
     named = suffix_of(name) == "eml"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        head = head.decode("utf-16", "replace").encode()
-    head = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    head = _first_words(head)
     if named and head.startswith((b"From ", b">From ")):
         head = head.partition(b"\n")[2]
     if not (block := _MAIL_HEADERS.match(head + b"\n")):
@@ -82,9 +87,64 @@ def is_mail(head: bytes, name: str) -> bool:
     return bool(origin and names & _MACHINE_HEADERS) and b"@" in block[0]
 
 
+def is_mailbox(head: bytes, name: str) -> bool:
+    """Return whether a file is an mbox, which Thunderbird saves without a suffix."""
+    suffix = suffix_of(name)
+    first, _, rest = head.removeprefix(codecs.BOM_UTF8).partition(b"\n")
+    return (
+        first.startswith(b"From ")
+        and suffix != "eml"
+        and is_mail(rest, ".eml" if suffix in ("mbox", "mbx") else "")
+    )
+
+
+def is_calendar(head: bytes, name: str) -> bool:
+    """Return whether a file is iCalendar."""
+    return _first_words(head)[:15].upper() == b"BEGIN:VCALENDAR"
+
+
+def is_contacts(head: bytes, name: str) -> bool:
+    """Return whether a file is vCard."""
+    return _first_words(head)[:11].upper() == b"BEGIN:VCARD"
+
+
+def is_gzip(head: bytes, name: str) -> bool:
+    """Return whether gzip has packed a file."""
+    return head.startswith(b"\x1f\x8b\x08")
+
+
+def is_tar(head: bytes, name: str) -> bool:
+    """Return whether a file is a TAR archive."""
+    return head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]
+
+
+def is_other_archive(head: bytes, name: str) -> bool:
+    """Return whether a file is a RAR, 7z or TAR archive."""
+    return head.startswith((b"Rar!\x1a\x07", b"7z\xbc\xaf\x27\x1c")) or is_tar(
+        head, name
+    )
+
+
+def is_sound(head: bytes, name: str) -> bool:
+    """Return whether a file is a recording of sound alone."""
+    return b"\0" in head and bool(_SOUND.match(head))
+
+
+def is_video(head: bytes, name: str) -> bool:
+    """Return whether a file is a video, if it is neither a picture nor sound."""
+    return b"\0" in head and bool(_VIDEO.match(head))
+
+
+def _first_words(head: bytes) -> bytes:
+    """Return the start of a text in an encoding that agrees with ASCII."""
+    if head.startswith(UTF16_MARKS):
+        head = head.decode("utf-16", "replace").encode()
+    return head.removeprefix(codecs.BOM_UTF8).lstrip()
+
+
 def is_text(head: bytes) -> bool:
     """Return whether a file that begins with these bytes is text."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if head.startswith(UTF16_MARKS):
         return not head.startswith(codecs.BOM_UTF32_LE)
     if b"\0" in head and not (head := _NUL_RUN.sub(b"", head)):
         return False

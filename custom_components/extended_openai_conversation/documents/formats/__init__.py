@@ -5,10 +5,17 @@ import struct
 from types import ModuleType
 from typing import Any, BinaryIO
 
-from ..kinds import FORMATS, HEAD_BYTES, FileFormat, Unsupported, by_signature
-from ..model import DocumentError, Home
+from ..kinds import (
+    FORMATS,
+    HEAD_BYTES,
+    FileFormat,
+    Unsupported,
+    by_signature,
+    by_suffix,
+)
+from ..model import DocumentError, Home, Picture
 from ..output import Output
-from ..signatures import OLE, ZIP, suffix_of
+from ..signatures import OLE, ZIP, is_picture, suffix_of
 
 MAX_UNZIPPED_BYTES = 1_000_000_000
 MAX_ZIP_MEMBERS = 50_000
@@ -41,15 +48,28 @@ def extract(
     load(module).extract(file, out)
 
 
+def render(file: BinaryIO, first: int, count: int) -> tuple[int, list[Picture]]:
+    """Return how many pages a PDF or picture has, and pictures of some of them."""
+    module = "picture" if is_picture(file.read(HEAD_BYTES), "") else "pdf"
+    file.seek(0)
+    pages: tuple[int, list[Picture]] = load(module).render(file, first, count)
+    return pages
+
+
 def format_of(file: BinaryIO, name: str) -> FileFormat:
     """Return the format of a document, or say why it has none."""
     head = file.read(HEAD_BYTES)
     if head.startswith(ZIP):
-        return _format_of_zip(file)
+        found, named = _format_of_zip(file), by_suffix(name)
+        # Apple's three formats look alike, and their older versions like any archive.
+        is_vague = not found.suffixes or not found.zip_parts
+        if is_vague and named and isinstance(named.module, Unsupported):
+            return named
+        return found
     if head.startswith(OLE):
         return _format_of_ole(file)
-    if found := by_signature(head, name):
-        return found
+    if signed := by_signature(head, name):
+        return signed
     expected = suffix_of(name).upper() or "a document"
     raise DocumentError("damaged_file", f"its content is not {expected}")
 

@@ -50,11 +50,9 @@ def picture(source_fd: int) -> Reply:
 
 
 def render(source_fd: int, first: int, count: int) -> Reply:
-    """Return pictures of a PDF's pages."""
-    from ..formats import pdf  # noqa: PLC0415
-
+    """Return pictures of the pages of a PDF or TIFF."""
     with open_source(source_fd) as source:
-        total_pages, pages = pdf.render(source, first, count)
+        total_pages, pages = formats.render(source, first, count)
     return _pictures(pages, total_pages=total_pages)
 
 

@@ -52,6 +52,13 @@ class Mail:
             if (value := " ".join(self.headers.get(name, "").split()))
         ]
 
+    def blocks(self, attachment_names: list[str]) -> list[Block]:
+        """Return the headers, the names of the attachments and the body."""
+        lines = self.header_lines()
+        if attachment_names:
+            lines.append(f"Attachments: {', '.join(attachment_names)}")
+        return [*lines, "", *self.body] if lines and self.body else [*lines, *self.body]
+
 
 def encrypted(scheme: str) -> DocumentError:
     """Return the error for a mail that only its recipient's key opens."""
@@ -74,29 +81,19 @@ def body_blocks(text: str, subtype: str) -> list[Block]:
 
 
 def write_mail(out: Output, mail: Mail) -> None:
-    """Write the headers, the names of the attachments and the body."""
+    """Write a mail and keep its attachments."""
     out.set_title(mail.headers.get("Subject"))
     out.set_date(mail.day)
-    lines = mail.header_lines()
-    names: list[str] = []
-    taken: dict[str, int] = {}
-    for attachment in mail.attachments:
-        name = wanted = _name(attachment)
-        while name.casefold() in taken:
-            taken[wanted.casefold()] += 1
-            path = PureWindowsPath(wanted)
-            name = f"{path.stem}-{taken[wanted.casefold()]}{path.suffix}"
-        taken[name.casefold()] = 1
-        names.append(name)
-        out.enclose(name, attachment.data)
-    if names:
-        lines.append(f"Attachments: {', '.join(names)}")
-    if not lines and not mail.body:
+    names = [
+        out.enclose(attachment_name(attachment), attachment.data)
+        for attachment in mail.attachments
+    ]
+    if not (blocks := mail.blocks(names)):
         raise DocumentError("empty_document")
-    write_blocks(out, [*lines, *([""] if lines and mail.body else []), *mail.body])
+    write_blocks(out, blocks)
 
 
-def _name(attachment: AttachedFile) -> str:
+def attachment_name(attachment: AttachedFile) -> str:
     """Return a name on one line, without folders and with a suffix."""
     name = "".join(filter(str.isprintable, " ".join(attachment.name.split())))
     name = name.replace("\\", "/").rpartition("/")[2].strip(". ")[-MAX_NAME:]

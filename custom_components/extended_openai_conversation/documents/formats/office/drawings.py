@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 
 from ..blocks import Block, TableCell, linked, superscript, table, to_int
 from ..fonts import Font, joined
+from ..labels import numeral
 from ..package import A, Part, R, attribute, local_name
 from ..sheets.numbers import number_format
-from .labels import numeral
 
 _STYLES = {
     "alphaLc": "lowerLetter",

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 
 from ..blocks import to_int
 from ..fonts import Font
+from ..labels import numeral
 from ..package import Part, W, attribute
-from .labels import numeral
 
 VAL = f"{W}val"
 LEVELS = 9

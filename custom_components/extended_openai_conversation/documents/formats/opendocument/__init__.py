@@ -1,1 +1,1 @@
-"""OpenDocument text and slides."""
+"""OpenDocument files. Their spreadsheets are read in `sheets/`."""

@@ -1,4 +1,4 @@
-"""The numbers of list items, as Word and PowerPoint show them."""
+"""The numbers of list items, as word processors show them."""
 
 _ROMAN = (
     (1000, "m"),

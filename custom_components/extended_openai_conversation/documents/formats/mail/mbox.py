@@ -1,0 +1,47 @@
+"""A mailbox: all its mails in a row, each of which is also kept as a file."""
+
+from collections.abc import Iterator
+import re
+from typing import BinaryIO
+
+from ...model import DocumentError
+from ...output import Output
+from ..blocks import write_blocks
+from .eml import read_mime
+from .message import Mail, attachment_name
+
+MAX_SUBJECT_CHARS = 80
+
+# Not every program quotes a line of the body that starts with "From ", so the line
+# that starts a mail is told by its time of day and year.
+_SEPARATOR = re.compile(rb"From \S* .*\d:\d\d.* \d{4}|From -?\s*$")
+_QUOTED = re.compile(rb">+From ")
+
+
+def extract(file: BinaryIO, out: Output) -> None:
+    """Write each mail under the name by which it is kept."""
+    for data in _mails(file):
+        try:
+            mail = read_mime(data, out.home.country)
+        except DocumentError as err:
+            mail = Mail(body=[f"[Not read: {err.reason}]"])
+        subject = mail.headers.get("Subject", "")
+        stem = (
+            re.sub(r"[/\\]", "-", subject)[:MAX_SUBJECT_CHARS].strip(". ") or "message"
+        )
+        name = out.enclose(f"{mail.day or ''} {stem}.eml", data)
+        out.begin_section(subject)
+        out.mark(f"Mail: {name}")
+        write_blocks(out, mail.blocks(list(map(attachment_name, mail.attachments))))
+
+
+def _mails(file: BinaryIO) -> Iterator[bytes]:
+    file.readline()
+    lines: list[bytes] = []
+    for line in file:
+        if _SEPARATOR.match(line):
+            yield b"".join(lines)
+            lines = []
+        else:
+            lines.append(line[1:] if _QUOTED.match(line) else line)
+    yield b"".join(lines)

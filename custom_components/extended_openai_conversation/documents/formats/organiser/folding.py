@@ -1,0 +1,18 @@
+"""The folded lines in which calendars and address books are written."""
+
+import re
+from typing import BinaryIO
+
+from ...signatures import UTF16_MARKS
+from ...text import decode
+
+_FOLD = re.compile(rb"\n[ \t]")
+
+
+def unfolded(file: BinaryIO, country: str | None) -> str:
+    """Return the text with each property on one line, and LF line ends."""
+    if (data := file.read()).startswith(UTF16_MARKS):
+        data = decode(data, "utf-16", country).encode()
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # A line may be folded in the middle of a character.
+    return decode(_FOLD.sub(b"", data), None, country)
