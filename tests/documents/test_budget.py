@@ -123,3 +123,9 @@ async def test_long_word_file_needs_little_memory(budget):
     body += ["</w:tbl></w:sdtContent></w:sdt>", paragraph("End")]
     lines, _ = await extract(docx(*body), "a.docx")
     assert lines == ["Line"] * 70_000 + ["| Line | Line |"] * 30_000 + ["End"]
+
+
+async def test_what_a_worker_imports_is_compiled_for_the_next(job, pool, tmp_path):
+    await job("pass")
+    await pool.close()
+    assert list(tmp_path.glob("libraries/__pycache__/pypdfium2.*.pyc"))

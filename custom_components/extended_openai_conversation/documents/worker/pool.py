@@ -10,6 +10,7 @@ from typing import Any
 
 from ..model import DocumentError, Enclosure, Extraction, Picture, Section
 from .budget import BUDGET, Share
+from .bytecode import compile_sources, not_yet_tried
 from .process import Worker
 from .protocol import MAX_PICTURE_BYTES, MB, Job, Reply, Setup
 
@@ -162,6 +163,9 @@ class WorkerPool:
             else:
                 self._dismiss(worker)
                 worker.channel.close()
+        if sources := not_yet_tried(head.pop("uncompiled")):
+            loop = asyncio.get_running_loop()
+            self._await_at_close(loop.run_in_executor(None, compile_sources, sources))
         match head.get("failure"):
             case ["extraction_memory", _]:
                 raise MemoryError
@@ -205,5 +209,8 @@ class WorkerPool:
             self._wake(worker)
             worker.channel.close()
         worker.process.kill()
-        self._leaving.add(ended := worker.ended())
+        self._await_at_close(worker.ended())
+
+    def _await_at_close(self, ended: asyncio.Future[int]) -> None:
+        self._leaving.add(ended)
         ended.add_done_callback(self._leaving.discard)

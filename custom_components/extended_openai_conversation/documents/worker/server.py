@@ -9,6 +9,7 @@ import socket
 from typing import Any
 
 from ..model import DocumentError
+from .bytecode import uncompiled
 from .protocol import LENGTH, MAX_DESCRIPTORS, Reply
 
 _MAX_REASON = 200
@@ -45,7 +46,7 @@ def _answer(request: dict[str, Any], fds: list[int]) -> Reply:
     for fd in fds:
         os.close(fd)
     gc.collect(1)  # The worker seldom collects by itself.
-    return head | {"reusable": sound}, frames
+    return head | {"reusable": sound, "uncompiled": uncompiled()}, frames
 
 
 def _explain(err: BaseException) -> DocumentError:
