@@ -17,7 +17,17 @@ from homeassistant.const import ATTR_SUPPORTED_FEATURES, STATE_UNAVAILABLE
 from homeassistant.helpers import llm
 from tests.support.model_server import http_error
 
-from .common import AGENT_ID, DOMAIN, ECHO, function, template, tools, write
+from .common import (
+    AGENT_ID,
+    DOMAIN,
+    ECHO,
+    form_fields,
+    function,
+    speech,
+    template,
+    tools,
+    write,
+)
 
 BROKEN = function("broken", template("{{ unclosed"))
 
@@ -81,11 +91,22 @@ async def test_functions_are_not_published(hass, make_agent):
         assert not [tool for tool in instance.tools if "echo" in tool.name]
 
 
-async def test_unreachable_server_is_retried(hass, add_entry, server):
-    entry = add_entry()
+async def test_server_that_is_down_takes_nothing_away(hass, make_agent, server):
     await server.stop()
-    await hass.config_entries.async_setup(entry.entry_id)
-    assert entry.state is ConfigEntryState.SETUP_RETRY
+    agent = await make_agent()
+    assert agent.entry.state is ConfigEntryState.LOADED
+    assert "cannot be reached" in speech(await agent.say())
+
+    async def offered_models():
+        form = await agent.entry.start_subentry_reconfigure_flow(
+            hass, agent.subentry.subentry_id
+        )
+        return form_fields(form)["chat_model"]["selector"]["select"]["options"]
+
+    assert await offered_models() == []
+    await server.start()
+    await agent.request()
+    assert await offered_models() == server.models
 
 
 async def test_refused_key_starts_reauthentication(hass, add_entry, server):

@@ -97,7 +97,7 @@ async def test_mistakes(hass, files_only):
 async def test_while_the_server_is_down(hass, add_entry, unused_tcp_port):
     entry = add_entry({"base_url": f"http://127.0.0.1:{unused_tcp_port}/v1"})
     await hass.config_entries.async_setup(entry.entry_id)
-    assert entry.state is ConfigEntryState.SETUP_RETRY
+    assert entry.state is ConfigEntryState.LOADED
     await submit(hass, await start(hass, entry), read_scans=False)
     assert not async_library_settings(hass).read_scans
 

@@ -26,6 +26,7 @@ from .const import (
     CONF_CHAT_MODEL,
     CONF_ORGANIZATION,
     CONF_SKIP_AUTHENTICATION,
+    CONF_WORKSPACE_ID,
     DEFAULT_AGENT_NAME,
     DOMAIN,
     LOGGER,
@@ -53,6 +54,7 @@ SERVER_FIELDS = {
     **KEY_SCHEMA.schema,
     probatio.Optional(CONF_API_VERSION): selector.TextSelector(),
     probatio.Optional(CONF_ORGANIZATION): selector.TextSelector(),
+    probatio.Optional(CONF_WORKSPACE_ID): selector.TextSelector(),
     probatio.Optional(
         CONF_SKIP_AUTHENTICATION, default=False
     ): selector.BooleanSelector(),
@@ -191,7 +193,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
             errors=errors,
             description_placeholders={
                 "detail": detail,
-                "example_url": "http://192.168.1.20:11434/v1",
+                "example_url": "http://192.168.1.20:11434",
             },
         )
 

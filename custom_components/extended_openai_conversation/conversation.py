@@ -14,7 +14,7 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from .agent import Agent, async_answer, finished_data
 from .agent.connection import ExtendedConfigEntry, async_failed
 from .agent.entity import ModelEntity
-from .agent.issues import async_report, async_withdraw
+from .agent.issues import async_report, async_report_model, async_withdraw
 from .const import (
     CONF_ENTRY_AGENT,
     CONF_SHARE_FUNCTIONS,
@@ -24,6 +24,7 @@ from .const import (
     SUBENTRY_CONVERSATION,
 )
 from .files import Citation
+from .providers.errors import Failure
 from .tools.api import ToolsAPI
 
 PARALLEL_UPDATES = 0
@@ -118,9 +119,12 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
         user_input: conversation.ConversationInput,
         chat_log: conversation.ChatLog,
     ) -> conversation.ConversationResult:
-        turn = await async_answer(await self.async_get_agent(), user_input, chat_log)
+        agent = await self.async_get_agent()
+        turn = await async_answer(agent, user_input, chat_log)
+        async_report_model(self.hass, self.subentry, agent)
         result = conversation.async_get_result_from_chat_log(user_input, chat_log)
-        if error := turn.error:
+        # What the user asked for has happened, even if the model says nothing of it.
+        if (error := turn.error) and error.failure is not Failure.NO_ANSWER_AFTER_TOOLS:
             LOGGER.warning("%s could not answer: %s", self.entity_id, error)
             async_failed(self.hass, self.entry, error)
             result.response.async_set_error(

@@ -27,6 +27,7 @@ from tests.support.model_server import (
     call,
     chunk,
     chunks,
+    http_error,
     text,
     tool_calls,
 )
@@ -207,13 +208,23 @@ async def test_round_limit_applies_to_each_turn(make_agent, server, limit, round
         assert len(server.requests) == turn * (rounds + 1)
 
 
-async def test_model_says_nothing_after_its_call(make_agent, server):
+@pytest.mark.parametrize(
+    ("second", "said"),
+    [
+        (text("It is a."), "It is a."),
+        (text(), "tool ran"),
+        (http_error(400), "tool ran"),
+    ],
+)
+async def test_model_says_nothing_after_its_call(make_agent, server, second, said):
     agent = await make_agent(ECHO)
-    server.queue(tool_calls(call("echo", {"word": "a"})), text())
+    server.queue(tool_calls(call("echo", {"word": "a"})), text(), second)
 
     result = await agent.say()
 
-    assert len(server.requests) == 2
+    assert said in speech(result)
+    assert not failed(result)
+    assert server.requests[2].body["tool_choice"] == "none"
     assert_calls_answered(await agent.request(after=result))
 
 

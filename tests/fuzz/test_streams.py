@@ -70,7 +70,7 @@ def chat(words, calls):
         rest = ({"index": index, "function": {"arguments": one}} for one in pieces)
         deltas += ({"tool_calls": [piece]} for piece in (start, *rest))
     choices = [*({"delta": delta} for delta in deltas), {"finish_reason": "stop"}]
-    return ChatStream(REQUEST.tools), [{"choices": [choice]} for choice in choices]
+    return ChatStream(REQUEST), [{"choices": [choice]} for choice in choices]
 
 
 def responses(words, calls):
@@ -100,7 +100,7 @@ def gemini(words, calls):
         for pieces in calls
     ]
     steps = [*({"content": {"parts": [p]}} for p in parts), {"finishReason": "STOP"}]
-    return GeminiStream(REQUEST, base.Usage()), [{"candidates": [s]} for s in steps]
+    return GeminiStream(REQUEST), [{"candidates": [s]} for s in steps]
 
 
 async def reply(wire, words, calls, sizes, end):

@@ -75,12 +75,6 @@ async def test_tools_only_without_reasoning(make_agent, server, settings, words)
     assert speech(await (await make_agent(ECHO, **settings)).say()) == "Hi"
 
 
-async def test_model_without_tools_is_reported(make_agent, server):
-    server.queue(http_error(400, "m does not support tools"))
-    assert "does not support tools" in speech(await (await make_agent(ECHO)).say())
-    assert len(server.requests) == 1
-
-
 async def test_call_ids_of_nine_characters(make_agent, server):
     agent = await make_agent(ECHO)
     words = "Tool call id was call_1 but must be a-z, A-Z, 0-9, with a length of 9."

@@ -96,7 +96,7 @@ async def test_failed_setup(hass, add_entry, server, reply, key, is_wrong_key):
     await hass.config_entries.async_setup(entry.entry_id)
     await hass.async_block_till_done()
     assert any(entry.async_get_active_flows(hass, {"reauth"})) == is_wrong_key
-    assert (entry.state is ConfigEntryState.SETUP_RETRY) != is_wrong_key
+    assert (entry.state is ConfigEntryState.LOADED) != is_wrong_key
     assert len(server.model_list_requests) <= 1
 
 

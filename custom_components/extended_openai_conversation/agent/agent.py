@@ -1,11 +1,13 @@
 """An agent: its compiled settings, and the tools that they give it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from homeassistant.const import CONF_PROMPT
 from homeassistant.helpers import llm
+from homeassistant.helpers.json import json_bytes
 
 from ..const import (
     CONF_CONTEXT_THRESHOLD,
@@ -19,10 +21,15 @@ from ..const import (
 )
 from ..files import Abilities, Caller
 from ..functions import Specs, Template, Toolkit
+from ..providers.tokens import estimate_tokens
 from ..tools import READING_TOOLS, builtin_tools
 from ..tools.skills import Skill, SkillFinder
 from .model import Model
 from .toolbox import SchemaCache, Toolbox
+
+# True of a table. A page of prose then leaves half of the room for the conversation.
+_PAGE_CHARS_PER_TOKEN = 2
+_SMALLEST_PAGE = 1000
 
 
 class Agent:
@@ -62,13 +69,25 @@ class Agent:
     @property
     def threshold(self) -> int:
         """Return how many tokens a request may have."""
-        return int(self.settings.get(CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD))
+        chosen = int(
+            self.settings.get(CONF_CONTEXT_THRESHOLD, DEFAULT_CONTEXT_THRESHOLD)
+        )
+        return min(chosen, self.model.request_tokens or chosen)
 
     @property
     def abilities(self) -> Abilities:
         """Return what this agent's model can take in."""
         page_size = self.settings.get(CONF_PAGE_SIZE, DEFAULT_PAGE_SIZE)
         return Abilities(page_size, self.model.vision)
+
+    def fitted(self, toolbox: Toolbox, prompt: str) -> Abilities:
+        """Return a turn's abilities, with a page that fits beside prompt and tools."""
+        abilities = toolbox.abilities
+        if (tokens := self.model.request_tokens) is None:
+            return abilities
+        tokens -= estimate_tokens(prompt) + estimate_tokens(json_bytes(toolbox.specs))
+        room = max(tokens * _PAGE_CHARS_PER_TOKEN, _SMALLEST_PAGE)
+        return replace(abilities, page_size=min(abilities.page_size, room))
 
     async def async_skills(self, caller: Caller) -> list[Skill]:
         """Return the skills that a caller may read."""
@@ -79,11 +98,15 @@ class Agent:
         self, llm_context: llm.LLMContext, apis: Iterable[llm.APIInstance]
     ) -> Toolbox:
         """Return the tools for one turn."""
+        await self.model.async_prepare()
         caller = await Caller.async_create(
             self.hass, llm_context.context, self.agent_id
         )
-        toolbox = Toolbox(self.toolkit, llm_context, caller, self.abilities)
+        toolbox = Toolbox(
+            self.toolkit, llm_context, caller, self.abilities, self._schemas
+        )
         toolbox.add_functions(self.tools.values())
         for api in apis:
-            toolbox.add_api(api, self._schemas)
+            toolbox.add_api(api)
+        toolbox.abilities = self.fitted(toolbox, "")
         return toolbox

@@ -11,6 +11,7 @@ from .request.history import require_owner
 from .request.prompt import async_system_prompt
 from .request.uploads import async_show_uploads
 from .turn import Turn
+from .waiting import TimeLimit
 
 
 async def async_answer(
@@ -20,6 +21,8 @@ async def async_answer(
 ) -> Turn:
     """Run one turn, which leaves the answer at the end of the chat log."""
     require_owner(chat_log, user_input.context)
+    # Assist listens to the turn, and has a limit for all of it.
+    time_limit = TimeLimit(whole_turn=chat_log.delta_listener is not None)
     llm_context = user_input.as_llm_context(DOMAIN)
     apis = await _async_other_apis(agent, llm_context)
     toolbox = await agent.async_toolbox(llm_context, apis)
@@ -27,6 +30,7 @@ async def async_answer(
     await toolbox.async_attach(chat_log, prompt, user_input.extra_system_prompt)
     if (extra := chat_log.extra_system_prompt) and extra not in prompt:
         prompt += f"\n{extra}"
+    toolbox.abilities = agent.fitted(toolbox, prompt)
 
     if not toolbox.abilities.vision:  # It may have been turned off since the last turn.
         toolbox.side_results.keep_newest_pictures(0)
@@ -34,7 +38,7 @@ async def async_answer(
         toolbox, chat_log, every="read_file" not in agent.file_tools
     )
     turn = Turn(agent, chat_log, toolbox, prompt)
-    await turn.async_run(agent.max_rounds)
+    await turn.async_run(agent.max_rounds, time_limit=time_limit)
     return turn
 
 

@@ -1,5 +1,6 @@
 """What a loaded config entry holds."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,6 +13,7 @@ from ..const import (
     CONF_API_PROVIDER,
     CONF_SKIP_AUTHENTICATION,
     DOMAIN,
+    LOGGER,
     MODEL_SUBENTRIES,
     PROVIDER_NONE,
 )
@@ -21,6 +23,9 @@ from ..providers.base import Provider
 from ..providers.errors import Failure, ProviderError
 
 type ExtendedConfigEntry = ConfigEntry[Connection]
+
+# Neither the start of Home Assistant nor a form waits longer for the models.
+_LIST_SECONDS = 4
 
 
 async def async_connect(
@@ -51,7 +56,7 @@ def async_failed(hass: HomeAssistant, entry: ConfigEntry, error: ProviderError) 
         entry.async_start_reauth(hass)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Connection:
     """A provider, and what the entry looked like when it was set up."""
 
@@ -62,9 +67,13 @@ class Connection:
 
     @classmethod
     async def async_open(cls, toolkit: Toolkit, entry: ConfigEntry) -> Self:
-        """Connect, or raise the error that has Home Assistant retry or ask."""
+        """Set the provider up. Its server may be away, as a sleeping computer is."""
+        connection = cls(toolkit, None, [], _shape(entry))
+        if entry.data[CONF_API_PROVIDER] == PROVIDER_NONE:
+            return connection
         try:
-            provider, models = await async_connect(toolkit.hass, entry.data)
+            connection.provider = await async_create_provider(toolkit.hass, entry.data)
+            await connection.async_refresh_models(entry)
         except ProviderError as err:
             wrong_key = err.failure is Failure.INVALID_AUTH
             raise (ConfigEntryAuthFailed if wrong_key else ConfigEntryNotReady)(
@@ -72,7 +81,21 @@ class Connection:
                 translation_key=err.translation_key,
                 translation_placeholders=err.translation_placeholders,
             ) from err
-        return cls(toolkit, provider, models, _shape(entry))
+        return connection
+
+    async def async_refresh_models(self, entry: ConfigEntry) -> None:
+        """List the models anew, if the server answers soon. Raises for a wrong key."""
+        if self.provider is None or entry.data.get(CONF_SKIP_AUTHENTICATION):
+            return
+        try:
+            async with asyncio.timeout(_LIST_SECONDS):
+                self.models = await self.provider.async_list_models()
+        except TimeoutError:
+            LOGGER.info("%s did not list its models in time", entry.title)
+        except ProviderError as err:
+            if err.failure is Failure.INVALID_AUTH:
+                raise
+            LOGGER.info("%s did not list its models: %s", entry.title, err)
 
     def matches(self, entry: ConfigEntry) -> bool:
         """Return whether the entry still has the same connection and agents."""

@@ -1,13 +1,15 @@
-"""Repair issues about an agent's functions."""
+"""Repair issues about an agent's functions and model."""
 
 from collections.abc import Iterator, Sequence
 
 from homeassistant.config_entries import ConfigSubentry
+from homeassistant.const import CONF_LLM_HASS_API
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
 
 from ..const import CONF_TO_REVIEW, DOMAIN
 from ..functions import Specs
+from .agent import Agent
 
 
 @callback
@@ -19,6 +21,17 @@ def async_report(hass: HomeAssistant, subentry: ConfigSubentry, specs: Specs) ->
     migrated = CONF_TO_REVIEW in subentry.data
     changes = list(_changes(subentry, specs)) if migrated else []
     _set(hass, subentry, "changed_functions", ir.IssueSeverity.WARNING, changes)
+
+
+@callback
+def async_report_model(
+    hass: HomeAssistant, subentry: ConfigSubentry, agent: Agent
+) -> None:
+    """Say so while an agent has tools that its model cannot call."""
+    has_tools = agent.tools or agent.settings.get(CONF_LLM_HASS_API)
+    unable = has_tools and not agent.model.calls_tools
+    models = [agent.model.options.model] if unable else []
+    _set(hass, subentry, "model_without_tools", ir.IssueSeverity.WARNING, models)
 
 
 def _changes(subentry: ConfigSubentry, specs: Specs) -> Iterator[str]:
@@ -64,5 +77,5 @@ def _set(
 @callback
 def async_withdraw(hass: HomeAssistant, subentry: ConfigSubentry) -> None:
     """Withdraw the issues of an agent that is gone."""
-    for key in ("invalid_functions", "changed_functions"):
+    for key in ("invalid_functions", "changed_functions", "model_without_tools"):
         ir.async_delete_issue(hass, DOMAIN, f"{key}_{subentry.subentry_id}")

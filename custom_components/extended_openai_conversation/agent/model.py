@@ -2,7 +2,8 @@
 
 from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
-import re
+from dataclasses import replace
+from time import monotonic
 from typing import Any
 
 from ..const import (
@@ -15,19 +16,30 @@ from ..const import (
     CONF_VISION,
     LOGGER,
 )
-from ..providers import ProviderInfo
-from ..providers.base import Event, ModelOptions, ModelRequest, Provider, Reply, Usage
+from ..providers import ProviderInfo, refusals
+from ..providers.base import (
+    Event,
+    ModelFacts,
+    ModelOptions,
+    ModelRequest,
+    Provider,
+    Reply,
+    Usage,
+)
 from ..providers.errors import Failure, ProviderError
 from ..providers.http.retries import stream_with_retries
+from .request.side_results import MAX_PICTURES
+from .waiting import TimeLimit, stream_within
 
-_ABOUT_PICTURES = re.compile(r"image|vision|multi-?modal|mmproj", re.IGNORECASE)
-_ABOUT_ONE_PICTURE = re.compile(
-    r"large|size|dimension|decod|corrupt|exceed|too many|at most", re.IGNORECASE
-)
+# A server can be started anew with another context, or be given another model.
+_FACTS_SECONDS = 300
+# Of the context, the reply gets its own limit or the first share, up to the second.
+_USUAL_REPLY_SHARE = 1 / 8
+_LARGEST_REPLY_SHARE = 1 / 3
 
 
 class Model:
-    """Streams replies, counts their tokens, and knows whether the model can see."""
+    """Streams replies, counts their tokens, and knows what the model can take."""
 
     def __init__(
         self,
@@ -47,35 +59,90 @@ class Model:
             extra_body=settings.get(CONF_EXTRA_BODY) or {},
         )
         self.origin = (type(provider), self.options.model)
-        choice = settings.get(CONF_VISION, "auto")
-        self.vision: bool = info.vision if choice == "auto" else choice == "on"
-        self._vision_on_trial = choice == "auto" and not info.hosted
+        self.max_pictures = MAX_PICTURES
+        self._vision_setting = settings.get(CONF_VISION, "auto")
         self._provider = provider
         self._on_usage = on_usage
+        self._stated = ModelFacts()
+        self._stated_until = 0.0
+        self._refused = ModelFacts()
+        """What refusals have said. It holds while the server states the same."""
 
-    async def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
-        """Yield the events of one reply."""
+    @property
+    def context(self) -> int | None:
+        """Return the tokens of a request and its reply, if the server has said."""
+        sizes = filter(None, (self._stated.context, self._refused.context))
+        return min(sizes, default=None)
+
+    @property
+    def request_tokens(self) -> int | None:
+        """Return what the context leaves for a request, beside the reply."""
+        if (context := self.context) is None:
+            return None
+        reply = self.options.max_tokens or context * _USUAL_REPLY_SHARE
+        return int(context - min(reply, context * _LARGEST_REPLY_SHARE))
+
+    @property
+    def vision(self) -> bool:
+        """Return whether the model is to be shown pictures."""
+        if self._vision_setting != "auto":
+            return bool(self._vision_setting == "on")
+        return self.info.vision and False not in (
+            self._stated.vision,
+            self._refused.vision,
+        )
+
+    @property
+    def calls_tools(self) -> bool:
+        """Return whether the model can call tools, as far as is known."""
+        return False not in (self._stated.tools, self._refused.tools)
+
+    async def async_prepare(self) -> None:
+        """Ask the server about the model, unless that was done lately."""
+        if monotonic() < self._stated_until:
+            return
         try:
-            async with aclosing(stream_with_retries(self._provider, request)) as events:
+            stated = await self._provider.async_describe(self.options)
+        except ProviderError as err:
+            # The request that follows reports whatever also keeps it from an answer.
+            LOGGER.debug("The server did not describe %s: %s", self.options.model, err)
+            return
+        self._stated_until = monotonic() + _FACTS_SECONDS
+        if stated != self._stated:
+            self._stated, self._refused = stated, ModelFacts()
+
+    async def stream(
+        self, request: ModelRequest, limit: TimeLimit | None
+    ) -> AsyncGenerator[Event]:
+        """Yield the events of one reply."""
+        probe = (
+            self._provider.async_list_models if self._stated.lists_while_busy else None
+        )
+        reply = stream_within(
+            stream_with_retries(self._provider, request), limit, probe
+        )
+        try:
+            async with aclosing(reply) as events:
                 async for event in events:
                     if isinstance(event, Reply):
                         self._on_usage(event.usage)
                     yield event
+        except ProviderError as err:
+            self._learn(err)
+            raise
         except (AttributeError, LookupError, TypeError, ValueError) as err:
             LOGGER.exception("The model server's reply has an unexpected shape")
             raise ProviderError(Failure.STREAM_BROKEN) from err
 
-    def learn_vision(self, refusal: ProviderError | None) -> None:
-        """Note that a request worked with its pictures, or only without them."""
-        if self._vision_on_trial and not (
-            refusal and _ABOUT_ONE_PICTURE.search(refusal.detail)
-        ):
-            self.vision, self._vision_on_trial = refusal is None, False
+    def _learn(self, err: ProviderError) -> None:
+        if err.failure is Failure.CANNOT_CONNECT:
+            self._stated_until = 0
+        elif context := refusals.stated_context(err):
+            self._refused = replace(self._refused, context=context)
+        elif refusals.lacks_tools(err):
+            self._refused = replace(self._refused, tools=False)
 
-
-def may_refuse_pictures(err: ProviderError) -> bool:
-    """Return whether the same request could work without its pictures."""
-    # llama.cpp answers 500 when it has no vision.
-    return err.failure is Failure.REFUSED or (
-        err.failure is Failure.OUTAGE and _ABOUT_PICTURES.search(err.detail) is not None
-    )
+    def learn_from_refused_pictures(self, err: ProviderError) -> None:
+        """Stop showing pictures, but only if a refusal says that none will do."""
+        if not self.info.hosted and refusals.lacks_vision(err):
+            self._refused = replace(self._refused, vision=False)

@@ -14,6 +14,7 @@ from homeassistant.util.json import json_loads_object
 
 from ..const import DATA_NOT_INSTRUCTIONS, DOMAIN
 from ..providers.errors import Failure, ProviderError
+from ..providers.schemas import without_all_of
 from .agent import Agent
 from .event import completion
 from .request.uploads import async_show_uploads
@@ -41,6 +42,7 @@ async def async_run_task(
             custom_serializer=llm.selector_serializer,
             openapi_version="3.1.0",
         )
+        schema = without_all_of(schema)
         parts.append(
             f"Answer with only a JSON object of this schema: {json_dumps(schema)}"
         )

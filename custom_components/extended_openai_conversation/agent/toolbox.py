@@ -4,9 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-import re
 from typing import Any, override
-import zlib
 
 import probatio
 
@@ -25,21 +23,27 @@ from ..const import DOMAIN
 from ..files import Abilities, Caller, Citation, async_get_attachments
 from ..functions import Call, FunctionTool, Toolkit, error_result, unknown_tool
 from ..providers.base import ToolCall, ToolSpec
+from ..providers.schemas import PortableSchema, portable_name
 from .call_order import CallOrder
 from .request.side_results import SideResult, current_side_results
-
-_MAX_NAME_CHARS = 64
-_NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
 type _Runner = Callable[[llm.ToolInput], Awaitable[llm.ToolResult]]
 
 
 class SchemaCache:
-    """Remembers the JSON Schema of other APIs' tools, which are rebuilt each turn."""
+    """Remembers tools' JSON Schemas, though other APIs rebuild theirs each turn."""
 
     def __init__(self) -> None:
         """Start empty."""
         self._known: dict[str, tuple[list[Any], dict[str, Any]]] = {}
+        self._portable: dict[str, PortableSchema] = {}
+
+    def portable(self, name: str, schema: dict[str, Any]) -> PortableSchema:
+        """Rewrite a schema for the model, unless it is the very same object."""
+        known = self._portable.get(name)
+        if known is None or known.original is not schema:
+            known = self._portable[name] = PortableSchema(schema)
+        return known
 
     def json_schema(self, tool: llm.Tool, api: llm.APIInstance) -> dict[str, Any]:
         """Convert a tool's parameters, unless they are the very same objects."""
@@ -65,6 +69,7 @@ class Toolbox(llm.APIInstance):
         llm_context: llm.LLMContext,
         caller: Caller,
         abilities: Abilities,
+        schemas: SchemaCache,
     ) -> None:
         """Start with no tools."""
         super().__init__(_ToolboxAPI(toolkit.hass, self), "", llm_context, [])
@@ -75,6 +80,7 @@ class Toolbox(llm.APIInstance):
         self.citations: list[Citation] = []
         """The places that this turn's calls have read or found."""
         self._toolkit = toolkit
+        self._schemas = schemas
         self.side_results = current_side_results()
         self._runners: dict[str, _Runner] = {}
         self._read_only: set[str] = set()
@@ -102,26 +108,30 @@ class Toolbox(llm.APIInstance):
             if tool.is_offered_to(self.caller):
                 self._add(tool.name, tool, tool.json_schema, partial(self._run, tool))
 
-    def add_api(self, api: llm.APIInstance, schemas: SchemaCache) -> None:
+    def add_api(self, api: llm.APIInstance) -> None:
         """Add the tools of another API."""
         for tool in api.tools:
             name = tool.name
-            if name in self._runners:
+            if portable_name(name) in self._runners:
                 if any(_is_same(tool, other) for other in self.tools):
                     continue
                 name = f"{api.api.id}__{name}"
             if isinstance(tool, FunctionTool):
-                self._add(_fit(name), tool, tool.json_schema, partial(self._run, tool))
+                self._add(name, tool, tool.json_schema, partial(self._run, tool))
             else:
                 runner = partial(_run_foreign, api, tool)
-                self._add(_fit(name), tool, schemas.json_schema(tool, api), runner)
+                self._add(name, tool, self._schemas.json_schema(tool, api), runner)
 
     def _add(
         self, name: str, tool: llm.Tool, schema: dict[str, Any], runner: _Runner
     ) -> None:
+        name = portable_name(name)
+        portable = self._schemas.portable(name, schema)
         self.tools.append(tool)
-        self.specs.append(ToolSpec(name, tool.description or "", _portable(schema)))
-        self._runners[name] = runner
+        self.specs.append(ToolSpec(name, tool.description or "", portable.schema))
+        self._runners[name] = lambda made: runner(
+            replace(made, tool_args=portable.restore(made.tool_args))
+        )
         if tool.annotations.read_only:
             self._read_only.add(name)
 
@@ -143,9 +153,9 @@ class Toolbox(llm.APIInstance):
 
     @override
     async def async_call_tool(self, tool_input: llm.ToolInput) -> llm.ToolResult:
-        name = tool_input.tool_name
+        name = portable_name(tool_input.tool_name)  # A prompt may give the original.
         if (runner := self._runners.get(name)) is None:
-            return unknown_tool(name, self._runners)
+            return unknown_tool(tool_input.tool_name, self._runners)
         if problem := self._broken.get(tool_input.id):
             return error_result(problem)
         try:
@@ -208,19 +218,3 @@ def _is_same(one: llm.Tool, other: llm.Tool) -> bool:
     if isinstance(one, FunctionTool) and isinstance(other, FunctionTool):
         return one.function is other.function
     return one == other
-
-
-def _fit(name: str) -> str:
-    """Return a name that every provider accepts."""
-    fitted = _NOT_IN_NAME.sub("_", name)
-    if fitted == name and len(name) <= _MAX_NAME_CHARS:
-        return name
-    return f"{fitted[: _MAX_NAME_CHARS - 9]}_{zlib.crc32(name.encode()):08x}"
-
-
-def _portable(schema: dict[str, Any]) -> dict[str, Any]:
-    """Leave out the keywords that providers refuse at the top of a tool's schema."""
-    refused = ("oneOf", "anyOf", "allOf", "enum", "not")
-    return {"type": "object", "properties": {}} | {
-        key: value for key, value in schema.items() if key not in refused
-    }

@@ -2,8 +2,6 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import replace
-from hashlib import sha256
 import secrets
 from typing import Any
 
@@ -15,16 +13,15 @@ from homeassistant.components.conversation import (
 )
 from homeassistant.helpers import llm
 
-from ..const import LOGGER
 from ..files import Citation
-from ..providers.base import Event, ModelRequest, Reply, TextDelta, ThinkingDelta, Usage
+from ..providers.base import Reply, TextDelta, ThinkingDelta, Usage
 from ..providers.errors import Failure, ProviderError
 from .agent import Agent
-from .model import may_refuse_pictures
+from .exchange import Exchange
 from .remote_images import RemoteImageFilter
-from .request.history import ReplyState, to_messages
-from .request.trimming import Trimmer
+from .request.history import ReplyState
 from .toolbox import Toolbox
+from .waiting import TimeLimit
 
 
 class Turn:
@@ -41,9 +38,7 @@ class Turn:
         self._agent = agent
         self._chat_log = chat_log
         self._toolbox = toolbox
-        self._prompt = prompt
-        self._output_schema: dict[str, Any] | None = None
-        self._trimmer = Trimmer(chat_log, toolbox, prompt)
+        self._exchange = Exchange(agent, chat_log, toolbox, prompt)
         self._start = len(chat_log.content)
 
     @property
@@ -63,13 +58,16 @@ class Turn:
         return list(dict.fromkeys(self._toolbox.citations))
 
     async def async_run(
-        self, max_rounds: int, output_schema: dict[str, Any] | None = None
+        self,
+        max_rounds: int,
+        output_schema: dict[str, Any] | None = None,
+        time_limit: TimeLimit | None = None,
     ) -> None:
         """Run until the log ends with an answer, or with the reason for none."""
-        self._output_schema = output_schema
+        self._exchange.output_schema = output_schema
+        self._exchange.time_limit = time_limit
         for rounds in range(max_rounds + 1):
-            self._toolbox.side_results.keep_newest_pictures()
-            self._trimmer.fit(self._agent.threshold)
+            self._exchange.make_room()
             async with aclosing(
                 self._deltas(must_answer=rounds == max_rounds)
             ) as deltas:
@@ -92,7 +90,9 @@ class Turn:
         calls: list[llm.ToolInput] = []
         yield {"role": "assistant"}
         try:
-            async with aclosing(self._events(must_answer=must_answer)) as events:
+            async with aclosing(
+                self._exchange.stream(must_answer=must_answer)
+            ) as events:
                 async for event in events:
                     if isinstance(event, TextDelta):
                         has_text = has_text or bool(event.text.strip())
@@ -103,6 +103,7 @@ class Turn:
                             yield {"thinking_content": safe}
                     else:
                         reply = event
+                        self.usage += reply.usage
             calls = self._calls(reply, has_text=has_text, must_answer=must_answer)
         except ProviderError as err:
             self.error = err
@@ -115,7 +116,6 @@ class Turn:
         # State that names calls which were not run could not be sent back.
         whole = not self.error and len(calls) == len(reply.calls)
         self.cut_off = reply.cut_off
-        self.usage += reply.usage
         state = ReplyState(
             self.model.origin,
             reply.native if whole else None,
@@ -126,47 +126,10 @@ class Turn:
         if calls:
             yield {"tool_calls": calls}
 
-    async def _events(
-        self, *, must_answer: bool, refusal: ProviderError | None = None
-    ) -> AsyncGenerator[Event]:
-        """Ask the model, and ask again if its server wants less text or no pictures."""
-        toolbox, side_results = self._toolbox, self._toolbox.side_results
-        request = ModelRequest(
-            options=self.model.options,
-            system=self._prompt,
-            messages=to_messages(self._trimmer.kept, toolbox, self.model.origin),
-            tools=toolbox.specs,
-            must_answer=must_answer,
-            output_schema=self._output_schema,
-            cache_key=sha256(f"{toolbox.caller.agent_id}".encode()).hexdigest()[:32],
-        )
-        begun = False
-        try:
-            async with aclosing(self.model.stream(request)) as events:
-                async for event in events:
-                    begun = True
-                    yield event
-        except ProviderError as err:
-            if err.failure is Failure.CONTEXT_FULL:
-                # A reply that has begun is lost, but the next turn gains the room.
-                if not self._trimmer.shrink(self._agent.threshold) or begun:
-                    raise
-                LOGGER.info("Asking again with less text: %s", err.detail)
-            elif not begun and side_results.has_pictures and may_refuse_pictures(err):
-                LOGGER.info("Asking again without pictures: %s", err)
-                await side_results.async_replace_pictures_with_text()
-                toolbox.abilities = replace(toolbox.abilities, vision=False)
-                refusal = err
-            else:
-                raise
-            async with aclosing(
-                self._events(must_answer=must_answer, refusal=refusal)
-            ) as events:
-                async for event in events:
-                    yield event
-        else:
-            if refusal or side_results.has_pictures:
-                self.model.learn_vision(refusal)
+    def _tools_worked(self) -> bool:
+        """Return whether the turn has called tools, and none of them failed."""
+        results = [one for one in self.contents if one.role == "tool_result"]
+        return bool(results) and not any(one.result.error for one in results)
 
     def _calls(
         self, reply: Reply, *, has_text: bool, must_answer: bool
@@ -177,8 +140,12 @@ class Turn:
         if must_answer or not reply.calls:
             if has_text:
                 return []
+            if reply.calls:
+                raise ProviderError(Failure.ROUND_LIMIT)
             raise ProviderError(
-                Failure.ROUND_LIMIT if reply.calls else Failure.NO_ANSWER
+                Failure.NO_ANSWER_AFTER_TOOLS
+                if self._tools_worked()
+                else Failure.NO_ANSWER
             )
         used = {""} | {
             call.id

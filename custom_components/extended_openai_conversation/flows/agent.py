@@ -1,6 +1,7 @@
 """The flows that add or change an agent or an AI task entity."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, override
 
 import probatio
@@ -37,6 +38,7 @@ from ..const import (
     MOST_ROUNDS,
 )
 from ..functions import async_parse_specs
+from ..providers.errors import ProviderError
 from ..runtime import async_get_runtime
 from ..tools import BUILTIN_TOOLS, READING_TOOLS
 
@@ -155,6 +157,9 @@ class _ModelFlow(ConfigSubentryFlow):
             if (mistake := await self._async_mistake(settings)) is None:
                 return self._save(settings)
             errors, problem = mistake
+        else:
+            with suppress(ProviderError):  # The form needs no working key.
+                await entry.runtime_data.async_refresh_models(entry)
         schema = self._schema(entry.runtime_data.models, settings)
         return self.async_show_form(
             step_id=self.source,

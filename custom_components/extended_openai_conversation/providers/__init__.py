@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import anyio
@@ -16,6 +17,7 @@ from ..const import CONF_API_PROVIDER, CONF_BASE_URL
 from ..core_pins import async_install_pins
 from .anthropic import ANTHROPIC_URL
 from .base import Provider
+from .compatible import CompatibleProvider
 from .errors import Failure, ProviderError
 
 
@@ -35,10 +37,12 @@ class ProviderInfo:
     """It needs a key, and what its servers can do is known."""
     sdk_from: str | None = None
     """The core integration whose pin of the SDK is installed."""
+    embeds: bool = True
+    """It can give the vectors of texts."""
 
 
-_CHAT = "openai.chat.ChatProvider"
-_RESPONSES = "openai.responses.ResponsesProvider"
+_CHAT = "openai.provider.ChatProvider"
+_RESPONSES = "openai.provider.ResponsesProvider"
 
 PROVIDERS = {
     "openai": ProviderInfo(
@@ -51,6 +55,7 @@ PROVIDERS = {
         ANTHROPIC_URL,
         "claude-haiku-5-5",
         sdk_from="anthropic",
+        embeds=False,
     ),
     "google": ProviderInfo(
         "Google",
@@ -58,7 +63,12 @@ PROVIDERS = {
         "https://generativelanguage.googleapis.com",
         "gemini-flash-lite-latest",
     ),
-    "xai": ProviderInfo("xAI", _CHAT, "https://api.x.ai/v1", "grok-4.3", vision=False),
+    "xai": ProviderInfo(
+        "xAI", _CHAT, "https://api.x.ai/v1", "grok-4.3", vision=False, embeds=False
+    ),
+    "ollama": ProviderInfo(
+        "Ollama", "ollama.provider.OllamaProvider", hosted=False, sdk_from="ollama"
+    ),
     "compatible": ProviderInfo("Compatible server", _CHAT, hosted=False),
 }
 
@@ -66,8 +76,19 @@ PROVIDERS = {
 async def async_create_provider(
     hass: HomeAssistant, connection: Mapping[str, Any]
 ) -> Provider:
-    """Import a connection's adapter and build its client, off the event loop."""
+    """Return the provider of a connection, without calling its server."""
     name = connection[CONF_API_PROVIDER]
+    provider = await _async_load(hass, name, connection)
+    if name != "compatible":
+        return provider
+    load_ollama = partial(_async_load, hass, "ollama", connection)
+    return CompatibleProvider(connection, get_async_client(hass), provider, load_ollama)
+
+
+async def _async_load(
+    hass: HomeAssistant, name: str, connection: Mapping[str, Any]
+) -> Provider:
+    """Import an adapter and build its client, off the event loop."""
     info = PROVIDERS[name]
     try:
         if info.sdk_from:

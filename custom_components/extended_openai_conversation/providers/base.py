@@ -134,6 +134,18 @@ class Reply:
 type Event = TextDelta | ThinkingDelta | Reply
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelFacts:
+    """What a server says of a model. None is what it does not say."""
+
+    context: int | None = None
+    """The tokens of a request and its reply together."""
+    tools: bool | None = None
+    vision: bool | None = None
+    lists_while_busy: bool = False
+    """The server lists its models even while it works, unless it hangs."""
+
+
 class Provider(ABC):
     """A connection to a model server. Every failure is a ProviderError."""
 
@@ -148,3 +160,11 @@ class Provider(ABC):
     @abstractmethod
     def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
         """Yield text and thinking as they arrive, then one Reply."""
+
+    @abstractmethod
+    async def async_describe(self, options: ModelOptions) -> ModelFacts:
+        """Return what the server says of the model."""
+
+    async def async_embed(self, model: str, texts: Sequence[str]) -> list[list[float]]:
+        """Return a vector for each text, where `ProviderInfo.embeds` says so."""
+        raise NotImplementedError

@@ -21,10 +21,21 @@ _CONTEXT_FULL = re.compile(
     r"|exceeds the maximum number of tokens|too many tokens|request_too_large",
     re.IGNORECASE,
 )
+# A request that is larger than a whole minute's allowance never gets through.
+_OVER_ALLOWANCE = re.compile(r"request too large", re.IGNORECASE)
 _BAD_KEY = re.compile(
     r"api[ _-]key (not valid|expired)|(invalid|incorrect)[ _](x-)?api[ _-]key"
     r"|authentication_error",
     re.IGNORECASE,
+)
+# Status 403 is about the key, unless it names what else is forbidden.
+_FORBIDDEN_OTHERWISE = re.compile(
+    r"\bmodels?\b|countr|region|location|network|firewall|moderation|flagged"
+    r"|credit|quota|billing|limit",
+    re.IGNORECASE,
+)
+_MALFORMED_CALL = re.compile(
+    r"tool_use_failed|output_parse_failed|pars(e|ing) (the )?tool.call", re.IGNORECASE
 )
 _RATE_LIMITED = re.compile(r"rate_limit|too_many_requests|insufficient_quota")
 _BLOCKED = re.compile(
@@ -34,7 +45,8 @@ _BLOCKED = re.compile(
 # A refusal also comes inside a stream, and from local servers with status 500.
 _REFUSED = re.compile(
     r"invalid_request|invalid_(base64_)?image|image_(file_)?too_|image_parse_error"
-    r"|not support|unsupported|image input|requires --|roles must alternate",
+    r"|not support|unsupported|image input|requires --|roles must alternate"
+    r"|jinja|(chat|prompt) template",
     re.IGNORECASE,
 )
 
@@ -51,8 +63,10 @@ class Failure(StrEnum):
     REFUSED = "request_refused"
     STREAM_BROKEN = "stream_broken"
     UNPARSED_CALL = "unparsed_tool_call"
+    MALFORMED_CALL = "malformed_tool_call"
     CUT_OFF = "reply_cut_off"
     NO_ANSWER = "no_answer"
+    NO_ANSWER_AFTER_TOOLS = "no_answer_after_tools"
     NO_SDK = "no_sdk"
     BLOCKED = "reply_blocked"
     ROUND_LIMIT = "round_limit"
@@ -87,6 +101,14 @@ class ProviderError(HomeAssistantError):
         self.retry_after: float | None = None
 
 
+def no_model_list(body: Any = None) -> ProviderError:
+    """Return the error for an address that answers, but not with its models."""
+    error = error_from_body(HTTPStatus.OK, body)
+    if error.failure is Failure.INVALID_AUTH:
+        return error
+    return ProviderError(Failure.CANNOT_CONNECT, status=HTTPStatus.NOT_FOUND)
+
+
 def error_from_transport(err: Exception) -> ProviderError:
     """Classify a request that got no response. An SDK wraps what httpx raised."""
     silences = (httpx.ReadTimeout, httpx.WriteTimeout)
@@ -115,17 +137,15 @@ def error_from_body(status: int, body: Any) -> ProviderError:
     if isinstance(body, dict):
         body = body.get("error") or body
     if not isinstance(body, dict):
-        # A proxy's error page is nothing to read aloud.
-        is_page = isinstance(body, str) and body.lstrip().startswith("<")
-        body = {"message": None if is_page else body}
+        body = {"message": body}
     accepted = status == HTTPStatus.OK
     if accepted and str(body.get("code")).isdecimal():
         status = int(body["code"])
-    detail = _message(body) or f"HTTP {status}"
-    words = f"{detail} {body.get('code')} {body.get('type')}"
+    message = _message(body)
+    words = f"{message} {body.get('code') or ''} {body.get('type') or ''}".strip()
     error = ProviderError(
         _classify(status, words),
-        detail,
+        message or f"HTTP {status}",
         status=status,
         param=str(body.get("param") or ""),
     )
@@ -140,24 +160,38 @@ def _message(error: Any) -> str:
     if isinstance(error, list):
         return "; ".join(map(_message, error))
     if not isinstance(error, dict):
-        return str(error or "")
+        text = str(error or "")
+        # A proxy's error page is nothing to read aloud.
+        return "" if text.lstrip().startswith("<") else text
     if isinstance(place := error.get("loc"), list):  # A server built on Pydantic.
         return f"{'.'.join(map(str, place))}: {error.get('msg')}"
     # OpenRouter's own message says only that the server behind it failed.
-    if isinstance(extra := error.get("metadata"), dict) and extra.get("raw"):
+    if isinstance(extra := error.get("metadata"), dict):
+        raw: Any = extra.get("raw")
         with suppress(ValueError):
-            return _message(json_loads(extra["raw"]))
+            raw = json_loads(raw)
+        if relayed := _message(raw):
+            return relayed
     return _message(error.get("message") or error.get("detail") or error.get("error"))
 
 
 def _classify(status: int, words: str) -> Failure:
-    if status == HTTPStatus.UNAUTHORIZED or _BAD_KEY.search(words):
+    key_forbidden = (
+        status == HTTPStatus.FORBIDDEN
+        and words
+        and not (_FORBIDDEN_OTHERWISE.search(words) or _BLOCKED.search(words))
+    )
+    if status == HTTPStatus.UNAUTHORIZED or key_forbidden or _BAD_KEY.search(words):
         return Failure.INVALID_AUTH
+    if _MALFORMED_CALL.search(words):
+        return Failure.MALFORMED_CALL
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _OVER_ALLOWANCE.search(words):
+        return Failure.CONTEXT_FULL
     if status == HTTPStatus.TOO_MANY_REQUESTS or _RATE_LIMITED.search(words):
         return Failure.RATE_LIMITED
     if _BLOCKED.search(words):
         return Failure.BLOCKED
-    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _CONTEXT_FULL.search(words):
+    if _CONTEXT_FULL.search(words):
         return Failure.CONTEXT_FULL
     if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.GATEWAY_TIMEOUT):
         return Failure.TIMEOUT

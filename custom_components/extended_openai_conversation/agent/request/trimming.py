@@ -19,11 +19,10 @@ from homeassistant.helpers import llm
 from homeassistant.helpers.json import json_bytes, json_dumps
 
 from ...files.conversations import PerConversation
+from ...providers.tokens import TOKENS_PER_PICTURE, estimate_tokens
 from ..toolbox import Toolbox
 from .history import ReplyState
 
-_BYTES_PER_TOKEN = 4
-_TOKENS_PER_PICTURE = 1600
 # Trimming well below the threshold lets the next turns hit the provider's cache.
 _TRIM_TO = 0.75
 # This turn's results get this share of the threshold, however long the prompt is.
@@ -155,7 +154,7 @@ class Trimmer:
         assert isinstance(content, ToolResultContent)
         side = self._side_results.get(content.tool_call_id)
         if side and side.pictures:
-            side.remove(ceil(excess / _TOKENS_PER_PICTURE))
+            side.remove(ceil(excess / TOKENS_PER_PICTURE))
             return
         key, value = max(self._data(content).items(), key=_tokens)
         text = value if isinstance(value, str) else json_dumps(value)
@@ -193,7 +192,7 @@ class Trimmer:
         """Estimate the tokens of a message."""
         content = self._contents[at]
         sides = list(filter(None, map(self._side_results.get, _keys(content))))
-        size = sum(len(side.pictures) for side in sides) * _TOKENS_PER_PICTURE
+        size = sum(len(side.pictures) for side in sides) * TOKENS_PER_PICTURE
         if isinstance(content, ToolResultContent):
             return size + _tokens(self._data(content))
         if isinstance(content, AssistantContent):
@@ -211,6 +210,4 @@ def _keys(content: Content) -> list[Hashable]:
 
 def _tokens(value: object) -> int:
     """Estimate the tokens of a text, or of data as JSON."""
-    is_text = isinstance(value, str)
-    data = str(value).encode(errors="replace") if is_text else json_bytes(value)
-    return len(data) // _BYTES_PER_TOKEN
+    return estimate_tokens(value if isinstance(value, str) else json_bytes(value))

@@ -1,6 +1,6 @@
 """What Anthropic's models refuse, and what to send instead."""
 
-from ..fallbacks import Body, Fallback, matches, names_parameter, without
+from ..fallbacks import Body, Fallback, FewerTokens, matches, names_parameter, without
 from .body import NO_THINKING
 from .history import THINKING_TYPES
 
@@ -44,7 +44,8 @@ def _with_least_thinking(body: Body) -> Body:
     return without("thinking")(body) | {"output_config": output}
 
 
-FALLBACKS = (
+FALLBACKS: tuple[Fallback | FewerTokens, ...] = (
+    FewerTokens("max_tokens"),
     Fallback(
         matches("signature|thinking`? block|redacted_thinking"),
         _without_thinking_blocks,

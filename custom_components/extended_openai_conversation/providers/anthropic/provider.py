@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import aclosing, contextmanager
+from functools import partial
 from typing import Any, override
 
 import anthropic
@@ -9,9 +10,9 @@ import httpx
 
 from homeassistant.const import CONF_API_KEY
 
-from ...const import CONF_BASE_URL
-from ..base import Event, ModelRequest, Provider
-from ..errors import Failure, ProviderError, error_from_response, error_from_transport
+from ...const import CONF_BASE_URL, CONF_WORKSPACE_ID
+from ..base import Event, ModelFacts, ModelOptions, ModelRequest, Provider
+from ..errors import error_from_response, error_from_transport, no_model_list
 from ..fallbacks import Body, FallbackSender
 from ..http.encoding import Payload
 from ..http.headers import only_ours
@@ -57,14 +58,17 @@ class AnthropicProvider(Provider):
         credentials = {
             name: str(value) for name, value in self._sdk.auth_headers.items()
         }
+        if workspace := connection.get(CONF_WORKSPACE_ID):
+            credentials["anthropic-workspace-id"] = workspace
         self._headers = only_ours(
             self._sdk.default_headers, credentials, anthropic.omit
         )
         self._sender = FallbackSender(FALLBACKS)
+        self._contexts: dict[str, int | None] = {}
 
     @override
     async def async_list_models(self) -> list[str]:
-        names: set[str] = set()
+        contexts: dict[str, int | None] = {}
         query: dict[str, object] = {"limit": 1000}
         try:
             for _ in range(_MAX_LIST_PAGES):
@@ -78,25 +82,26 @@ class AnthropicProvider(Provider):
                             "timeout": _LIST_TIMEOUT_SECONDS,
                         },
                     )
-                names.update(str(model["id"]) for model in page["data"] or ())
+                for model in page["data"] or ():
+                    contexts[str(model["id"])] = model.get("max_input_tokens")
                 if not page.get("has_more"):
                     break
                 query["after_id"] = page["last_id"]
         except (KeyError, TypeError, ValueError) as err:
-            raise ProviderError(Failure.CANNOT_CONNECT) from err
-        return sorted(names)
+            raise no_model_list() from err
+        self._contexts = contexts
+        return sorted(contexts)
 
     @override
-    async def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
-        response = await self._sender.async_send(
-            request.options.model, build_body(request), self._async_post
-        )
-        async with aclosing(read_reply(response, AnthropicStream(request))) as events:
-            async for event in events:
-                yield event
+    async def async_describe(self, options: ModelOptions) -> ModelFacts:
+        return ModelFacts(context=self._contexts.get(options.model))
 
-    async def _async_post(self, body: Body) -> Any:
-        """Return the HTTP response to a request, with its body still to be read."""
+    @override
+    def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
+        send = partial(self._send, request)
+        return self._sender.stream(request.options, build_body(request), send)
+
+    async def _send(self, request: ModelRequest, body: Body) -> AsyncGenerator[Event]:
         payload = Payload(body)
         with _translate_errors():
             stream = await self._sdk.post(
@@ -107,4 +112,7 @@ class AnthropicProvider(Provider):
                 stream=True,
                 stream_cls=anthropic.AsyncStream[object],
             )
-        return stream.response
+        reply = read_reply(stream.response, AnthropicStream(request))
+        async with aclosing(reply) as events:
+            async for event in events:
+                yield event

@@ -1,10 +1,10 @@
-"""The two calls to the Gemini API.
+"""The calls to the Gemini API.
 
 Google's SDK is not used. It takes no ready-made body, so it would encode every
 picture on the event loop, and it adds 47 MB of memory.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import aclosing, contextmanager
 import re
 from typing import Any
@@ -13,9 +13,16 @@ from urllib.parse import quote
 import httpx
 
 from homeassistant.const import CONF_API_KEY
+from homeassistant.util.json import json_loads
 
 from ...const import CONF_BASE_URL
-from ..errors import Failure, ProviderError, error_from_response, error_from_transport
+from ..errors import (
+    Failure,
+    ProviderError,
+    error_from_response,
+    error_from_transport,
+    no_model_list,
+)
 from ..fallbacks import Body
 from ..http.encoding import Payload
 
@@ -51,24 +58,45 @@ class GeminiClient:
             "Content-Type": "application/json",
         }
 
-    async def async_list_models(self) -> list[str]:
-        """Return the names of the models that generate content."""
-        names: list[str] = []
+    async def async_list_models(self) -> dict[str, int | None]:
+        """Return the models that generate content, each with its context."""
+        models: dict[str, int | None] = {}
         query = {"pageSize": "1000"}
         try:
             for _ in range(_MAX_LIST_PAGES):
                 page = await self._async_get("models", query)
-                names += (
-                    model["name"].removeprefix("models/")
+                models |= {
+                    model["name"].removeprefix("models/"): model.get("inputTokenLimit")
                     for model in page.get("models", ())
                     if "generateContent" in model.get("supportedGenerationMethods", ())
-                )
+                }
                 if not page.get("nextPageToken"):
                     break
                 query["pageToken"] = page["nextPageToken"]
         except (AttributeError, KeyError, TypeError, ValueError) as err:
-            raise ProviderError(Failure.CANNOT_CONNECT) from err
-        return sorted(names)
+            raise no_model_list() from err
+        return models
+
+    async def async_embed(self, model: str, texts: Sequence[str]) -> list[list[float]]:
+        """Return a vector for each text."""
+        requests = [
+            {"model": _resource(model), "content": {"parts": [{"text": text}]}}
+            for text in texts
+        ]
+        body = {"requests": requests}
+        response = await self._async_post(model, "batchEmbedContents", body)
+        with _translate_errors():
+            async with aclosing(response):
+                answer: Any = await response.aread()
+        try:
+            answer = json_loads(answer)
+            return [embedding["values"] for embedding in answer["embeddings"]]
+        except (KeyError, TypeError, ValueError) as err:
+            raise ProviderError(Failure.STREAM_BROKEN) from err
+
+    async def async_generate(self, model: str, body: Body) -> httpx.Response:
+        """Return the HTTP response to a request, with its stream still to be read."""
+        return await self._async_post(model, "streamGenerateContent?alt=sse", body)
 
     async def _async_get(self, path: str, query: Mapping[str, str]) -> Any:
         with _translate_errors():
@@ -81,17 +109,13 @@ class GeminiClient:
             await _async_raise_for_status(response)
         return response.json()
 
-    async def async_post(self, model: str, body: Body) -> httpx.Response:
-        """Return the HTTP response to a request, with its body still to be read."""
-        if not model.startswith(("models/", "tunedModels/")):
-            model = f"models/{model}"
-        collection, _, name = model.partition("/")
+    async def _async_post(self, model: str, method: str, body: Body) -> httpx.Response:
+        collection, _, name = _resource(model).partition("/")
         payload = Payload(body)
         with _translate_errors():
             request = self._http.build_request(
                 "POST",
-                f"{self._root}/{collection}/{quote(name, safe='')}"
-                ":streamGenerateContent?alt=sse",
+                f"{self._root}/{collection}/{quote(name, safe='')}:{method}",
                 headers=self._headers | payload.headers,
                 content=payload.content,
                 timeout=_STREAM_TIMEOUT,
@@ -99,6 +123,10 @@ class GeminiClient:
             response = await self._http.send(request, stream=True)
             await _async_raise_for_status(response)
         return response
+
+
+def _resource(model: str) -> str:
+    return model if model.startswith(("models/", "tunedModels/")) else f"models/{model}"
 
 
 async def _async_raise_for_status(response: httpx.Response) -> None:
@@ -110,8 +138,4 @@ async def _async_raise_for_status(response: httpx.Response) -> None:
         body = response.json()
     except ValueError:
         body = response.text
-    error = error_from_response(response, body)
-    # A key that is missing, or that Google has withdrawn as leaked.
-    if error.status == httpx.codes.FORBIDDEN and "api key" in error.detail.lower():
-        raise ProviderError(Failure.INVALID_AUTH, error.detail, status=error.status)
-    raise error
+    raise error_from_response(response, body)

@@ -1,21 +1,17 @@
 """The Gemini adapter."""
 
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from functools import partial
 from typing import Any, override
 
-from ..base import Event, ModelRequest, Provider, Usage
-from ..errors import Failure, ProviderError
-from ..fallbacks import FallbackSender
-from ..http.sse import read_events
+from ..base import Event, ModelFacts, ModelOptions, ModelRequest, Provider
+from ..fallbacks import Body, FallbackSender
+from ..http.sse import read_reply
 from .body import build_body
 from .client import GeminiClient
 from .fallbacks import FALLBACKS, for_model
 from .stream import GeminiStream
-
-# Google withholds a malformed tool call, and a second try usually gives a good one.
-_TRIES = 2
 
 
 class GeminiProvider(Provider):
@@ -25,35 +21,29 @@ class GeminiProvider(Provider):
         """Build the client."""
         self._client = GeminiClient(connection, http_client)
         self._sender = FallbackSender(FALLBACKS)
+        self._contexts: dict[str, int | None] = {}
 
     @override
     async def async_list_models(self) -> list[str]:
-        return await self._client.async_list_models()
+        self._contexts = await self._client.async_list_models()
+        return sorted(self._contexts)
 
     @override
-    async def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
-        model = request.options.model
-        body = for_model(model, build_body(request))
-        # A model that refuses one effort may well take another.
-        model_and_effort = f"{model} {request.options.reasoning_effort}"
-        spent = Usage()
-        for _ in range(_TRIES):
-            response = await self._sender.async_send(
-                model_and_effort, body, partial(self._client.async_post, model)
-            )
-            reply = GeminiStream(request, spent)
-            async with aclosing(read_events(response)) as batches:
-                async for batch in batches:
-                    for event in reply.feed(batch):
-                        yield event
-            if not reply.has_bad_call:
-                for last in reply.finish():
-                    yield last
-                return
-            if reply.has_text:  # It would be said twice.
-                break
-            spent = reply.usage
-        raise ProviderError(
-            Failure.ROUND_LIMIT if request.must_answer else Failure.STREAM_BROKEN,
-            usage=reply.usage,
-        )
+    async def async_describe(self, options: ModelOptions) -> ModelFacts:
+        name = options.model.removeprefix("models/")
+        return ModelFacts(context=self._contexts.get(name))
+
+    @override
+    async def async_embed(self, model: str, texts: Sequence[str]) -> list[list[float]]:
+        return await self._client.async_embed(model, texts)
+
+    @override
+    def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
+        body = for_model(request.options.model, build_body(request))
+        return self._sender.stream(request.options, body, partial(self._send, request))
+
+    async def _send(self, request: ModelRequest, body: Body) -> AsyncGenerator[Event]:
+        response = await self._client.async_generate(request.options.model, body)
+        async with aclosing(read_reply(response, GeminiStream(request))) as events:
+            async for event in events:
+                yield event

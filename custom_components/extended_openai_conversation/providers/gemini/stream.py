@@ -27,20 +27,14 @@ class SignedParts:
 class GeminiStream:
     """One reply under way."""
 
-    def __init__(self, request: ModelRequest, spent: Usage) -> None:
-        """Start a reply, after earlier tries that cost `spent`."""
-        self.has_text = False
-        self.usage = self._spent = spent
+    def __init__(self, request: ModelRequest) -> None:
+        """Start a reply."""
+        self._usage = Usage()
+        names = (tool.name for tool in request.tools)
         # Data may quote anything, and is not spoken.
-        self._markup = None if request.output_schema else MarkupFilter(())
+        self._markup = None if request.output_schema else MarkupFilter(names)
         self._signed = SignedParts()
         self._finish_reason = ""
-
-    @property
-    def has_bad_call(self) -> bool:
-        """Return whether the model tried to call a tool, and got the form wrong."""
-        as_text = self._markup and self._markup.holds_call and not self._signed.calls
-        return bool(as_text) or self._finish_reason in _BAD_CALL
 
     def feed(
         self, chunks: Iterable[dict[str, Any]]
@@ -50,22 +44,18 @@ class GeminiStream:
         thinking: list[str] = []
         for chunk in chunks:
             if counts := chunk.get("usageMetadata"):
-                self._count(counts)
+                self._usage = _usage(counts)
             if candidates := chunk.get("candidates"):
                 first = candidates[0]
                 self._finish_reason = first.get("finishReason") or self._finish_reason
                 for part in (first.get("content") or {}).get("parts") or ():
                     self._take(part, thinking if part.get("thought") else text)
             elif (chunk.get("promptFeedback") or {}).get("blockReason"):
-                raise ProviderError(Failure.BLOCKED, usage=self.usage)
+                raise ProviderError(Failure.BLOCKED, usage=self._usage)
         if thinking:
             yield ThinkingDelta("".join(thinking))
         if words := "".join(text):
-            for event in (
-                self._markup.feed(words) if self._markup else [TextDelta(words)]
-            ):
-                self.has_text = self.has_text or isinstance(event, TextDelta)
-                yield event
+            yield from self._markup.feed(words) if self._markup else [TextDelta(words)]
 
     def _take(self, part: dict[str, Any], words: list[str]) -> None:
         if "functionCall" in part:
@@ -75,25 +65,17 @@ class GeminiStream:
             words.append(text)
         self._signed.signature = part.get("thoughtSignature") or self._signed.signature
 
-    def _count(self, counts: dict[str, int]) -> None:
-        self.usage = Usage(
-            self._spent.input
-            + counts.get("promptTokenCount", 0)
-            + counts.get("toolUsePromptTokenCount", 0),
-            self._spent.cached + counts.get("cachedContentTokenCount", 0),
-            self._spent.output
-            + counts.get("candidatesTokenCount", 0)
-            + counts.get("thoughtsTokenCount", 0),
-        )
-
     def finish(self) -> Iterator[TextDelta | ThinkingDelta | Reply]:
         """Yield the rest and the Reply, or raise why there is none."""
         if self._finish_reason.endswith(_BLOCKED):
-            raise ProviderError(Failure.BLOCKED, usage=self.usage)
+            raise ProviderError(Failure.BLOCKED, usage=self._usage)
         if self._markup:
             yield from self._markup.finish()
+        as_text = self._markup and self._markup.holds_call and not self._signed.calls
+        if as_text or self._finish_reason in _BAD_CALL:
+            raise ProviderError(Failure.MALFORMED_CALL, usage=self._usage)
         if self._finish_reason not in ("STOP", "MAX_TOKENS"):
-            raise ProviderError(Failure.STREAM_BROKEN, usage=self.usage)
+            raise ProviderError(Failure.STREAM_BROKEN, usage=self._usage)
         calls = [part["functionCall"] for part in self._signed.calls]
         yield Reply(
             calls=[
@@ -104,7 +86,15 @@ class GeminiStream:
                 )
                 for call in calls
             ],
-            usage=self.usage,
+            usage=self._usage,
             native=self._signed,
             cut_off=self._finish_reason == "MAX_TOKENS",
         )
+
+
+def _usage(counts: dict[str, int]) -> Usage:
+    return Usage(
+        counts.get("promptTokenCount", 0) + counts.get("toolUsePromptTokenCount", 0),
+        counts.get("cachedContentTokenCount", 0),
+        counts.get("candidatesTokenCount", 0) + counts.get("thoughtsTokenCount", 0),
+    )

@@ -35,7 +35,7 @@ class ReplyReader(Protocol):
 
 async def read_reply(response: Any, reader: ReplyReader) -> AsyncGenerator[Event]:
     """Yield the reply that a response holds."""
-    async with aclosing(read_events(response)) as batches:
+    async with aclosing(_read_events(response)) as batches:
         async for batch in batches:
             for event in reader.feed(batch):
                 yield event
@@ -43,19 +43,19 @@ async def read_reply(response: Any, reader: ReplyReader) -> AsyncGenerator[Event
         yield event
 
 
-async def read_events(response: Any) -> AsyncGenerator[list[dict[str, Any]]]:
+async def _read_events(response: Any) -> AsyncGenerator[list[dict[str, Any]]]:
     """Yield the events that arrived together, then close the response."""
     streamed = "application/json" not in response.headers.get("content-type", "")
-    pending, size = bytearray(), 0
+    pending, size, parser = bytearray(), 0, _LineParser()
     try:
         async for chunk in response.aiter_bytes():
             if (size := size + len(chunk)) > _MAX_RESPONSE_BYTES:
                 raise ProviderError(Failure.STREAM_BROKEN)
             pending += chunk
-            streamed = streamed or pending.startswith(b"data:")
+            streamed = streamed or pending.startswith((b"data:", b"event:"))
             if streamed and b"\n" in chunk:
                 *lines, pending = pending.split(b"\n")
-                yield [_event(line[5:]) for line in lines if _has_data(line)]
+                yield parser.parse(lines)
     except httpx.TimeoutException as err:
         raise ProviderError(Failure.TIMEOUT) from err
     except httpx.HTTPError as err:
@@ -64,12 +64,33 @@ async def read_events(response: Any) -> AsyncGenerator[list[dict[str, Any]]]:
         await response.aclose()
     if not streamed:
         yield [_event(pending), DONE]
-    elif _has_data(pending):
-        yield [_event(pending[5:])]
+    elif pending:
+        yield parser.parse([pending])
 
 
-def _has_data(line: bytearray) -> bool:
-    return line.startswith(b"data:") and len(line.rstrip()) > len(b"data:")
+class _LineParser:
+    """Turns the lines of a stream into events, and raises those that are errors."""
+
+    _is_error = False
+
+    def parse(self, lines: Iterable[bytearray]) -> list[dict[str, Any]]:
+        events = []
+        for line in lines:
+            field, _, value = line.partition(b":")
+            if field == b"event":
+                self._is_error = value.strip() == b"error"
+            elif field == b"data" and value.strip():
+                if self._is_error:
+                    raise error_from_body(HTTPStatus.OK, _json_or_text(value))
+                events.append(_event(value))
+        return events
+
+
+def _json_or_text(data: bytearray) -> Any:
+    try:
+        return json_loads(data)
+    except ValueError:
+        return data.decode(errors="replace").strip()
 
 
 def _event(data: bytearray) -> dict[str, Any]:

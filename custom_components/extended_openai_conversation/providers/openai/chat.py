@@ -1,57 +1,20 @@
-"""The Chat Completions adapter."""
+"""Write a request as the body of Chat Completions."""
 
-from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, override
-from urllib.parse import quote
 
 from homeassistant.helpers.json import json_dumps
 
-from ...const import CONF_API_PROVIDER
 from ...documents.model import Picture
-from ..base import (
-    AssistantMessage,
-    Event,
-    Message,
-    ModelRequest,
-    Provider,
-    ToolMessage,
-    UserMessage,
-)
+from ..base import AssistantMessage, Message, ModelRequest, ToolMessage, UserMessage
 from ..fallbacks import Body
 from ..http.encoding import data_url
-from .chat_stream import ChatStream, ReasoningFields
-from .client import OpenAIClient
-from .fallbacks import CHAT_FALLBACKS
+from .chat_stream import ReasoningFields
 from .schemas import function, output_format
 
 
-class ChatProvider(Provider):
-    """Talks to any server that has /chat/completions."""
-
-    def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
-        """Build the client."""
-        self._client = OpenAIClient(connection, http_client, CHAT_FALLBACKS)
-        self._provider: str = connection[CONF_API_PROVIDER]
-
-    @override
-    async def async_list_models(self) -> list[str]:
-        return await self._client.async_list_models()
-
-    @override
-    def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
-        path, headers = "/chat/completions", {}
-        if self._provider == "azure":
-            path = f"/deployments/{quote(request.options.model, safe='')}{path}"
-        elif self._provider == "xai" and request.cache_key:
-            headers["x-grok-conv-id"] = request.cache_key
-        reader = ChatStream(request.tools)
-        return self._client.stream(
-            path, _body(request), request.options, reader, headers
-        )
-
-
-def _body(request: ModelRequest) -> Body:
+def chat_body(request: ModelRequest) -> Body:
+    """Return the body of a request."""
     options = request.options
     body = {
         "model": options.model,
@@ -113,7 +76,9 @@ def _message(message: Message) -> Body:
             }
         case AssistantMessage(calls=[]):
             return {"role": "assistant", "content": message.text}
-    reasoning: ReasoningFields = message.native or ReasoningFields()
+    reasoning = message.native
+    if not isinstance(reasoning, ReasoningFields):
+        reasoning = ReasoningFields()
     return {
         "role": "assistant",
         "content": message.text,

@@ -1,13 +1,13 @@
 """Assemble a reply from Chat Completions chunks, as real servers send them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from homeassistant.helpers.json import json_dumps
 from homeassistant.util.json import json_loads
 
-from ..base import Event, Reply, ThinkingDelta, ToolCall, ToolSpec, Usage
+from ..base import Event, ModelRequest, Reply, ThinkingDelta, ToolCall, Usage
 from ..errors import Failure, ProviderError
 from ..http.sse import DONE
 from ..markup import MarkupFilter
@@ -45,9 +45,9 @@ class _Call:
 class ChatStream:
     """One reply under way."""
 
-    def __init__(self, tools: Sequence[ToolSpec]) -> None:
+    def __init__(self, request: ModelRequest) -> None:
         """Start a reply."""
-        self._markup = MarkupFilter(tool.name for tool in tools)
+        self._markup = MarkupFilter(tool.name for tool in request.tools)
         self._calls: list[_Call] = []
         self._reasoning = ReasoningFields()
         self._usage = Usage()
@@ -83,9 +83,9 @@ class ChatStream:
         elif content:
             text.append(content)
         fields = self._reasoning.message
-        if thought := delta.get("reasoning_content"):
-            fields["reasoning_content"] = fields.get("reasoning_content", "") + thought
-        if thought := thought or delta.get("reasoning"):
+        name = "reasoning_content" if delta.get("reasoning_content") else "reasoning"
+        if thought := delta.get(name):
+            fields[name] = fields.get(name, "") + thought
             thinking.append(thought)
         if details := delta.get("reasoning_details"):
             _merge_details(fields.setdefault("reasoning_details", []), details)
@@ -133,6 +133,8 @@ class ChatStream:
         yield from self._markup.finish()
         if self._markup.holds_call and not calls:
             raise ProviderError(Failure.UNPARSED_CALL, usage=self._usage)
+        if "reasoning_details" in self._reasoning.message:  # They hold the same text.
+            self._reasoning.message.pop("reasoning", None)
         self._reasoning.calls = {
             position: {"extra_content": call.extra_content}
             for position, call in enumerate(calls)

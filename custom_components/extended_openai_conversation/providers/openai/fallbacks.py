@@ -5,7 +5,15 @@ from hashlib import sha256
 from itertools import groupby, pairwise
 
 from ..errors import Failure, ProviderError
-from ..fallbacks import Body, BodyChange, Fallback, matches, names_parameter, without
+from ..fallbacks import (
+    Body,
+    BodyChange,
+    Fallback,
+    FewerTokens,
+    matches,
+    names_parameter,
+    without,
+)
 from .schemas import with_items
 
 # Both APIs
@@ -52,7 +60,8 @@ _COMMON = (
 _ABOUT_EFFORT = names_parameter(
     "reasoning_effort", "reasoningEffort", "support thinking"
 )
-_REASONING_FIELDS = ("reasoning_content", "reasoning_details")
+_REASONING_FIELDS = ("reasoning_content", "reasoning_details", "reasoning")
+_ALWAYS_THINKS = matches(r"(reasoning|thinking)\b.*(mandatory|required|be disabled)")
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
@@ -98,10 +107,10 @@ def _with_reasoning(message: Body) -> Body:
     return {"reasoning_content": ""} | message
 
 
-def _assistant_after_tools(body: Body) -> Body:
+def _assistant_between(body: Body) -> Body:
     messages = body["messages"][:1]
     for before, message in pairwise(body["messages"]):
-        if (before["role"], message["role"]) == ("tool", "user"):
+        if message["role"] == "user" and before["role"] in ("tool", "user"):
             messages.append({"role": "assistant", "content": "..."})
         messages.append(message)
     return body | {"messages": messages}
@@ -119,7 +128,8 @@ def _system_as_user(body: Body) -> Body:
     return body | {"messages": [first | {"content": content}, *rest]}
 
 
-CHAT_FALLBACKS = (
+CHAT_FALLBACKS: tuple[Fallback | FewerTokens, ...] = (
+    FewerTokens("max_tokens"),
     Fallback(
         lambda err: err.param == "max_tokens" or "max_completion_tokens" in err.detail,
         _rename_limit,
@@ -130,6 +140,8 @@ CHAT_FALLBACKS = (
     Fallback(
         lambda err: _ABOUT_EFFORT(err) and matches("tools")(err), _no_effort_with_tools
     ),
+    Fallback(_ALWAYS_THINKS, _low_effort),
+    Fallback(_ALWAYS_THINKS, without("reasoning_effort", "reasoning")),
     Fallback(_ABOUT_EFFORT, _low_effort),
     Fallback(_ABOUT_EFFORT, without("reasoning_effort")),
     Fallback(_ABOUT_EFFORT, _no_effort_with_tools),  # It objects to its own default.
@@ -140,9 +152,12 @@ CHAT_FALLBACKS = (
     # Mistral takes nine letters and digits, and OpenAI forty characters.
     Fallback(matches(r"tool[_ ]call[_ ]id|tool_calls\[\d+\]\.id"), _short_ids),
     # Pictures follow the results of tools in a user message.
-    Fallback(matches("after role 'tool'|roles must alternate"), _assistant_after_tools),
+    Fallback(matches("after role 'tool'|roles must alternate"), _assistant_between),
     Fallback(
-        matches("system (role|message|prompt)|support 'system'|developer instruction"),
+        matches(
+            "system (role|message|prompt)|support 'system'|developer instruction"
+            "|user and assistant roles|roles must alternate"
+        ),
         _system_as_user,
     ),
     # Calls that another model made lack the state that this one demands.
@@ -155,7 +170,7 @@ CHAT_FALLBACKS = (
         _for_each_call(lambda call: {"extra_content": _UNSIGNED} | call),
     ),
     Fallback(
-        matches("|".join(_REASONING_FIELDS)),
+        matches(r"\breasoning(_content|_details)?\b"),
         _for_each("messages", without(*_REASONING_FIELDS)),
     ),
     *_COMMON,
@@ -193,6 +208,7 @@ def _pictures_after_results(body: Body) -> Body:
 
 _ABOUT_REASONING = matches(r"^reasoning |reasoning[._]effort|support thinking")
 RESPONSES_FALLBACKS = (
+    Fallback(_ALWAYS_THINKS, _low_reasoning),
     Fallback(_ABOUT_REASONING, _low_reasoning),
     Fallback(_ABOUT_REASONING, without("reasoning")),
     Fallback(matches(r"^include |reasoning\.encrypted_content"), without("include")),

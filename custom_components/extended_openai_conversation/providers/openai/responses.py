@@ -1,49 +1,21 @@
-"""The Responses adapter."""
+"""Write a request as the body of the Responses API, which is to store nothing."""
 
-from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
-from typing import Any, override
+from collections.abc import Iterator, Sequence
 
 from homeassistant.helpers.json import json_dumps
 
 from ...documents.model import Picture
-from ..base import (
-    AssistantMessage,
-    Event,
-    Message,
-    ModelRequest,
-    Provider,
-    ToolMessage,
-    UserMessage,
-)
+from ..base import AssistantMessage, Message, ModelRequest, ToolMessage, UserMessage
 from ..fallbacks import Body
 from ..http.encoding import data_url
-from .client import OpenAIClient
-from .fallbacks import RESPONSES_FALLBACKS
-from .responses_stream import CALL, ResponsesStream
+from .responses_stream import CALL
 from .schemas import function, output_format
 
 _RESULT = "function_call_output"
 
 
-class ResponsesProvider(Provider):
-    """Talks to OpenAI and Azure, and has them store nothing."""
-
-    def __init__(self, connection: Mapping[str, Any], http_client: Any) -> None:
-        """Build the client."""
-        self._client = OpenAIClient(connection, http_client, RESPONSES_FALLBACKS)
-
-    @override
-    async def async_list_models(self) -> list[str]:
-        return await self._client.async_list_models()
-
-    @override
-    def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
-        return self._client.stream(
-            "/responses", _body(request), request.options, ResponsesStream(request)
-        )
-
-
-def _body(request: ModelRequest) -> Body:
+def responses_body(request: ModelRequest) -> Body:
+    """Return the body of a request."""
     options = request.options
     body = {
         "model": options.model,
@@ -105,7 +77,7 @@ def _replay(message: AssistantMessage) -> Iterator[Body]:
         {"type": CALL, "call_id": c.id, "name": c.name, "arguments": c.arguments}
         for c in message.calls
     )
-    if message.native:
+    if message.native and isinstance(message.native, list):
         for item in message.native:
             yield next(calls) if item["type"] == CALL else item
     elif message.text:

@@ -3,8 +3,7 @@
 from typing import Any
 
 from ..base import ToolSpec
-
-type Schema = dict[str, Any]
+from ..schemas import Schema
 
 _STRICT_KEYWORDS = frozenset(
     {
