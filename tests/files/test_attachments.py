@@ -100,8 +100,8 @@ async def test_mail_offers_its_attachments(agent, server, workspace):
     await agent.say()
 
     may, june, terms, bill, wrong = tool_results(server.requests[-1])
-    assert may["note"].endswith("attachment:bill.txt, attachment:terms.txt")
-    assert june["note"].endswith("attachment:bill (2).txt")
+    assert may["note"].endswith("may.eml/bill.txt, may.eml/terms.txt")
+    assert june["note"].endswith("june.eml/bill.txt")
     assert (terms["content"], bill["content"]) == ("Pay soon\n", "June: 7\n")
     assert "attachment:terms.txt" in wrong["suggestions"]
 

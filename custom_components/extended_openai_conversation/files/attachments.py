@@ -15,7 +15,7 @@ from .errors import FileError, printable
 from .guard.names import fold, open_local
 from .guard.paths import Guard
 from .handle import OpenFile
-from .read.lines import BLOCK_BYTES
+from .read.members import copy_member
 from .read.texts import Texts
 
 PREFIX = "attachment:"
@@ -54,7 +54,9 @@ class Attachments:
         self, mail: OpenFile, store: OpenFile, enclosure: Enclosure, texts: Texts
     ) -> str:
         """Add a file from a mail, and return what to call it."""
-        copy = cache(partial(_copy_enclosure, store, enclosure, texts))
+        copy = cache(
+            partial(copy_member, store, enclosure, PREFIX + enclosure.name, texts)
+        )
         key = (mail.identity, mail.version, enclosure)
         return self._add(key, enclosure.name, lambda _: copy())
 
@@ -86,15 +88,6 @@ class Attachments:
 def _open_upload(path: str, guard: Guard) -> OpenFile:
     """Open a file wherever the user took it from, unless it is always refused."""
     return open_local(replace(guard, allow_dirs=(path,)), path)
-
-
-def _copy_enclosure(store: OpenFile, enclosure: Enclosure, texts: Texts) -> OpenFile:
-    file = texts.temporary(enclosure.name)
-    for done in range(0, enclosure.size, BLOCK_BYTES):
-        count = min(BLOCK_BYTES, enclosure.size - done)
-        file.append(store.read(enclosure.start + done, count))
-    file.refresh()
-    return file
 
 
 _ATTACHMENTS = PerConversation(Attachments)

@@ -20,6 +20,9 @@ class Inventory:
         """Files in folders that are out of reach. They keep their ids and index."""
         self.unseen: set[int] = set()
         """Files with an id that have not been found since the start."""
+        self.files_inside = Counter[str]()
+        """For each file on disk, how many members of members it has."""
+        self.bytes_inside = Counter[str]()
         self._public_paths = Counter[str]()
         self._private_names = Counter[str]()
 
@@ -39,17 +42,23 @@ class Inventory:
         """Forget every file."""
         for kept in (self.states, self.private, self.away, self.unseen):
             kept.clear()
-        self._public_paths.clear()
-        self._private_names.clear()
+        for counter in (
+            self.files_inside,
+            self.bytes_inside,
+            self._public_paths,
+            self._private_names,
+        ):
+            counter.clear()
 
     def _count(self, state: FileState, step: int) -> None:
-        counter, keys = self._public_paths, list(lineage(state.path))
         if state.is_private:
-            counter, keys = self._private_names, [state.path.rpartition("/")[2]]
-        for key in keys:
-            counter[key] += step
-            if not counter[key]:
-                del counter[key]
+            _add(self._private_names, state.path.rpartition("/")[2], step)
+        else:
+            for path in lineage(state.path):
+                _add(self._public_paths, path, step)
+        if state.depth > 1:
+            _add(self.files_inside, state.path_on_disk, step)
+            _add(self.bytes_inside, state.path_on_disk, step * state.size)
 
     def is_public(self, path: str) -> bool:
         """Return whether a guest may read a file, or some file in a folder."""
@@ -70,3 +79,9 @@ class Inventory:
                 and file_id not in self.unseen
             ):
                 yield file_id, state
+
+
+def _add(counter: Counter[str], key: str, amount: int) -> None:
+    counter[key] += amount
+    if not counter[key]:
+        del counter[key]

@@ -49,7 +49,7 @@ class Library:
         self.files = files
         self.ids = Ids(hass)
         self.inventory = Inventory(self.ids)
-        updates = Updates(files, self._access)
+        updates = Updates(files, self.inventory, self._access)
         self.indexer = Indexer(hass, files, self.inventory, updates)
         self.on_added: list[Callable[[Record], None]] = []
         """Each gets a new file, once, when it can be searched. Not one that was there
@@ -300,6 +300,9 @@ class Library:
                 entry["id"] = status.id
                 if status.reason:
                     entry["not_indexed"] = status.reason
+                record = self.indexer.records.get(self.ids.by_path[entry["path"]])
+                if record and record.members:
+                    entry["files_inside"] = len(record.members)
         # The listing takes the place where a share was for an empty folder.
         folder = "" if is_top(path := arguments.get("path", "")) else path.strip("/")
         causes = await self.async_away(access, folder)

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Itera
 from contextlib import ExitStack, suppress
 from functools import partial
 from http import HTTPStatus
+from itertools import count
 from pathlib import Path
 import shutil
 import tempfile
@@ -24,7 +25,6 @@ from ..conversation import Answer
 from ..files import Access, Citation, FileError, async_on_disk
 from ..files.audit import audited
 from ..files.errors import os_errors
-from ..files.guard.names import open_local
 from ..files.write.places import check_name
 from ..runtime import async_get_runtime, async_require_running
 from ..services.ask import async_ask, async_get_agent_entity
@@ -103,7 +103,8 @@ class FileView(HomeAssistantView):
         """Send a file in a way that no browser shows or runs."""
         hass, path = request.app[KEY_HASS], _path(request)
         with audited(hass, access.caller, "read", path):
-            file = await async_on_disk(open_local, access.guard, path)
+            members = async_get_runtime(hass).files.reader.members
+            file = await members.async_open(access.guard, path)
         name = quote(Path(path).name, safe="")
         response = web.StreamResponse(
             headers={
@@ -153,11 +154,10 @@ class AskView(HomeAssistantView):
 
         with ExitStack() as copies:
             if path := question.get("path"):
-                file = await async_on_disk(open_local, access.guard, path)
-                files.append(Path(access.guard.absolute(file.name)))
+                files.append(await _async_attach(hass, copies, access, path))
             if name := question.get("filename"):
-                part = _part(await form.next())
-                files.append(await _async_copy(hass, copies, part, name))
+                read = partial(_part(await form.next()).read_chunk, _CHUNK_BYTES)
+                files.append(await _async_copy(hass, copies, read, name))
             unsubscribe = hass.bus.async_listen(EVENT_FILE_ACCESS, record)
             try:
                 result = await async_ask(
@@ -191,17 +191,37 @@ def _part(part: object) -> BodyPartReader:
     return part
 
 
-async def _async_copy(
-    hass: HomeAssistant, copies: ExitStack, part: BodyPartReader, name: str
+async def _async_attach(
+    hass: HomeAssistant, copies: ExitStack, access: Access, path: str
 ) -> Path:
-    """Keep a file from the user's device, outside the workspace."""
+    """Return where a file is on disk. One inside a mail or an archive is copied."""
+    members = async_get_runtime(hass).files.reader.members
+    file = await members.async_open(access.guard, path)
+    if file.real:
+        return Path(access.guard.absolute(file.name))
+    starts = count(0, _CHUNK_BYTES)
+    return await _async_copy(
+        hass,
+        copies,
+        lambda: async_on_disk(file.read, next(starts), _CHUNK_BYTES),
+        Path(file.name).name,
+    )
+
+
+async def _async_copy(
+    hass: HomeAssistant,
+    copies: ExitStack,
+    read: Callable[[], Awaitable[bytes]],
+    name: str,
+) -> Path:
+    """Keep a file for one conversation, outside the workspace."""
     check_name(name)
     folder = await hass.async_add_executor_job(tempfile.mkdtemp)
     copies.callback(lambda: hass.async_add_executor_job(shutil.rmtree, folder, True))
     path = Path(folder, name)
     with os_errors(name):
         async with aiofiles.open(path, "xb") as file:
-            async for chunk in _chunks(partial(part.read_chunk, _CHUNK_BYTES), name):
+            async for chunk in _chunks(read, name):
                 await file.write(chunk)
     return path
 

@@ -7,11 +7,13 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
+from ...documents.model import Enclosure
 from ..disk import async_on_disk
 from ..errors import FileError, os_errors
 from ..guard.folders import Entry, entries, is_hidden, walk, walk_all
 from ..guard.names import fold, respell
 from ..guard.paths import Guard
+from .members import Members, Place
 from .paging import Paging
 
 PAGE_ENTRIES = 100
@@ -37,10 +39,20 @@ def resolve_folder(guard: Guard, path: str) -> str:
 
 
 async def async_list_folder(
-    guard: Guard, path: str, pattern: str, offset: int
+    guard: Guard, members: Members, path: str, pattern: str, offset: int
 ) -> dict[str, Any]:
     """List a folder's entries or, given a pattern, the matches anywhere below it."""
-    result, skipped = await async_on_disk(_list, guard, path, pattern, offset)
+    pattern = fold(pattern[:_MAX_PATTERN_CHARS]).removeprefix("**/")
+    try:
+        result, skipped = await async_on_disk(_list, guard, path, pattern, offset)
+    except FileError as err:
+        if err.key not in ("not_a_folder", "file_not_found") or not (
+            inside := await members.async_list(guard, path)
+        ):
+            raise
+        return await async_on_disk(
+            lambda: _page(_member_rows(*inside, pattern), offset)
+        )
     if skipped:
         causes = ". ".join(map(str, skipped[:_MAX_NOTED]))
         result["note"] = f"The list is not complete. {causes}."
@@ -50,12 +62,14 @@ async def async_list_folder(
 def _list(
     guard: Guard, path: str, pattern: str, offset: int
 ) -> tuple[dict[str, Any], list[FileError]]:
-    pattern = fold(pattern[:_MAX_PATTERN_CHARS]).removeprefix("**/")
     skipped: list[FileError] = []
     if is_top(path) and guard.named_roots:
-        found = sorted(_top_rows(guard, pattern, skipped))
-    else:
-        found = sorted(_rows(guard, path, pattern, skipped))
+        return _page(_top_rows(guard, pattern, skipped), offset), skipped
+    return _page(_rows(guard, path, pattern, skipped), offset), skipped
+
+
+def _page(rows: Iterator[_Row], offset: int) -> dict[str, Any]:
+    found = sorted(rows)
     first = Paging(offset=offset).first(len(found))
     page = found[first - 1 : first - 1 + PAGE_ENTRIES]
     result: dict[str, Any] = {
@@ -64,7 +78,7 @@ def _list(
     }
     if first + PAGE_ENTRIES <= len(found):
         result["next_offset"] = first + PAGE_ENTRIES
-    return result, skipped
+    return result
 
 
 def _top_rows(guard: Guard, pattern: str, skipped: list[FileError]) -> Iterator[_Row]:
@@ -101,6 +115,15 @@ def _rows(
     for one in walk(guard, real, skipped):
         if _matches(fold(one.path[len(real) :].lstrip("/")), pattern):
             yield _row(guard, one)
+
+
+def _member_rows(
+    place: Place, members: list[Enclosure], pattern: str
+) -> Iterator[_Row]:
+    for member in members:
+        if not pattern or _matches(fold(member.name), pattern):
+            path = f"{place.file.name}/{member.name}"
+            yield True, fold(path), path, member.size, place.modified
 
 
 def _matches(path: str, pattern: str) -> bool:

@@ -22,10 +22,14 @@ from ..scans.recogniser import Recogniser
 from ..web.authorship import async_get_authorship
 from .limits import checked_kind, megabytes
 from .listing import async_list_folder
+from .members import Members, listed
 from .paging import Mode, Paging
 from .sources import Sources
 from .text_pages import WHOLE_READ_BYTES, read_page
 from .texts import Text, Texts, is_utf16
+
+_MAX_NAMED = 25
+_MAX_ATTACHED = 250
 
 
 class Reader:
@@ -39,11 +43,13 @@ class Reader:
         self._background = WorkerPool(1, background=True)
         self.scans = Recogniser(hass, cache_dir, self.texts)
         self._pages = PageReader(hass, self._workers, self.texts, self.scans)
-        self.sources = Sources(hass, self.texts)
+        self.members = Members(self.texts, self._async_document)
+        self.sources = Sources(hass, self.texts, self.members)
 
     async def async_close(self) -> None:
         """Let go of every process and file."""
         self.sources.downloads.clear()
+        self.members.clear()
         await self.scans.async_close()
         self.texts.clear()
         await self._workers.close()
@@ -52,12 +58,14 @@ class Reader:
     async def async_list(
         self, access: Access, path: str = "", pattern: str = "", offset: int = 0
     ) -> dict[str, Any]:
-        """List a folder, or the conversation's attachments."""
+        """List a folder, the files inside a file, or the conversation's attachments."""
         if Source.of(path) is Source.ATTACHMENT:
             paths = (access.attachments or Attachments()).paths
             return {"entries": [{"path": one} for one in paths], "total": len(paths)}
         with audited(self.hass, access.caller, "list", path or "."):
-            return await async_list_folder(access.guard, path, pattern, offset)
+            return await async_list_folder(
+                access.guard, self.members, path, pattern, offset
+            )
 
     async def async_read(
         self, access: Access, path: str, paging: Paging | None, abilities: Abilities
@@ -88,7 +96,9 @@ class Reader:
         max_bytes: float = math.inf,
     ) -> tuple[OpenFile, Text | None]:
         """Return a file with all its text, to be searched. A picture has none."""
-        opener = await self.sources.async_opener(access, path, reading_on=False)
+        opener = await self.sources.async_opener(
+            access, path, reading_on=False, background=background
+        )
 
         def check_size(file: OpenFile, size: int) -> None:
             if size > max_bytes:
@@ -110,6 +120,14 @@ class Reader:
                 text = await self.texts.async_converted(file, workers)
             check_size(file, text.lines.file.size)
         return file, text
+
+    async def _async_document(self, file: OpenFile, background: bool) -> Text | None:
+        """Return the text of a file, if it is of a kind that can hold others."""
+        if checked_kind(file) not in (Kind.DOCUMENT, Kind.PDF):
+            return None
+        with _naming(file):
+            workers = self._background if background else None
+            return await self.texts.async_converted(file, workers)
 
     def _open_and_read(
         self,
@@ -147,14 +165,32 @@ class Reader:
         text, result = await self._pages.async_lines(file, paging, abilities)
         if paging and paging.mode is not Mode.TEXT and kind is Kind.DOCUMENT:
             result.note("Only a PDF has page images, so this is the text.")
-        if text.enclosures and access.attachments:
-            paths = [
-                access.attachments.add_enclosure(file, text.enclosures, one, self.texts)
-                for one in text.extraction.enclosures
-            ]
-            if paging:
-                result.note(f"Its attachments can be read as: {', '.join(paths)}")
+        if (note := self._offer_members(access, file, text)) and paging:
+            result.note(note)
         return result
+
+    def _offer_members(self, access: Access, file: OpenFile, text: Text) -> str | None:
+        """Make a file's members attachments of the conversation, and name some."""
+        members = listed(text)
+        paths = [f"{file.name}/{one.name}" for one in members[:_MAX_NAMED]]
+        has_paths = not (file.url or Source.of(file.name))
+        if text.enclosures and access.attachments:
+            names = [
+                access.attachments.add_enclosure(file, text.enclosures, one, self.texts)
+                for one in members[:_MAX_ATTACHED]
+            ]
+            paths = paths if has_paths else names[:_MAX_NAMED]
+        elif not has_paths:
+            return None
+        if not paths:
+            return None
+        note = f"Its attachments can be read as: {', '.join(paths)}"
+        if more := len(members) - len(paths):
+            where = (
+                file.name if has_paths else f"attachment: for the first {_MAX_ATTACHED}"
+            )
+            note += f". It has {more} more: use list_files with the path {where}"
+        return note
 
 
 @contextmanager

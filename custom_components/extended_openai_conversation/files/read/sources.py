@@ -1,4 +1,4 @@
-"""Open what a path names: a local file, an attachment, an id or a URL."""
+"""Open what a path names: a file, one inside it, an attachment, an id or a URL."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -13,6 +13,7 @@ from ..errors import FileError
 from ..guard.names import open_local
 from ..handle import OpenFile
 from ..web.downloads import Downloads
+from .members import Members
 from .texts import Texts
 
 _ID = re.compile(r"kb:\s*([0-9]{1,18})", re.IGNORECASE)
@@ -24,12 +25,13 @@ class Sources:
     path_of_id: Callable[[int], Awaitable[str | None]]
     """Handed in by the knowledge base."""
 
-    def __init__(self, hass: HomeAssistant, texts: Texts) -> None:
+    def __init__(self, hass: HomeAssistant, texts: Texts, members: Members) -> None:
         """Initialize the sources."""
         self.downloads = Downloads(hass, texts)
+        self.members = members
 
     async def async_opener(
-        self, access: Access, path: str, *, reading_on: bool
+        self, access: Access, path: str, *, reading_on: bool, background: bool = False
     ) -> Callable[[], OpenFile]:
         """Return what opens the file, to be run with `async_on_disk`."""
         source = Source.of(path)
@@ -45,7 +47,10 @@ class Sources:
             return lambda: file
         if source is Source.KB:
             path = await self.async_resolve_id(access, path)
-        return partial(open_local, access.guard, path)
+        if "/" not in path:
+            return partial(open_local, access.guard, path)
+        file = await self.members.async_open(access.guard, path, background=background)
+        return lambda: file
 
     async def async_resolve_id(self, access: Access, file_id: str) -> str:
         """Return the path that has an id. A refusal does not give its name away."""

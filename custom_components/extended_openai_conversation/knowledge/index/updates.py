@@ -9,12 +9,20 @@ from typing import NamedTuple
 from ...documents.model import EXTRACTION_VERSION
 from ...files import Access, FileError, Files, async_on_disk
 from ...files.handle import OpenFile
+from ...files.read.members import MAX_DEPTH, listed, too_deep
 from ...files.read.texts import Text
+from ..inventory import Inventory
 from ..watch.state import FileState
 from .digest import Digest
 from .records import Record
 
 MAX_INDEXED_BYTES = 20_000_000
+# Archives in archives can multiply a small file without end. What a file on disk gives
+# may go past these only in proportion to its size.
+_NESTED_FILES = 2000
+_NESTED_BYTES = 200_000_000
+_BYTES_PER_NESTED_FILE = 1000
+_NESTED_BYTES_PER_BYTE = 20
 
 
 class Step(Enum):
@@ -48,9 +56,12 @@ def is_of_content(record: Record, state: FileState) -> bool:
 class Updates:
     """Reads files for the index."""
 
-    def __init__(self, files: Files, access: Callable[[], Access]) -> None:
+    def __init__(
+        self, files: Files, inventory: Inventory, access: Callable[[], Access]
+    ) -> None:
         """Read with an access that reaches every file."""
         self._reader = files.reader
+        self._inventory = inventory
         self._access = access
 
     async def async_prepare(
@@ -72,9 +83,35 @@ class Updates:
                     old, path=new.path, version=new.version, modified=new.modified
                 )
                 return Update(Step.RENAME, kept)
-            return await self._async_read(new, digest)
+            return self._within_limits(await self._async_read(new, digest), state, old)
         except FileError as err:
             return Update(Step.REPLACE, replace(new, problem=str(err)), error=err)
+
+    def _within_limits(
+        self, update: Update, state: FileState, old: Record | None
+    ) -> Update:
+        """Leave out the members of a member that lies too deep or holds too much."""
+        members = update.record.members
+        if not (members and state.depth):
+            return update
+        inventory, outermost = self._inventory, state.path_on_disk
+        on_disk = inventory.states.get(inventory.ids.by_path.get(outermost, 0), state)
+        earlier = old.members if old else ()
+        count = inventory.files_inside[outermost] + len(members) - len(earlier)
+        size = inventory.bytes_inside[outermost]
+        size += sum(one for _, one in members) - sum(one for _, one in earlier)
+        if state.depth >= MAX_DEPTH:
+            error = too_deep(state.path)
+        elif count > _NESTED_FILES + on_disk.size // _BYTES_PER_NESTED_FILE or (
+            size > _NESTED_BYTES + on_disk.size * _NESTED_BYTES_PER_BYTE
+        ):
+            error = FileError(
+                "too_complex", state.path, reason="it unpacks to too much"
+            )
+        else:
+            return update
+        record = replace(update.record, members=(), problem=str(error))
+        return update._replace(record=record, error=error)
 
     async def _async_is_same(
         self, state: FileState, old: Record, digest: Digest
@@ -103,7 +140,7 @@ class Updates:
         self, state: FileState, test: Callable[[OpenFile], bool]
     ) -> bool:
         opener = await self._reader.sources.async_opener(
-            self._access(), _local(state.path), reading_on=False
+            self._access(), _local(state.path), reading_on=False, background=True
         )
         return await async_on_disk(lambda: test(opener()))
 
@@ -130,6 +167,7 @@ class Updates:
             record,
             pages=text.extraction.total_pages,
             problem=str(error) if error else None,
+            members=tuple((one.name, one.size) for one in listed(text)),
         )
         return Update(step, record, text, error)
 

@@ -17,6 +17,8 @@ class FileState:
     is_private: bool
     inside: str = ""
     """The end of the path that leads from the file on disk to this one."""
+    depth: int = 0
+    """The number of files around it."""
 
     @property
     def version(self) -> str:
@@ -41,7 +43,11 @@ class FileState:
     def member(self, name: str, size: int) -> Self:
         """Return a file that lies inside this one."""
         return replace(
-            self, path=f"{self.path}/{name}", size=size, inside=f"{self.inside}/{name}"
+            self,
+            path=f"{self.path}/{name}",
+            size=size,
+            inside=f"{self.inside}/{name}",
+            depth=self.depth + 1,
         )
 
 
