@@ -12,7 +12,7 @@ from hypothesis import assume, given, strategies as st
 
 from custom_components.extended_openai_conversation.functions.templating.quoting import (
     Pieces,
-    Value,
+    TemplateValue,
 )
 from custom_components.extended_openai_conversation.functions.types.bash import (
     quoting as shell,
@@ -37,7 +37,7 @@ VALUES = made_of(
 def pieces(template, value):
     first, *rest = template.split(WORD)
     return Pieces(
-        [first, *(one for text in rest for one in (Value(value, value), text))]
+        [first, *(one for text in rest for one in (TemplateValue(value, value), text))]
     )
 
 

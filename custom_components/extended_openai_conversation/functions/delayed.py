@@ -30,7 +30,7 @@ type Runner = Callable[[Caller, dict[str, Any]], Awaitable[dict[str, Any]]]
 """Runs a function with some arguments, and gives its result."""
 
 
-class Job(TypedDict):
+class DelayedCall(TypedDict):
     """A call that is waiting."""
 
     id: str
@@ -63,9 +63,9 @@ class Delayed:
 
     def __init__(self, hass: HomeAssistant) -> None:
         """Start with none."""
-        self.jobs: list[Job] = []
+        self.jobs: list[DelayedCall] = []
         self._hass = hass
-        self._store = Store[list[Job]](
+        self._store = Store[list[DelayedCall]](
             hass, 1, f"{DOMAIN}.delayed", private=True, atomic_writes=True
         )
         self._owners: dict[str, Mapping[str, Runner]] = {}
@@ -115,7 +115,7 @@ class Delayed:
             raise FunctionError(
                 f"Too many delayed calls are waiting (limit: {MAX_JOBS})"
             )
-        job = Job(
+        job = DelayedCall(
             id=ulid_now(),
             due=(dt_util.utcnow() + delay).timestamp(),
             owner=owner,
@@ -133,12 +133,12 @@ class Delayed:
         await self._async_keep(others)
         return was_waiting
 
-    async def _async_keep(self, jobs: list[Job]) -> None:
+    async def _async_keep(self, jobs: list[DelayedCall]) -> None:
         self.jobs = sorted(jobs, key=lambda job: job["due"])
         self._arm()
         await self._store.async_save(self.jobs)
 
-    def _time_for(self, job: Job) -> float:
+    def _time_for(self, job: DelayedCall) -> float:
         """Return when to run a call, or to give up on one whose agent is away."""
         return job["due"] + (0 if job["owner"] in self._owners else _MAX_LATE_SECONDS)
 
@@ -161,7 +161,9 @@ class Delayed:
         for job, run in zip(due, runners, strict=True):
             self._hass.async_create_task(self._async_run(job, run, now - job["due"]))
 
-    async def _async_run(self, job: Job, run: Runner | None, late: float) -> None:
+    async def _async_run(
+        self, job: DelayedCall, run: Runner | None, late: float
+    ) -> None:
         hass, user_id = self._hass, job["user_id"]
         problem: object
         if run is None:

@@ -5,7 +5,7 @@ module then finds out from the author's text alone where a value stands, and wri
 the value so that it stays one value there.
 """
 
-from .pieces import Pieces, Value, own
+from .pieces import Pieces, TemplateValue, own
 from .template import QuotingTemplate, compile_quoting
 
-__all__ = ["Pieces", "QuotingTemplate", "Value", "compile_quoting", "own"]
+__all__ = ["Pieces", "QuotingTemplate", "TemplateValue", "compile_quoting", "own"]

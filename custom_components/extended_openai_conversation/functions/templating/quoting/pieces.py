@@ -13,7 +13,7 @@ HOLE = "\0"
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
+class TemplateValue:
     """Data from the model, a file or a state."""
 
     text: str
@@ -33,12 +33,16 @@ class Pieces(str):
     """A string made of the author's text and of values."""
 
     __slots__ = ("parts",)
-    parts: tuple[str | Value, ...]
+    parts: tuple[str | TemplateValue, ...]
 
-    def __new__(cls, parts: Iterable[str | Value]) -> Self:
+    def __new__(cls, parts: Iterable[str | TemplateValue]) -> Self:
         """Join the parts. Jinja also passes the plain text that `format` made."""
-        parts = (Value(parts, parts),) if isinstance(parts, str) else tuple(parts)
-        text = "".join(part.text if isinstance(part, Value) else part for part in parts)
+        parts = (
+            (TemplateValue(parts, parts),) if isinstance(parts, str) else tuple(parts)
+        )
+        text = "".join(
+            part.text if isinstance(part, TemplateValue) else part for part in parts
+        )
         pieces = super().__new__(cls, text)
         pieces.parts = parts
         return pieces
@@ -50,7 +54,7 @@ class Pieces(str):
             return value
         if isinstance(value, jinja2.Undefined):
             return cls(())
-        return cls([Value(str(value), value)])
+        return cls([TemplateValue(str(value), value)])
 
     @classmethod
     def concat(cls, values: Iterable[Any]) -> Pieces:
@@ -85,11 +89,13 @@ class Pieces(str):
         stop = len(self.rstrip(chars))
         if (start, stop) == (0, len(self)):
             return self
-        parts: list[str | Value] = []
+        parts: list[str | TemplateValue] = []
         for part in self.parts:
-            text = part.text if isinstance(part, Value) else part
+            text = part.text if isinstance(part, TemplateValue) else part
             kept = text[max(start, 0) : max(stop, 0)]
-            parts.append(replace(part, text=kept) if isinstance(part, Value) else kept)
+            parts.append(
+                replace(part, text=kept) if isinstance(part, TemplateValue) else kept
+            )
             start, stop = start - len(text), stop - len(text)
         return Pieces(parts)
 
@@ -97,16 +103,16 @@ class Pieces(str):
         """Replace text within each part. What comes into a value is a value."""
         inserted = Pieces.of(new)
         fixed = all(value.fixed for value in inserted.values)
-        parts: list[str | Value] = []
+        parts: list[str | TemplateValue] = []
         for part in self.parts:
-            if not isinstance(part, Value):
+            if not isinstance(part, TemplateValue):
                 first, *rest = part.split(old)
                 parts.append(first)
                 parts += (one for after in rest for one in (*inserted.parts, after))
             elif old in part.text:
                 text = part.text.replace(old, new)
                 encoded = part.encoded if (old, new) == ("%20", "+") else None
-                parts.append(Value(text, text, encoded, part.fixed and fixed))
+                parts.append(TemplateValue(text, text, encoded, part.fixed and fixed))
             else:
                 parts.append(part)
         return Pieces(parts)
@@ -114,29 +120,37 @@ class Pieces(str):
     def _each(self, change: Callable[[str], str]) -> Pieces:
         return Pieces(
             replace(part, text=change(part.text), raw=None, encoded=None)
-            if isinstance(part, Value)
+            if isinstance(part, TemplateValue)
             else change(part)
             for part in self.parts
         )
 
     @property
-    def values(self) -> list[Value]:
+    def values(self) -> list[TemplateValue]:
         """Return the values."""
-        return [part for part in self.parts if isinstance(part, Value)]
+        return [part for part in self.parts if isinstance(part, TemplateValue)]
 
     @property
-    def whole(self) -> Value | None:
+    def whole(self) -> TemplateValue | None:
         """Return the value, if the author wrote nothing around it."""
         filled = [
-            part for part in self.parts if isinstance(part, Value) or part.strip()
+            part
+            for part in self.parts
+            if isinstance(part, TemplateValue) or part.strip()
         ]
-        return filled[0] if len(filled) == 1 and isinstance(filled[0], Value) else None
+        return (
+            filled[0]
+            if len(filled) == 1 and isinstance(filled[0], TemplateValue)
+            else None
+        )
 
-    def skeleton(self) -> tuple[str, Iterator[Value]]:
+    def skeleton(self) -> tuple[str, Iterator[TemplateValue]]:
         """Return the author's text with a HOLE for each value, and the values."""
         if HOLE in self:
             raise FunctionError("A value cannot hold a NUL character")
-        text = "".join(HOLE if isinstance(part, Value) else part for part in self.parts)
+        text = "".join(
+            HOLE if isinstance(part, TemplateValue) else part for part in self.parts
+        )
         return text.strip(), iter(self.values)
 
 
@@ -145,12 +159,14 @@ def own(text: str) -> Pieces:
     return Pieces([str.__str__(text)])
 
 
-def fill(text: str, values: Iterator[Value], write: Callable[[Value], str]) -> str:
+def fill(
+    text: str, values: Iterator[TemplateValue], write: Callable[[TemplateValue], str]
+) -> str:
     """Write the next values into the holes of a stretch of skeleton."""
     first, *rest = text.split(HOLE)
     return first + "".join(write(next(values)) + after for after in rest)
 
 
-def is_number(value: Value) -> bool:
+def is_number(value: TemplateValue) -> bool:
     """Return whether a value is a number, which is harmless as it is."""
     return isinstance(value.raw, (int, float)) and value.encoded is None

@@ -14,7 +14,7 @@ from ...base import Call
 from ...values import Choices, Variables
 from ..templates import Template, Templates
 from .formatting import braces, percent
-from .pieces import Pieces, Value, own
+from .pieces import Pieces, TemplateValue, own
 from .shapes import may_be_whole
 
 # How authors escape by hand, for SQL, the shell and JSON
@@ -75,7 +75,7 @@ def _fixed(context: Context, value: Any, *names: str) -> Any:
     """Mark text that came from global names, unless an argument took one of them."""
     known = context.environment.globals
     if type(value) is str and all(context.get(name) is known[name] for name in names):
-        return Pieces([Value(value, value, fixed=True)])
+        return Pieces([TemplateValue(value, value, fixed=True)])
     return value
 
 
@@ -85,7 +85,7 @@ def _encoding(filter_: Callable[..., str], kind: Literal["url", "json"]) -> Any:
     @wraps(filter_)
     def encode(*args: Any, **options: Any) -> Pieces:
         raw = args[1] if hasattr(filter_, "jinja_pass_arg") else args[0]
-        return Pieces([Value(str(filter_(*args, **options)), raw, kind)])
+        return Pieces([TemplateValue(str(filter_(*args, **options)), raw, kind)])
 
     return encode
 

@@ -19,10 +19,10 @@ from ....files.guard.paths import Guard, is_within
 from ....files.write.text import skill_places
 from ...templating.quoting.pieces import HOLE
 from .policy import BlockedError, with_inner_steps
-from .programs import Use, is_filter, is_simple, operands
+from .programs import StepEffects, is_filter, is_simple, operands
 from .quoting import Command
 from .sandbox import Sandbox, is_read_only
-from .words import Step, Word
+from .words import ShellStep, ShellWord
 
 SKILLS_ARE_FIXED = "Command blocked: skills cannot be changed"
 
@@ -76,7 +76,7 @@ def _is_prose(text: str) -> bool:
     return len(path) > _MAX_PATH_CHARS or len(path.split("/")[0]) > _MAX_NAME_CHARS
 
 
-def _spellings(word: Word) -> Iterator[str]:
+def _spellings(word: ShellWord) -> Iterator[str]:
     """Yield each path that a program might see in a word."""
     texts = [word.text]
     texts += (word.text[m.end() :] for lead in _LEADS if (m := lead.match(word.text)))
@@ -111,13 +111,13 @@ class Confinement:
         self._outputs: set[str] = set()
         self._all_passed = True
 
-    def check(self, steps: list[Step]) -> None:
+    def check(self, steps: list[ShellStep]) -> None:
         """Refuse an option that a value names, and a path outside the guard.
 
         With Landlock, the author's own words are left for the kernel to refuse.
         """
         for step in with_inner_steps(steps):
-            call, takes_options, use = step.call, True, Use.of(step)
+            call, takes_options, effects = step.call, True, StepEffects.of(step)
             for word in step.words:
                 if takes_options and not word.redirection:
                     self._check_option(word)
@@ -125,7 +125,7 @@ class Confinement:
                 if call and word is call[0] and _INSTALLED.fullmatch(word.text):
                     continue
                 try:
-                    self._check_word(word, use)
+                    self._check_word(word, effects)
                 except BlockedError as err:
                     is_own = not (self._whole or word.has_value)
                     if not (is_own and self._has_landlock) or isinstance(
@@ -133,7 +133,7 @@ class Confinement:
                     ):
                         raise
                     self._all_passed = False
-            if not self._has_landlock and self._descends(use):
+            if not self._has_landlock and self._descends(effects):
                 self._check_current_folder(step)
             if step.program in ("cd", "pushd") and call[1:]:
                 self._enter(_known(call[-1].text))
@@ -175,10 +175,12 @@ class Confinement:
     def _skills(self) -> list[str]:
         return list(skill_places(self._guard))
 
-    def _descends(self, use: Use) -> bool:
-        return use.reads_folders or (use.lists_folders and not self._guard.is_admin)
+    def _descends(self, effects: StepEffects) -> bool:
+        return effects.reads_folders or (
+            effects.lists_folders and not self._guard.is_admin
+        )
 
-    def _check_current_folder(self, step: Step) -> None:
+    def _check_current_folder(self, step: ShellStep) -> None:
         """Check the folder that a program goes through when it is given none."""
         if not _STARTS_HERE.fullmatch(step.program):
             return
@@ -193,7 +195,7 @@ class Confinement:
             ):
                 self._check_below(self._guard, folder)
 
-    def _check_option(self, word: Word) -> None:
+    def _check_option(self, word: ShellWord) -> None:
         before = word.text[: word.chosen_from]
         if word.chosen and not before.strip("-") and re.match(r"-.", word.text):
             raise BlockedError(
@@ -207,14 +209,16 @@ class Confinement:
                 "Command blocked: it changes folder too often to be checked"
             )
 
-    def _check_word(self, word: Word, use: Use) -> None:
+    def _check_word(self, word: ShellWord, effects: StepEffects) -> None:
         is_value = self._whole or word.has_value
         # The author may name a place in the config folder, but not climb up to it.
         is_fixed = word.has_value or word.text.startswith("/")
         is_fixed &= not (self._whole or word.chosen)
         guard = self._config_guard if is_fixed else self._guard
-        deep = self._descends(use) and (
-            not self._has_landlock or use.is_simple or (is_value and use.reads_folders)
+        deep = self._descends(effects) and (
+            not self._has_landlock
+            or effects.is_simple
+            or (is_value and effects.reads_folders)
         )
         for folder in self._folders:
             paths: Iterable[str] = _spellings(word)
@@ -222,16 +226,16 @@ class Confinement:
                 matches = glob.iglob(_known(word.pattern), root_dir=folder)  # noqa: PTH207
                 paths = chain(paths, matches)
             for path in paths:
-                if self._is_no_path(path, folder, use.program):
+                if self._is_no_path(path, folder, effects.program):
                     continue
                 real = self._check(guard, folder, path)
-                if word in use.changed:
+                if word in effects.changed:
                     self._check_change(guard, real)
-                if deep and word is not use.destination:
+                if deep and word is not effects.destination:
                     self._check_below(guard, real)
                 self._named[real] = guard
                 is_certain = len(self._folders) == 1 and path == word.text
-                if is_certain and word in use.outputs:
+                if is_certain and word in effects.outputs:
                     self._outputs.add(real)
 
     def _check_change(self, guard: Guard, real: str) -> None:

@@ -7,7 +7,7 @@ from ...templating.quoting import own
 from ...templating.quoting.pieces import HOLE
 from ...values import FunctionError
 from .quoting import to_shell
-from .words import SHELLS, Step
+from .words import SHELLS, ShellStep
 
 # Matched at the name of a program, so that the same words pass as arguments
 _DESTRUCTIVE = (
@@ -21,7 +21,7 @@ class BlockedError(FunctionError):
     """A refusal, which later steps of a composite can handle."""
 
 
-def with_inner_steps(steps: list[Step], depth: int = 3) -> Iterator[Step]:
+def with_inner_steps(steps: list[ShellStep], depth: int = 3) -> Iterator[ShellStep]:
     """Yield the steps, and those that they hand to another shell."""
     for step in steps:
         yield step
@@ -30,7 +30,9 @@ def with_inner_steps(steps: list[Step], depth: int = 3) -> Iterator[Step]:
             yield from with_inner_steps(to_shell(own(code)).steps, depth - 1)
 
 
-def check_policy(text: str, steps: list[Step], allowed: list[re.Pattern[str]]) -> None:
+def check_policy(
+    text: str, steps: list[ShellStep], allowed: list[re.Pattern[str]]
+) -> None:
     """Refuse what wipes disks or stops the machine, and what the spec leaves out."""
     matched = [_FORK_BOMB] if re.search(_FORK_BOMB, text) else []
     for step in with_inner_steps(steps):

@@ -6,7 +6,7 @@ import re
 from typing import Self
 
 from ...templating.quoting.pieces import HOLE
-from .words import Step, Word
+from .words import ShellStep, ShellWord
 
 # These open no path but those in their words, unless given one of these options.
 _SIMPLE = {
@@ -34,22 +34,22 @@ _LISTS_FOLDERS = re.compile(r"(?:find|du|tree) |ls (?:.* )?-(?:\w*R|-rec)")
 
 
 @dataclass(frozen=True, slots=True)
-class Use:
+class StepEffects:
     """What is known of how one step uses files."""
 
     program: str
     reads_folders: bool
     lists_folders: bool
     is_simple: bool
-    outputs: set[Word]
+    outputs: set[ShellWord]
     """The words that name a file which it creates or writes to."""
-    changed: set[Word]
+    changed: set[ShellWord]
     """Those, and the words that name what it moves, removes or edits."""
-    destination: Word | None
+    destination: ShellWord | None
     """Where it copies or moves to. What is there already is not read."""
 
     @classmethod
-    def of(cls, step: Step) -> Self:
+    def of(cls, step: ShellStep) -> Self:
         """Judge a step by its program and options."""
         line = " ".join([step.program, *(word.text for word in step.call[1:]), ""])
         outputs = _outputs(step)
@@ -64,7 +64,7 @@ class Use:
         )
 
 
-def operands(step: Step) -> list[Word]:
+def operands(step: ShellStep) -> list[ShellWord]:
     """Return the arguments that are neither options nor the author's numbers."""
     return [
         word
@@ -73,7 +73,7 @@ def operands(step: Step) -> list[Word]:
     ]
 
 
-def _outputs(step: Step) -> set[Word]:
+def _outputs(step: ShellStep) -> set[ShellWord]:
     words = [word for word in step.words if word.redirection == ">"]
     if step.program in ("curl", "wget", "sort"):
         words += (
@@ -87,17 +87,17 @@ def _outputs(step: Step) -> set[Word]:
     return {word for word in words if not re.fullmatch(r"\d|-", word.text)}
 
 
-def _destination(step: Step) -> Word | None:
+def _destination(step: ShellStep) -> ShellWord | None:
     if step.program in ("cp", "mv") and not _has_option(step, _IN_PLACE_OR_TARGET):
         return step.call[-1]
     return None
 
 
-def _has_option(step: Step, option: re.Pattern[str]) -> bool:
+def _has_option(step: ShellStep, option: re.Pattern[str]) -> bool:
     return any(option.match(word.text) for word in step.call)
 
 
-def _edited(step: Step) -> list[Word]:
+def _edited(step: ShellStep) -> list[ShellWord]:
     if step.program in _CHANGES_ALL or (
         step.program in ("sed", "cp") and _has_option(step, _IN_PLACE_OR_TARGET)
     ):
@@ -105,7 +105,7 @@ def _edited(step: Step) -> list[Word]:
     return operands(step)[1:][-1:] if step.program in _CHANGES_LAST else []
 
 
-def is_simple(step: Step) -> bool:
+def is_simple(step: ShellStep) -> bool:
     """Return whether a step's words show every path that it opens."""
     words = [word for word in step.words if not word.redirection]
     if any(map(_expands_unseen, step.words)):
@@ -123,14 +123,14 @@ def is_simple(step: Step) -> bool:
     )
 
 
-def is_filter(step: Step) -> bool:
+def is_filter(step: ShellStep) -> bool:
     """Return whether a step's output can name only files that it was able to read."""
     if any(word.is_pattern and "/" in word.text for word in step.words):
         return False
     return not step.words or (step.words[0].text in _FILTERS)
 
 
-def _expands_unseen(word: Word) -> bool:
+def _expands_unseen(word: ShellWord) -> bool:
     """Return whether a shell may make other paths of a word than `glob` does."""
     if HOLE in word.text or "{" in word.text or word.text.startswith("~"):
         return True

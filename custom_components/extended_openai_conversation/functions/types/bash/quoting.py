@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 import re
 from typing import Literal
 
-from ...templating.quoting.pieces import HOLE, Pieces, Value, is_number
+from ...templating.quoting.pieces import HOLE, Pieces, TemplateValue, is_number
 from ...values import FunctionError
-from .words import Step, Word
+from .words import ShellStep, ShellWord
 
 _TOKEN = re.compile(
     r"""\\[^\0]|\$?\(\(|\$[({']|\$(?:\w+|[$?#@*!])|<<<|[<>]&|>\|"""
@@ -48,7 +48,7 @@ class Command:
 
     text: str = ""
     variables: dict[str, str] = field(default_factory=dict)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ShellStep] = field(default_factory=list)
     runs_a_value: bool = False
     """A value names a program, or is part of what an interpreter runs."""
 
@@ -58,8 +58,8 @@ class _Level:
     """The whole command, or a pair of quotes or brackets in it."""
 
     opener: str
-    step: Step | None = None
-    word: Word | None = None
+    step: ShellStep | None = None
+    word: ShellWord | None = None
     redirection: Literal["<", ">"] | None = None
     in_text: bool = False
     """It is the default in "${name:-default}", where an apostrophe quotes nothing."""
@@ -84,7 +84,11 @@ class _Writer:
     """Follows the quotes of a command, to refer to each value in the right way."""
 
     def __init__(
-        self, command: Command, values: Iterator[Value], text: str, levels: list[_Level]
+        self,
+        command: Command,
+        values: Iterator[TemplateValue],
+        text: str,
+        levels: list[_Level],
     ) -> None:
         self._command = command
         self._values = values
@@ -113,18 +117,21 @@ class _Writer:
             written.append(self._follow(match))
         return "".join(written)
 
-    def _word(self) -> Word:
+    def _word(self) -> ShellWord:
         """Return the word that is being read, beginning one if there is none."""
         for level in reversed(self._levels):
             if level.opener in _COMMANDS:
                 break
             if level.opener in ("<<", *_ARITHMETIC):
-                return Word()  # No program gets this as an argument.
+                return ShellWord()  # No program gets this as an argument.
         if level.step is None:
-            level.step = Step()
+            level.step = ShellStep()
             self._command.steps.append(level.step)
         if level.word is None:
-            level.word, level.redirection = Word(redirection=level.redirection), None
+            level.word, level.redirection = (
+                ShellWord(redirection=level.redirection),
+                None,
+            )
             level.step.words.append(level.word)
         return level.word
 
@@ -220,7 +227,7 @@ class _Writer:
         body = _Writer(self._command, self._values, body, levels).write()
         return f"{body}{self._delimiter(start)}\n"
 
-    def _refer(self, value: Value) -> str:
+    def _refer(self, value: TemplateValue) -> str:
         if is_number(value):
             self._word().add(value.text, quoted=True)
             return value.text

@@ -5,7 +5,7 @@ import glob
 import re
 from typing import Literal
 
-from ...templating.quoting.pieces import HOLE, Value
+from ...templating.quoting.pieces import HOLE, TemplateValue
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _BEFORE_PROGRAM = re.compile(
@@ -19,7 +19,7 @@ _INTERPRETERS = re.compile(
 
 
 @dataclass(slots=True, eq=False)
-class Word:
+class ShellWord:
     """A word without its quotes. A HOLE stands for what the shell will expand."""
 
     text: str = ""
@@ -35,7 +35,7 @@ class Word:
         self.text += text
         self.pattern += glob.escape(text) if quoted else text
 
-    def add_value(self, value: Value) -> None:
+    def add_value(self, value: TemplateValue) -> None:
         """Append a value."""
         self.has_value = True
         if not (value.fixed or self.chosen):
@@ -54,13 +54,13 @@ class Word:
 
 
 @dataclass(slots=True)
-class Step:
+class ShellStep:
     """A simple command: a program with its arguments and redirections."""
 
-    words: list[Word] = field(default_factory=list)
+    words: list[ShellWord] = field(default_factory=list)
 
     @property
-    def call(self) -> list[Word]:
+    def call(self) -> list[ShellWord]:
         """Return the program and its arguments."""
         words = [word for word in self.words if not word.redirection]
         for number, word in enumerate(words):
@@ -78,14 +78,14 @@ class Step:
         return call[0].text.rpartition("/")[2].replace(HOLE, "") if call else ""
 
     @property
-    def code(self) -> list[Word]:
+    def code(self) -> list[ShellWord]:
         """Return the arguments that the program runs, or runs the file of."""
         program, arguments = self.program, self.call[1:]
         if program in ("eval", "ssh", "sqlite3"):
             return arguments
         if not _INTERPRETERS.fullmatch(program):
             return []
-        code: list[Word] = []
+        code: list[ShellWord] = []
         before = ""
         for word in arguments:
             is_operand = before not in ("-v", "-F") and not word.text.startswith("-")

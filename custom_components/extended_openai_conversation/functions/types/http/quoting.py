@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from homeassistant.helpers.json import json_dumps
 
-from ...templating.quoting.pieces import HOLE, Pieces, Value, fill, is_number
+from ...templating.quoting.pieces import HOLE, Pieces, TemplateValue, fill, is_number
 from ...values import FunctionError
 
 _URL = re.compile(
@@ -32,7 +32,7 @@ _NO_JSON_VALUE = re.compile(r":(?=\s*[,}])")
 _JSON_WORD = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|true|false")
 _FORM = re.compile(r"[\w.\[\]-]+=\S*")
 
-type _Writer = Callable[[Value], str]
+type _Writer = Callable[[TemplateValue], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ def to_url(pieces: Pieces) -> Address:
     return Address(origin + path + fill(parts["rest"], values, _component), chosen)
 
 
-def _origin(skeleton: str, values: Iterator[Value]) -> tuple[str, bool]:
+def _origin(skeleton: str, values: Iterator[TemplateValue]) -> tuple[str, bool]:
     """Return what stands before the author's first slash, and who chose the host."""
     scheme, slashes, authority = skeleton.rpartition("//")
     user, at, host = authority.rpartition("@")
@@ -92,15 +92,15 @@ def _origin(skeleton: str, values: Iterator[Value]) -> tuple[str, bool]:
     return origin, chosen
 
 
-def _text(value: Value) -> str:
+def _text(value: TemplateValue) -> str:
     return value.text
 
 
-def _plain(value: Value) -> str:
+def _plain(value: TemplateValue) -> str:
     return unquote(value.text) if value.encoded == "url" else value.text
 
 
-def _component(value: Value) -> str:
+def _component(value: TemplateValue) -> str:
     if value.encoded == "url":
         return value.text.replace("/", "%2F")
     return quote(value.text, safe="")
@@ -125,7 +125,7 @@ def to_header(pieces: Pieces, name: str) -> str:
     skeleton, values = pieces.skeleton()
     is_cookie = name.lower() == "cookie" and not pieces.whole
 
-    def bare(value: Value) -> str:
+    def bare(value: TemplateValue) -> str:
         if is_cookie and ";" in value.text:
             raise FunctionError("A value in a cookie cannot hold a semicolon")
         return value.text
@@ -160,7 +160,7 @@ def to_body(pieces: Pieces, content_type: str) -> str:
 def _fill_around(
     quoted: re.Pattern[str],
     skeleton: str,
-    values: Iterator[Value],
+    values: Iterator[TemplateValue],
     outside: _Writer,
     inside: _Writer,
 ) -> str:
@@ -170,22 +170,22 @@ def _fill_around(
     )
 
 
-def _xml(value: Value) -> str:
+def _xml(value: TemplateValue) -> str:
     # The `escape` filter marks what it has escaped already.
     is_escaped = hasattr(value.raw, "__html__") and not value.encoded
     return value.text if is_escaped else escape(value.text).translate(_XML_SPACE)
 
 
-def _in_cdata(value: Value) -> str:
+def _in_cdata(value: TemplateValue) -> str:
     return f"]]>{_xml(value)}<![CDATA["
 
 
-def _in_string(value: Value) -> str:
+def _in_string(value: TemplateValue) -> str:
     is_quoted = value.encoded == "json" and isinstance(value.raw, str)
     return (value.text if is_quoted else json_dumps(value.text))[1:-1]
 
 
-def _json(value: Value) -> str:
+def _json(value: TemplateValue) -> str:
     # A state is text even when it is a number.
     if value.encoded == "json" or _JSON_WORD.fullmatch(value.text):
         return value.text

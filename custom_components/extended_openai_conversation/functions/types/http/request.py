@@ -12,7 +12,7 @@ from ....files.errors import FileError
 from ....files.web import parse_url
 from ....files.web.redirects import is_private_header
 from ...base import Call
-from ...templating.quoting import Pieces, QuotingTemplate, Value
+from ...templating.quoting import Pieces, QuotingTemplate, TemplateValue
 from ...values import FunctionError, Variables
 from .quoting import Address, to_body, to_header, to_param, to_url
 
@@ -95,7 +95,7 @@ async def async_build_request(
         password=config.get("password", ""),
         model_chose_host=address.model_chose_host,
         has_values=any(
-            isinstance(part, Value) and not part.fixed
+            isinstance(part, TemplateValue) and not part.fixed
             for pieces in rendered
             for part in pieces.parts
         ),

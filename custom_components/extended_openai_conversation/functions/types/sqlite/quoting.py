@@ -4,7 +4,7 @@ from collections.abc import Iterator
 import re
 from typing import Any
 
-from ...templating.quoting.pieces import HOLE, Pieces, Value, fill, is_number
+from ...templating.quoting.pieces import HOLE, Pieces, TemplateValue, fill, is_number
 from ...values import FunctionError
 
 _TOKEN = re.compile(
@@ -41,7 +41,7 @@ def to_sql(pieces: Pieces) -> str:
     return "".join(written)
 
 
-def _bare(value: Value, before: str, wants_text: bool) -> str:
+def _bare(value: TemplateValue, before: str, wants_text: bool) -> str:
     """Write a value that the author put no quotes around."""
     if is_number(value) or _NUMBER.fullmatch(value.text):
         # Two minus signs would begin a comment.
@@ -59,7 +59,7 @@ def _bare(value: Value, before: str, wants_text: bool) -> str:
     return f" {_literal(value.text)} "
 
 
-def _quoted(text: str, values: Iterator[Value], wants_text: bool) -> str:
+def _quoted(text: str, values: Iterator[TemplateValue], wants_text: bool) -> str:
     if HOLE not in text:
         return text
     quote = text[0]
@@ -82,7 +82,7 @@ def _literal(value: Any) -> str:
     return "'{}'".format(str(value).replace("'", "''"))
 
 
-def _name(value: Value) -> str:
+def _name(value: TemplateValue) -> str:
     if "]" in value.text:
         raise FunctionError("A name in square brackets cannot hold ]")
     return value.text
