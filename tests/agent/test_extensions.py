@@ -208,3 +208,22 @@ async def test_turn_does_not_wait_for_a_disk_that_hangs(
     finally:
         answers.set()
     await agent.hass.async_add_executor_job(search.join)
+
+
+async def test_prompt_that_names_a_skill_outlasts_a_hung_disk(make_agent, monkeypatch):
+    agent = await make_agent(prompt="See {{ extended_openai.skill_dir('tea') }}")
+    answers, hung = threading.Event(), []
+
+    def hang(_):
+        hung.append(threading.current_thread())
+        return answers.wait(30)
+
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.files.disk.STALL_SECONDS", 0.2)
+    with monkeypatch.context() as patched:
+        patched.setattr("pathlib.Path.is_file", hang)
+        try:
+            assert "skills/tea" in system_prompt(await agent.request())
+            assert hung[0].is_alive()
+        finally:
+            answers.set()
+    await agent.hass.async_add_executor_job(hung[0].join)

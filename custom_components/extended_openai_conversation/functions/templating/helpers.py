@@ -1,5 +1,6 @@
 """The `extended_openai` object in templates."""
 
+from contextlib import suppress
 from pathlib import Path
 import threading
 from typing import Any
@@ -8,6 +9,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.util.async_ import run_callback_threadsafe
 
 from ...const import DOMAIN, SKILL_FILE, SKILLS_FOLDER
+from ...files.disk import reaching
 from ..exposure import async_exposed_entities
 
 
@@ -32,6 +34,10 @@ class TemplateHelpers:
     def skill_dir(self, name: str) -> str:
         """Return a skill's folder."""
         folder = Path(self.working_directory(), SKILLS_FOLDER, name := str(name))
-        if "/" in name or name.startswith(".") or not (folder / SKILL_FILE).is_file():
+        is_skill = "/" not in name and not name.startswith(".")
+        with suppress(OSError):  # A prompt has to render while the workspace hangs.
+            reaching(str(folder))
+            is_skill = is_skill and (folder / SKILL_FILE).is_file()
+        if not is_skill:
             raise ValueError(f"Skill not found: {name}")
         return str(folder)

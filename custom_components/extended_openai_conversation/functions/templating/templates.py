@@ -17,6 +17,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.template import TemplateEnvironment
 
 from ...const import LOGGER
+from ...files import async_on_disk
 from ..spec.yaml_text import from_yaml
 from ..values import FunctionError, Variables, weight
 from .helpers import TemplateHelpers
@@ -92,10 +93,13 @@ class Template:
         self.source = source
         self._hass = templates.hass
         tree = templates.environment.parse(source)
-        # The model may choose the bounds of `range`, and `skill_dir` reads the disk.
+        # The model may choose the bounds of `range`.
         self._may_be_slow = any(
-            name.name == "range" for name in tree.find_all(nodes.Name)
-        ) or any(one.attr == "skill_dir" for one in tree.find_all(nodes.Getattr))
+            one.name == "range" for one in tree.find_all(nodes.Name)
+        )
+        self._reads_disk = any(
+            one.attr == "skill_dir" for one in tree.find_all(nodes.Getattr)
+        )
         self._compiled = self._compile(templates, tree)
 
     def _compile(self, templates: Templates, tree: nodes.Template) -> jinja2.Template:
@@ -129,9 +133,12 @@ class Template:
 
         if (
             self._may_be_slow
+            or self._reads_disk
             or weight(variables, _MAX_INLINE_WEIGHT) > _MAX_INLINE_WEIGHT
         ):
             try:
+                if self._reads_disk:
+                    return await async_on_disk(render)
                 return await self._hass.async_add_executor_job(render)
             except FunctionError as err:
                 # The states changed under the template, or it called something that
