@@ -138,9 +138,8 @@ def _repeats(copy: Cell, word: Cell) -> bool:
     """Return whether text is drawn again on top, to look bold or to cast a shadow."""
     width = (word.right - word.left) / len(word.text)
     if copy.text == word.text:
-        return abs(copy.left - word.left) < min(width / 2, word.height / 3) * min(
-            len(word.text), 2
-        )
+        reach = word.height / (8 if len(word.text) == 1 else 3)
+        return abs(copy.left - word.left) < reach
     return len(copy.text) > 1 and any(
         abs(word.left + found.start() * width - copy.left) < 2 * word.height
         and copy.right < word.right + width

@@ -183,7 +183,7 @@ def _is_read_across(rows: list[Row], gutter: float) -> bool:
     if sum(r.text[-1].isdigit() and not _is_long(r) for _, r in pairs) * 2 > len(pairs):
         return True
     return all(
-        len(_beginnings(list(side), sentences=False)) * 3 > len(pairs) * 2
+        len(_beginnings(list(side), sentences=False)) + 1 > len(pairs) * 2 / 3
         for side in zip(*pairs, strict=True)
     )
 

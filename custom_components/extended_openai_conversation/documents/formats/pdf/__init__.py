@@ -12,12 +12,13 @@ from pypdfium2 import raw
 from ...layout import Block, Line, Tables
 from ...model import DocumentError, Picture
 from ...output import Output
-from .annotations import attached, string
+from .annotations import annotations, attached, string
 from .headings import Headings, largest_text
 from .page import Page, read_page
 from .sharing import in_order
 
 _RUNNING_HEAD_LINES = 2
+_PLACEHOLDER_TITLES = ("(anonymous)", "(unspecified)", "about:blank")
 _XFA = "an XFA form, which only Adobe Reader shows. Print it to PDF there"
 _XFA_PLACEHOLDER = re.compile("adobe|acrobat|please wait", re.IGNORECASE)
 
@@ -30,25 +31,24 @@ def extract(file: BinaryIO, out: Output) -> None:
     ):
         out.total_pages = len(document)
         title = string(raw.FPDF_GetMetaText, document, b"Title")
-        out.set_title(title.strip("()") if title != "(anonymous)" else None)
+        out.set_title(None if title in _PLACEHOLDER_TITLES else title)
         headings, tables = Headings(document), Tables()
-        files, has_fields = [], False
+        files = []
         for index, page in enumerate(pages):
             titles = headings.of_page(index, page.blocks)
             if 0 in titles:
                 out.begin_section(titles.pop(0))
             out.mark(f"Page {index + 1}", index + 1)
+            if index == 0 and _is_xfa(document):
+                if len(document) == 1 and _is_placeholder(page):
+                    raise DocumentError("unsupported_format", _XFA)
+                out.write(f"[Not read: the content of {_XFA}]")
             _write(out, page.blocks, titles, tables)
             if not page.has_text:
                 out.pages_without_text.append(index + 1)
             elif index == 0:
                 out.set_title(largest_text(page.blocks))
             files += page.files
-            has_fields |= page.has_fields
-        if _is_xfa(document, has_fields=has_fields):
-            if len(document) == 1 and _is_placeholder(page):
-                raise DocumentError("unsupported_format", _XFA)
-            out.write(f"[Not read: the content of {_XFA}]")
         for index in range(document.count_attachments()):
             files.append(attached(raw.FPDFDoc_GetAttachment(document, index)))
         for name, content in files:
@@ -107,13 +107,16 @@ def _write(
             out.header(None)
 
 
-def _is_xfa(document: Any, *, has_fields: bool) -> bool:
+def _is_xfa(document: Any) -> bool:
     """Return whether a form lies in XML beside the pages, and not on them."""
     kind = document.get_formtype()
-    return bool(
-        kind == raw.FORMTYPE_XFA_FULL
-        or (kind == raw.FORMTYPE_XFA_FOREGROUND and not has_fields)
-    )
+    if kind != raw.FORMTYPE_XFA_FOREGROUND:
+        return bool(kind == raw.FORMTYPE_XFA_FULL)
+    for index in range(len(document)):
+        with closing(document[index]) as page:
+            if raw.FPDF_ANNOT_WIDGET in [kind for kind, _ in annotations(page)]:
+                return False
+    return True
 
 
 def _is_placeholder(page: Page) -> bool:

@@ -1,5 +1,6 @@
 """The characters of a PDF's page, each at the index by which PDFium knows it."""
 
+from collections.abc import Iterator
 import ctypes
 from functools import cached_property
 import re
@@ -9,6 +10,7 @@ from unicodedata import normalize
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
+from ...layout.direction import LETTERS
 from ..fonts import Font
 
 NOTHING = "\0"
@@ -37,6 +39,12 @@ _ODD = re.compile(f"{_CONTROL.pattern}|[\ue000-\uf8ff\ufffd]")
 _SUSPECT = re.compile("[^ \r\n]{3,}")
 _FONT_NAME = re.compile(r"(?:\w{6}\+)?([A-Za-z]*?)(?:MT)?[ -]?(\d?)(?:[-,].*)?")
 _SAMPLE_STEP = 40
+_COPY_OFFSET = 0.12
+"""In heights of a line, and less than the narrowest letter."""
+_DOUBLED = (
+    re.compile(rf"([^\s{LETTERS}])(?=\1)"),
+    re.compile(r"(?<!\S)(\S{2,30}?)\1(?!\S)"),
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _LONE_CONTROL = re.compile(rf"(?<![^\W\d]){_CONTROL.pattern}+(?![^\W\d])")
@@ -58,6 +66,7 @@ class Characters:
             {at.start(): self._special(at) for at in _SPECIAL.finditer(self.text)}
         )
         self._replace(self._gibberish())
+        self._replace(dict.fromkeys(self._copies(), NOTHING))
         self._replace(self._accents())
 
     def rect(self, index: int) -> Rect:
@@ -119,6 +128,20 @@ class Characters:
         if _is_language("".join(word[0] for word in suspects)):
             return {}
         return {at: UNREADABLE for word in suspects for at in range(*word.span())}
+
+    def _copies(self) -> Iterator[int]:
+        """Find the letters and words that are drawn again at once, to look bold."""
+        for pattern in _DOUBLED:
+            for found in pattern.finditer(self.text):
+                first, second = self.rect(found.start(1)), self.rect(found.end(1))
+                left, top, right, bottom = first
+                reach = (top - bottom) * _COPY_OFFSET
+                if (
+                    first != second  # The letters of a ligature share their box.
+                    and abs(second[0] - left) < min(reach, (right - left) / 2)
+                    and abs(second[1] - top) < reach
+                ):
+                    yield from range(found.end(1), found.end(1) + len(found[1]))
 
     def _accents(self) -> dict[int, str]:
         """Join each accent to the letter that it is drawn on."""

@@ -31,7 +31,6 @@ class Page(NamedTuple):
     blocks: list[Block]
     has_text: bool
     """False if its text is missing, gibberish, or only a stamp on a scan."""
-    has_fields: bool
     files: list[tuple[str, bytes]]
 
 
@@ -41,7 +40,7 @@ def read_page(document: Any, index: int) -> Page:
         with closing(document[index]) as page:
             return _read(document.formenv, page)
     except pdfium.PdfiumError:
-        return Page([Line("[This page is damaged]", 0, 0)], True, False, [])
+        return Page([Line("[This page is damaged]", 0, 0)], True, [])
 
 
 def _read(form: Any, page: Any) -> Page:
@@ -61,16 +60,15 @@ def _read(form: Any, page: Any) -> Page:
 
     main = words.by_turns.pop(turns, [])
     height = median(word.bottom - word.top for word in main) if main else 10
-    has_fields, files = False, []
+    files = []
     for kind, annotation in annotations(page):
-        has_fields |= kind == raw.FPDF_ANNOT_WIDGET
         if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
             files.append(attached(raw.FPDFAnnot_GetFileAttachment(annotation)))
         elif text := said(form, kind, annotation):
             main.append(_as_word(words.turned(place(annotation), turns), height, text))
     blocks = [b for group in (main, *words.by_turns.values()) for b in arrange(group)]
     blocks += (Line(text, 0, 0) for text in words.slanted)
-    return Page(blocks, has_text, has_fields, files)
+    return Page(blocks, has_text, files)
 
 
 def _as_word(box: Rect, height: float, text: str) -> Word:

@@ -119,7 +119,7 @@ class Words:
             _, _, right, low = tail = rect(last - 1) if last - first > 1 else head
             is_even = True
             while uneven and uneven[-1] < last:
-                is_even = uneven.pop() < first
+                is_even &= uneven.pop() < first
             phrase = self._phrase
             # Nearly every word simply follows the one before, in the same font.
             if (
