@@ -67,9 +67,17 @@ class Passage(NamedTuple):
         return Position(self.line, self.column)
 
     @property
+    def opens_section(self) -> bool:
+        """Return whether its heading stands at its start."""
+        return (
+            self.section is not None
+            and self.section in self.text[: 2 * _MAX_TITLE_CHARS]
+        )
+
+    @property
     def with_section(self) -> str:
         """Return the text, led by its heading unless it starts with that anyway."""
-        if self.section and self.section not in self.text[: 2 * _MAX_TITLE_CHARS]:
+        if self.section and not self.opens_section:
             return f"{self.section}\n{self.text}"
         return self.text
 

@@ -5,6 +5,7 @@ left before and after it. That needs no knowledge of which language they are in.
 """
 
 from collections import defaultdict
+from difflib import get_close_matches
 from enum import IntEnum
 import json
 from math import ceil
@@ -23,19 +24,30 @@ class Kinship(IntEnum):
     """It holds the word, or is most of it."""
     HALF = 4
     """It is one of the two words that the word is made of."""
-    SIMILAR = 5
-    """This helps to rank a passage, but does not make it a match."""
+    SAME_START = 5
+    """From here on a word helps to rank a passage, but does not make it a match."""
+    SIMILAR = 6
 
 
-# Endings of the languages in Latin letters. In other scripts any short one will do.
+_VOWEL = "[\u0430\u0435\u0438\u043e\u0443\u044b-\u044f\u0454\u0456\u03b1\u03b5\u03b7\u03b9\u03bf\u03c5\u03c9]"
+_OTHER_LETTER = "[^a-z\u0370-\u04ff]"
 _ENDING = re.compile(
-    r"""[aeiouy]?[snrt]?|[aeio](?:d|m|ns?|nt|rs?|rn|st?|ste[nr]?|t?e[nr]?|d[ao]s?|t[aeio])
-    |d|ly|ally|als?|ings?|ung(?:en)?|(?:at|it)?(?:ions?|ed|es?|ing|ors?|ive)|ments?
-    |ie[sdr]|ee?s?|[ae]nces?|able|ity|ness|te[nt]?|l[ae]r|[ae]?ux|ul|ului|ilor|ele|ii
-    |[ae]rna|ene|ow|ach|ami|ego|[^a-z]{1,3}""",
+    rf"""[aeiouy]?[dmnrst]? | [aeio](?:ns|nt|rs|rn|st|ste[nr]?|t?e[nr]?|d[ao]s?|t[aeio])
+    # English, and what it shares with French
+    | ly | ally | als? | ings? | ie[sdr] | ees? | ments? | [ae]nces? | able | ity | ness
+    | (?:at|it)?(?:ions?|ed|es?|ing|ors?|ive) | [ae]?ux
+    # German, Scandinavian, Polish and Romanian
+    | ung(?:en)? | te[nt]? | [ae]rna | ene | ow | ach | ami | ego | ul(?:ui)? | i?lor
+    | [ei]le | ii
+    # Turkish: the plural, an owner, a case
+    | (?:l[ae]r)?(?:s?[iu]|[iu]?m[iu]z)?(?:n?[dt][ae](?:n|ki)?|n?[iu]n|[ny][aeiu]|[ae])?
+    # Cyrillic and Greek, and any other script
+    | (?:{_VOWEL}.?|\u043b)?[^a-z]? | {_OTHER_LETTER}{{1,3}}""",
     re.VERBOSE,
 )
-_SHORT_ENDING = re.compile(r"|s|e|es|ed|en|ing|[^a-z]{1,2}")
+_SHORT_ENDING = re.compile(
+    rf"|s|e|es|ed|en|ing|l[ae]r(?:[aei]|in)?|{_VOWEL}.?|{_OTHER_LETTER}{{1,2}}"
+)
 # German participles, and the articles and particles of Arabic and Hebrew.
 _PREFIX = re.compile(
     "|ge|[\u0648\u0641]?(?:[\u0628\u0643]?\u0627\u0644|\u0644\u0644"
@@ -60,6 +72,10 @@ UNION SELECT * FROM (SELECT word FROM words WHERE word >= :start
     LIMIT {_MAX_CANDIDATES})
 UNION SELECT word FROM words WHERE word IN (SELECT value FROM json_each(:parts))
 """  # noqa: S608
+_SAME_START = f"""SELECT word FROM words WHERE word >= :start
+    AND word < :start || char(0x10ffff) AND abs(length(word) - :length) <= 2
+    LIMIT {_MAX_CANDIDATES}"""  # noqa: S608
+_MISSPELT_SHARE = 0.75
 
 
 def forms_of(db: sqlite3.Connection, word: str) -> dict[Kinship, list[str]]:
@@ -77,16 +93,22 @@ def forms_of(db: sqlite3.Connection, word: str) -> dict[Kinship, list[str]]:
         "runs": " OR ".join(f'"{run}"' for run in _runs(core, size)),
         "start": core[: _SHORT if is_short else _LONG_STEM],
         "longest": len(core) + (4 if is_short else 8),
-        "parts": json.dumps([*parts, _UMLAUT.sub("", core)]),
+        "parts": json.dumps([word, *parts, _UMLAUT.sub("", core)]),
     }
-    found = {other for (other,) in db.execute(_CANDIDATES, values)} - {word}
+    found = {other for (other,) in db.execute(_CANDIDATES, values)}
+    is_known = word in found
+    found.discard(word)
     halves = _halves(core, found)
     for other in sorted(found, key=lambda other: (abs(len(other) - len(core)), other)):
         kinship = _kinship(core, other, size)
-        if other in halves and kinship in (None, Kinship.SIMILAR):
+        if other in halves and (kinship is None or kinship > Kinship.HALF):
             kinship = Kinship.HALF
         if kinship and len(forms[kinship]) < _MAX_FORMS:
             forms[kinship].append(other)
+    if not is_known and not forms[Kinship.INFLECTED] and len(core) >= _LONG_STEM:
+        alike = db.execute(_SAME_START, {"start": word[:2], "length": len(word)})
+        others = [other for (other,) in alike if other not in found]
+        forms[Kinship.SIMILAR] += get_close_matches(word, others, 5, _MISSPELT_SHARE)
     return forms
 
 
@@ -121,9 +143,13 @@ def _kinship(word: str, other: str, similar_run: int) -> Kinship | None:
         return Kinship.COMPOUND
     if size >= _LONG_PART and _is_part(size, other_before, other_after, before, after):
         return Kinship.COMPOUND
+    if starts_alike and size >= max(
+        _LONG_STEM, _SHARE_IN_COMMON * min(len(word), len(other))
+    ):
+        return Kinship.SAME_START
     is_similar = (
         size >= max(similar_run, _SHARE_IN_COMMON * len(other) - 1)
-        or (starts_alike and size >= _LONG_STEM)
+        or (starts_alike and size >= _STEM)
         or (size == len(other) >= _STEM and not (before and after))
     )
     return Kinship.SIMILAR if is_similar else None

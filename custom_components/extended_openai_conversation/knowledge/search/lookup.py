@@ -25,7 +25,9 @@ _MIN_SHARE_OF_BEST = 0.25
 # Nor is one that has little but what the whole file has, beside one that has more.
 _MIN_SHARE_IN_FILE = 0.2
 # An answer often runs on past the passage that has the question's words.
-_CONTINUED, _NEXT_SHARE, _PREVIOUS_SHARE = 3, 0.7, 0.5
+# And the start of a section says what it is about, or where in the menus to go.
+_WITH_CONTEXT, _CONTEXT_REACH = 3, 6
+_NEXT_SHARE, _PREVIOUS_SHARE, _OPENING_SHARE = 0.85, 0.5, 0.8
 _MEANING_WEIGHT = 0.5
 _NEAREST, _MIN_NEARNESS = 16, 0.5
 _NO_TEXT = Passage(None, 1, 1, None, None, "")
@@ -71,10 +73,10 @@ class Lookup:
         total = len(files) + len(rest)
         # These files were not read, and keep the order that the index gave them.
         upcoming = rest[max(offset - len(files), 0) :][: _FILES_READ if offset else 0]
-        unread = self._candidates(dict.fromkeys(upcoming.tolist(), 0.0))
+        unread = self._candidates(upcoming)
         files = [*files[offset:], *(one.file_id for one in unread)]
         wanted = [one for one in ranked if one.file_id in files]
-        hits = choose([*self._with_neighbours(wanted), *unread], files)
+        hits = choose([*self._with_context(wanted), *unread], files)
         more = max(total - offset - len({hit.file_id for hit in hits}), 0)
         return Found(hits, more, tuple(self._matches.unmatched))
 
@@ -108,7 +110,7 @@ class Lookup:
     def _ranked(self, numbers: Iterable[int]) -> list[Candidate]:
         """Read passages, and return them in the order of what they hold."""
         matches, file_of = self._matches, self._catalogue.file_of
-        candidates = self._candidates(dict.fromkeys(map(int, numbers), 0.0))
+        candidates = self._candidates(numbers)
         at = np.array([one.number for one in candidates], np.int64)
         files = file_of[at]
         readings = Ranker(matches.sought).read(
@@ -136,34 +138,38 @@ class Lookup:
             self._matches.has_code[numbers], np.maximum(mixed, scores), mixed
         )
 
-    def _with_neighbours(self, ranked: list[Candidate]) -> list[Candidate]:
+    def _with_context(self, ranked: list[Candidate]) -> list[Candidate]:
         """Add what stands around the best passages of prose, in the same section."""
         catalogue = self._catalogue
         known = {one.number: one for one in ranked}
-        for one in ranked[:_CONTINUED]:
+        for one in ranked[:_WITH_CONTEXT]:
             file = catalogue.file_of[one.number]
-            first, size = catalogue.starts[file], catalogue.sizes[file]
-            around = {
-                number: share * one.score
-                for number, share in (
-                    (one.number + 1, _NEXT_SHARE),
-                    (one.number - 1, _PREVIOUS_SHARE),
-                )
-                if first <= number < first + size
-                and catalogue.genres[file] == Genre.PROSE
-            }
-            for other in self._candidates(around):
-                if (other.passage.page, other.passage.section) == (
-                    one.passage.page,
-                    one.passage.section,
-                ):
+            if catalogue.genres[file] != Genre.PROSE:
+                continue
+            first = int(catalogue.starts[file])
+            near = range(
+                max(first, one.number - _CONTEXT_REACH),
+                min(first + int(catalogue.sizes[file]), one.number + 2),
+            )
+            section = [
+                other
+                for other in self._candidates(near)
+                if (other.passage.page, other.passage.section)
+                == (one.passage.page, one.passage.section)
+            ]
+            shares = {one.number - 1: _PREVIOUS_SHARE, one.number + 1: _NEXT_SHARE}
+            if section[0].passage.opens_section:
+                shares[section[0].number] = _OPENING_SHARE
+            score = one.score
+            for other in section:
+                if other.number != one.number and (share := shares.get(other.number)):
                     kept = known.setdefault(other.number, other)
-                    kept.score = max(kept.score, other.score)
+                    kept.score = max(kept.score, share * score)
         return list(known.values())
 
-    def _candidates(self, scores: dict[int, float]) -> list[Candidate]:
+    def _candidates(self, numbers: Iterable[int]) -> list[Candidate]:
         catalogue = self._catalogue
-        rows = {number: catalogue.row(number) for number in scores}
+        rows = {int(number): catalogue.row(number) for number in numbers}
         passages = read_passages(self._db, rows.values())
         candidates = []
         for number, row in rows.items():
@@ -173,7 +179,6 @@ class Lookup:
                     number=number,
                     file_id=int(catalogue.ids[file]),
                     passage=passage,
-                    score=scores[number],
                     day=_day_in(passage.section) or int(catalogue.days[file]),
                     in_log=number if catalogue.is_log[file] else 0,
                     modified=float(catalogue.modified[file]),

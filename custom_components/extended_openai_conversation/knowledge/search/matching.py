@@ -5,10 +5,12 @@ has it or many passages do, it counts for all of that file's passages alike: it 
 picks the file, and leaves it to the other words to pick the passage.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log
 import sqlite3
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +21,15 @@ from .question import Word
 _WEIGHTS = {
     Kinship.SAME_ACCENTS: 1.0,
     Kinship.SAME: 1.0,
-    Kinship.INFLECTED: 0.85,
-    Kinship.COMPOUND: 0.6,
+    Kinship.INFLECTED: 0.9,
+    Kinship.COMPOUND: 0.7,
     Kinship.HALF: 0.5,
-    Kinship.SIMILAR: 0.45,
+    Kinship.SAME_START: 0.65,
+    Kinship.SIMILAR: 0.4,
 }
-_EVIDENCE = {Kinship.HALF: 0.5, Kinship.SIMILAR: 0.0}
+# In Vietnamese, another tone makes another word.
+_OTHER_ACCENTS_WEIGHT = 0.6
+_EVIDENCE = {Kinship.HALF: 0.5, Kinship.SAME_START: 0.0, Kinship.SIMILAR: 0.0}
 # For rarity no file counts as more passages than this, or one log would decide it.
 _MAX_PASSAGES_COUNTED = 300
 # A word is half typical of a file if this share of its passages, and two more, hold it.
@@ -35,6 +40,10 @@ _NAME_WEIGHT = 1.3
 _LOG_WEIGHT = 0.75
 
 
+# Shares of a code add up to 1 only nearly.
+_ENOUGH_EVIDENCE = 0.99
+
+
 @dataclass(frozen=True, slots=True)
 class Sought:
     """A word of the question that some file holds."""
@@ -43,7 +52,17 @@ class Sought:
     weights: dict[str, float]
     """Of each term that stands for it."""
     typical: Scores
-    """For each file, from 0 to 1."""
+    """For each file, how much less it counts in picking a passage, from 0 to 1."""
+
+
+class _Forms(NamedTuple):
+    """Terms that are equally close to a word, and what holds one of them."""
+
+    kinship: Kinship
+    terms: list[str]
+    passages: Integers
+    names: Integers
+    """The files that have one in their path or title."""
 
 
 class Matches:
@@ -60,94 +79,91 @@ class Matches:
         self._db, self._catalogue, self._visible = db, catalogue, visible
         self._counted = visible * np.minimum(1, _MAX_PASSAGES_COUNTED / catalogue.sizes)
         self._total = float(self._counted @ catalogue.sizes)
-        passages = len(catalogue.file_of)
         self.sought: list[Sought] = []
         self.of_file: Scores = np.zeros(len(visible))
         """What every passage of a file gets for the words that are typical of it."""
-        self.own: Scores = np.zeros(passages)
-        """What each passage gets beyond that."""
-        self.has_code: Mask = np.zeros(passages, bool)
         self.favour: Scores = np.where(catalogue.is_log, _LOG_WEIGHT, 1)
         """Each file's factor."""
-        self._evidence = np.zeros(passages)
-        self._halves = np.zeros(passages)
-        found: dict[str, float] = {}
+        self.has_code: Mask = np.zeros(len(catalogue.file_of), bool)
+        self._own = np.zeros(len(catalogue.file_of))
+        self._evidence = np.zeros(len(catalogue.file_of))
+        found = Counter[str]()
         for word in words:
-            found[word.typed] = found.get(word.typed, 0) + self._add(word)
-        self.unmatched = [
-            typed
-            for typed, evidence in found.items()
-            if typed
-            and evidence < 0.99
-            and any(word.evidence for word in words if word.typed == typed)
-        ]
+            if forms := list(self._forms(word)):
+                self._add_score(word, forms)
+                found[word.typed] += self._add_evidence(word, forms)
+        typed = dict.fromkeys(word.typed for word in words if word.typed)
+        self.unmatched = [one for one in typed if not found[one]]
         """The words, as typed, that no file holds."""
 
     def scores(self) -> Scores:
         """Return each passage's score, which is 0 for one that is no match."""
         file_of = self._catalogue.file_of
-        total = (self.of_file[file_of] + self.own) * self.favour[file_of]
-        return np.where(self._evidence > 0.99, total, 0)
+        total = (self.of_file[file_of] + self._own) * self.favour[file_of]
+        return np.where(self._evidence > _ENOUGH_EVIDENCE, total, 0)
 
-    def _add(self, word: Word) -> float:
-        """Add a word's part to the scores, and return the best evidence for it."""
-        catalogue = self._catalogue
-        file_of, files = catalogue.file_of, len(catalogue.ids)
-        own, evidence = np.zeros(len(file_of)), np.zeros(len(file_of))
-        named, weights = np.zeros(files), dict[str, float]()
-        groups = list(self._groups(word))
-        held = np.zeros(len(file_of), bool)
-        rarities = {}
-        for kinship, _, passages, names in groups:
-            held[passages] = held[catalogue.starts[names]] = True
-            rarities[kinship] = self._rarity(held)
-        # A rare inflection of a common word is not a rare word.
-        for kinship, terms, passages, names in groups:
-            rarity = rarities[kinship]
-            if kinship < Kinship.INFLECTED:
-                rarity = (
-                    rarity + min(rarity, rarities.get(Kinship.INFLECTED, rarity))
-                ) / 2
-            weight = word.weight * _WEIGHTS[kinship] * rarity
-            weights |= dict.fromkeys(terms, weight)
-            proof = word.evidence * _EVIDENCE.get(kinship, 1)
-            if kinship is Kinship.HALF:
-                own[passages] += weight * (own[passages] <= weight)
-                evidence[passages] += proof
-                continue
-            own[passages] = np.maximum(own[passages], weight)
-            evidence[passages] = np.maximum(evidence[passages], proof)
-            if kinship is not Kinship.SIMILAR:
-                named[names] = np.maximum(named[names], weight)
-                evidence[catalogue.starts[names]] = word.evidence
-        if not groups:
-            return 0
+    def _add_score(self, word: Word, forms: list[_Forms]) -> None:
+        file_of, sizes = self._catalogue.file_of, self._catalogue.sizes
+        own, named = np.zeros(len(file_of)), np.zeros(len(sizes))
+        weights: dict[str, float] = {}
+        for one, weight in zip(forms, self._weights(word, forms), strict=True):
+            weights |= dict.fromkeys(one.terms, weight)
+            own[one.passages] = np.maximum(own[one.passages], weight)
+            if one.kinship <= Kinship.COMPOUND:
+                named[one.names] = np.maximum(named[one.names], weight)
         holders = np.flatnonzero(own)
-        counts = np.bincount(file_of[holders], minlength=files)
-        mean = np.bincount(file_of[holders], own[holders], files) / np.maximum(
-            counts, 1
-        )
-        typical = counts / (counts + _TYPICAL_SHARE * catalogue.sizes + _TYPICAL_EXTRA)
+        files, own = file_of[holders], own[holders]
+        counts = np.bincount(files, minlength=len(sizes))
+        mean = np.bincount(files, own, len(sizes)) / np.maximum(counts, 1)
+        typical = counts / (counts + _TYPICAL_SHARE * sizes + _TYPICAL_EXTRA)
         self.of_file += np.maximum(typical * mean, _NAME_WEIGHT * named)
+        # Most words that tell a manual's sections apart are somewhat typical of it.
+        typical **= 2
         typical[named > 0] = _TYPICAL_OF_NAME
-        self.own[holders] += (1 - typical[file_of[holders]]) * own[holders]
-        self._evidence += evidence
+        self._own[holders] += (1 - typical[files]) * own
         self.has_code[holders] |= word.is_code
         self.sought.append(Sought(word, weights, typical))
-        return float(evidence.max())
 
-    def _groups(
-        self, word: Word
-    ) -> Iterator[tuple[Kinship, list[str], Integers, Integers]]:
-        """Yield a word's terms by kinship, and the passages and names with one."""
+    def _add_evidence(self, word: Word, forms: list[_Forms]) -> bool:
+        """Note which passages a word makes a match of, and return whether any."""
+        shown = np.zeros(len(self._evidence))
+        for one in forms:
+            shown[one.passages] += _EVIDENCE.get(one.kinship, 1)
+            if one.kinship <= Kinship.COMPOUND:
+                shown[self._catalogue.starts[one.names]] = 1
+        is_there = shown >= 1
+        self._evidence += word.evidence * is_there
+        return bool(word.evidence and is_there.any())
+
+    def _weights(self, word: Word, forms: list[_Forms]) -> Iterator[float]:
+        """Weigh forms by how rare they are, taken together with all closer ones."""
+        held = np.zeros(len(self._evidence), bool)
+        rarities = {}
+        for one in forms:
+            held[one.passages] = held[self._catalogue.starts[one.names]] = True
+            rarities[one.kinship] = self._rarity(held)
+        for one in forms:
+            rarity = rarities[one.kinship]
+            # A rare inflection of a common word is not quite a rare word.
+            of_stem = min(rarity, rarities.get(Kinship.INFLECTED, rarity))
+            closeness = _WEIGHTS[one.kinship]
+            if one.kinship is Kinship.SAME and Kinship.SAME_ACCENTS in rarities:
+                closeness = _OTHER_ACCENTS_WEIGHT
+            yield word.weight * closeness * (rarity + of_stem) / 2
+
+    def _forms(self, word: Word) -> Iterator[_Forms]:
+        """Yield the forms of a word that the visible files hold, closest first."""
         plain, *marked = word.terms
         groups = [(Kinship.SAME_ACCENTS, marked), (Kinship.SAME, [plain])]
         if word.has_forms:
             for kinship, terms in sorted(forms_of(self._db, plain).items()):
-                if kinship is Kinship.HALF:
-                    groups += [(kinship, [half]) for half in terms]
-                else:
-                    groups.append((kinship, terms))
+                # A passage needs both halves, so each is looked up by itself.
+                is_half = kinship is Kinship.HALF
+                groups += (
+                    [(kinship, [one]) for one in terms]
+                    if is_half
+                    else [(kinship, terms)]
+                )
         catalogue = self._catalogue
         for kinship, terms in groups:
             if not terms:
@@ -157,7 +173,7 @@ class Matches:
             names = np.searchsorted(catalogue.ids, self._rows("name_terms", terms))
             names = names[self._visible[names]]
             if passages.size or names.size:
-                yield kinship, terms, passages, names
+                yield _Forms(kinship, terms, passages, names)
 
     def _rows(self, table: str, terms: list[str]) -> Integers:
         [(rows,)] = self._db.execute(

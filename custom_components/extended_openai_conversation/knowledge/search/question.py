@@ -6,10 +6,10 @@ import re
 from typing import NamedTuple
 
 from ..index.terms import Script, Terms, code_of, script_of, word_terms, words
-from .stop_words import STOP_WORDS
+from .stop_words import STOP_WORDS, surely_stop_words
 
 _MAX_QUESTION_CHARS = 1000
-_MAX_WORDS = 64
+_MAX_WORDS = 128
 _CODE_WEIGHT = 1.5
 # Of the letters or the digits of a code, and of two words that may be one.
 _PIECE_WEIGHT = 0.3
@@ -18,6 +18,7 @@ _CHARACTER_WEIGHT, _PAIR_WEIGHT, _TRIPLE_WEIGHT = 0.6, 0.6, 0.4
 _TRIPLES_IN_WORD = 3
 # What stays together as it was typed: a word, or a code such as E:24 or SMS46MI08E.
 _TOKEN = re.compile(r"[^\s,;/\ud800-\udfff]+")
+_MAX_TYPED_CHARS = 40
 
 
 class Word(NamedTuple):
@@ -37,10 +38,21 @@ class Word(NamedTuple):
 def parse(query: str) -> list[Word]:
     """Return what to look for. Stop words count only if there is nothing else."""
     tokens = [
-        (token.strip("\"'.:?!()"), words(token))
+        (token.strip("\"'.:?!()")[:_MAX_TYPED_CHARS], words(token))
         for token in _TOKEN.findall(query[:_MAX_QUESTION_CHARS])
     ]
-    found = [*_words(tokens, STOP_WORDS)] or [*_words(tokens, frozenset())]
+    # UN, IT and WHO are no stop words, unless the whole question is in capitals.
+    asked = {piece for _, pieces in tokens for piece in pieces}
+    names = {
+        typed.casefold()
+        for typed, _ in tokens
+        if typed[1:].isupper() and not query.isupper()
+    }
+    doubtful = STOP_WORDS - names if asked - STOP_WORDS else frozenset()
+    found = [
+        word._replace(evidence=0, typed="") if word.terms[-1] in doubtful else word
+        for word in _words(tokens, surely_stop_words(asked) & doubtful)
+    ]
     distinct: dict[Terms, Word] = {}
     for word in found:
         if word.evidence > distinct.setdefault(word.terms, word).evidence:

@@ -12,8 +12,8 @@ from ..index.passages import Passage
 from ..index.terms import terms
 from .matching import Sought
 
-_K1, _B = 0.9, 0.4
-_HEADING_WEIGHT = 0.4
+_K1, _B = 1.0, 0.5
+_HEADING_WEIGHT = 0.5
 _CLOSE_WEIGHT, _CLOSE_PLACES = 0.3, 14
 _PAIR_WEIGHT, _PAIR_PLACES = 0.4, 2
 

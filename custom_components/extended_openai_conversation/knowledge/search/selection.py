@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 from ..index.passages import Passage
 
 RESULT_CHARS = 4000
 _MAX_FILES = 10
-# Each further passage of a file counts for this much less, down to a limit.
-_SAME_FILE, _SAME_FILE_LIMIT = 0.92, 0.6
-# So many passages of one file are shown before any other file that matches well.
-_MAX_IN_A_ROW, _MATCHES_WELL = 3, 0.75
+# After so many passages of one file, another file goes first if it has the words of
+# the best passage, or has words that are still missing and this share of its score.
+_CROWDING, _OTHER_WORDS_SHARE = 3, 0.7
 # Passages with the same words of the question are equal unless one is this much worse.
 _EQUAL_SHARE = 0.75
 # Two files may well share a short sentence without one being a copy.
@@ -28,7 +28,7 @@ class Candidate:
     """Neighbours in a file differ by one."""
     file_id: int
     passage: Passage
-    score: float
+    score: float = 0
     words: frozenset[int] = frozenset()
     """The words of the question that it holds close together."""
     day: int = 0
@@ -102,14 +102,14 @@ def choose(ranked: list[Candidate], files: list[int]) -> list[Hit]:
     owners: dict[str, int] = {}
 
     def worth(one: Candidate) -> float:
-        count = shown[one.file_id]
-        if (
-            not count
-            and one.score >= _MATCHES_WELL * ranked[0].score
-            and len(chosen) >= _MAX_IN_A_ROW * len(shown) > 0
-        ):
-            return float("inf")
-        return one.score * max(_SAME_FILE**count, _SAME_FILE_LIMIT)
+        if one.file_id in shown or max(shown.values(), default=0) < _CROWDING:
+            return one.score
+        best = chosen[0]
+        adds_words = one.words.difference(*(other.words for other in chosen))
+        is_due = one.words >= best.words or (
+            adds_words and one.score >= _OTHER_WORDS_SHARE * best.score
+        )
+        return inf if one.words and is_due else one.score
 
     while open_to := [
         one for one in left if one.file_id in shown or [one.file_id] == waiting[:1]

@@ -1,8 +1,9 @@
 """Words that questions are made of, and that say nothing of what is sought.
 
-They are rare in manuals and bills, so they would otherwise count for much. A word is
-left off if it names a thing in another of these languages, as `car` and `war` do.
+They are rare in manuals and bills, so they would otherwise count for much.
 """
+
+from collections.abc import Set as AbstractSet
 
 # ruff: noqa: RUF001
 
@@ -10,11 +11,11 @@ _BY_LANGUAGE = {
     "en": """a about am an and any are as at be been by can could did do does for from
         had has have how i if in into is it its me much my of on or our please s should
         so some t tell than that the their them there these they this those to us was we
-        were what when where which who whom whose why with would you your""",
+        were explain find get getting know need want way what when where which who whom whose why with would you your""",
     "de": """aber als am an auch auf aus bei bin bitte das dass dem den der des die
         ein eine einem einen einer eines er es für gibt habe haben hat ich im in ist
         kann können man mein meine meinem meinen meiner mich mir mit muss oder sich sie
-        sind soll und uns unser unsere viel viele vom von wann waren warum was welche
+        sind soll und uns unser unsere viel viele vom von wann war waren warum worauf worin worum wogegen womit wodurch was welche
         welchem welchen welcher welches wem wen wer werden wie wir wird wo wurde wurden
         zu zum zur""",
     "es": """al cómo como con cuál cuáles cuándo cuánto cuántos de del dónde el en es
@@ -41,4 +42,12 @@ _BY_LANGUAGE = {
         ने पर में से है हैं""",
 }
 
-STOP_WORDS = frozenset(" ".join(_BY_LANGUAGE.values()).casefold().split())
+_SETS = [frozenset(words.casefold().split()) for words in _BY_LANGUAGE.values()]
+STOP_WORDS = frozenset[str]().union(*_SETS)
+"""Of any language. One of these may be a noun in another, as `hat` is."""
+
+
+def surely_stop_words(words: AbstractSet[str]) -> frozenset[str]:
+    """Return the stop words of the language that a question is in, if that shows."""
+    best = max(_SETS, key=lambda stop_words: len(stop_words & words))
+    return best if len(best & words) > 1 else frozenset()
