@@ -59,6 +59,7 @@ search_files:
       example: manuals
       selector:
         text:
+    offset: *number
 
 ask:
   fields:

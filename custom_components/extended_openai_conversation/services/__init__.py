@@ -46,7 +46,7 @@ READ_FILE_FIELDS: dict[Any, Any] = {
     "mode": probatio.Maybe(probatio.In([mode.value for mode in Mode])),
 }
 LIST_FILES_FIELDS = {"path": _TEXT, "pattern": _TEXT, "offset": _INTEGER}
-SEARCH_FIELDS = {probatio.Required("query"): cv.string, "path": _TEXT}
+SEARCH_FIELDS = {probatio.Required("query"): cv.string, "path": _TEXT, "offset": _INTEGER}
 RUN_FUNCTION_FIELDS = {
     **_AGENT,
     probatio.Required("name"): cv.string,
