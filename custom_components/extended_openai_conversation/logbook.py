@@ -1,6 +1,10 @@
-"""Describe the use of files in the logbook."""
+"""Describe the use of files in the logbook.
 
-from collections.abc import Callable
+Every user can see the logbook, and a name can tell as much as the file. So what an
+administrator used is named only while a guest could read it too.
+"""
+
+from collections.abc import Callable, Mapping
 import re
 from typing import Any
 
@@ -13,11 +17,16 @@ from homeassistant.components.logbook import (
 from homeassistant.core import HomeAssistant, callback, valid_entity_id
 
 from .const import DOMAIN, EVENT_FILE_ACCESS
+from .files import Source
 from .files.guard.paths import PRIVATE_FOLDER
+from .files.read.listing import is_top
+from .knowledge.inventory import Inventory
+from .runtime import async_get_runtime
 
 type _Describe = Callable[[LazyEventPartialState], dict[str, Any]]
 
 _PRIVATE_NAME = re.compile(rf"(?<=\b{PRIVATE_FOLDER}/).+", re.IGNORECASE | re.DOTALL)
+_UNNAMED = "…"
 _DONE = {
     "list": "listed",
     "search": "searched",
@@ -32,13 +41,13 @@ def async_describe_events(
     hass: HomeAssistant, async_describe_event: Callable[[str, str, _Describe], None]
 ) -> None:
     """Describe our events."""
+    inventory = async_get_runtime(hass).library.inventory
 
     @callback
     def describe(event: LazyEventPartialState) -> dict[str, Any]:
         data = event.data
         action, agent_id = data["action"], data["agent_id"] or "An action"
-        # Every user can see the logbook, and a name can tell as much as the file.
-        path = _PRIVATE_NAME.sub("…", data["path"])
+        path = _name_for_all(inventory, data)
         message = f"{_DONE.get(action, action)} {path}"
         if data["refused"]:
             reason = data["refused"].replace("_", " ")
@@ -55,3 +64,26 @@ def async_describe_events(
         return described
 
     async_describe_event(DOMAIN, EVENT_FILE_ACCESS, describe)
+
+
+def _name_for_all(inventory: Inventory, data: Mapping[str, Any]) -> str:
+    """Return as much of an event's path as every user may see."""
+    path: str = data["path"]
+    if Source.of(path) is Source.ATTACHMENT:
+        return "an attachment"
+    if is_top(path) or inventory.is_public(path.strip("/")):
+        return path
+    if path.casefold().startswith(f"{PRIVATE_FOLDER}/"):
+        return _PRIVATE_NAME.sub(_UNNAMED, path)
+    if data["action"] == "rename":
+        # The path is "old to new", and either name can hold that word.
+        ends = (path[found.end() :] for found in re.finditer(" to ", path))
+        return f"{_UNNAMED} to {next(filter(inventory.is_public, ends), _UNNAMED)}"
+    is_outside = data["refused"] == "access_denied" and path.startswith("../")
+    # Events that were recorded before `is_admin` may be any user's.
+    if data.get("is_admin", bool(data["user_id"])) and not is_outside:
+        return _UNNAMED
+    was_moved = inventory.has_private_name(path.rpartition("/")[2])
+    if was_moved and not data["refused"]:
+        return _UNNAMED
+    return _PRIVATE_NAME.sub(_UNNAMED, path)

@@ -55,6 +55,7 @@ def audited(
                 "agent_id": caller.agent_id,
                 "user_id": caller.context.user_id,
                 "user_name": caller.user_name,
+                "is_admin": caller.is_admin,
             },
             context=caller.context,
         )
