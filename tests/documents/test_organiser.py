@@ -2,6 +2,9 @@
 
 import pytest
 
+from tests.common import function, write
+
+from .jobs import read
 from .reading import extract
 
 pytestmark = pytest.mark.usefixtures("socket_enabled")
@@ -113,3 +116,24 @@ END:VCARD
         ),
         "Jo Müller | Phone (cell): 0456",
     ]
+
+
+async def test_the_digest_follows_the_home_and_the_month(hass, make_agent, freezer):
+    await make_agent()
+    await hass.config.async_set_time_zone("Asia/Tokyo")
+    freezer.move_to("2026-03-15")
+    data = calendar("SUMMARY:Tax|DTSTART:20280410T200000Z")
+    assert "Tax" not in (await read(hass, "a.ics", data))["content"]
+    freezer.move_to("2026-04-15")
+    assert "2028-04-11 05:00 | Tax" in (await read(hass, "a.ics", None))["content"]
+
+
+async def test_a_spec_reads_and_edits_the_file_as_it_is(make_agent, workspace):
+    edit = {"path": "a.vcf", "old_text": "TEL:1", "new_text": "TEL:2"}
+    agent = await make_agent(
+        function("edit", {"type": "edit_file", **edit}),
+        function("read", {"type": "read_file", "path": "a.vcf"}),
+    )
+    write(workspace / "a.vcf", card := "BEGIN:VCARD\nFN:Ann\nTEL:1\nEND:VCARD\n")
+    await agent.run("edit")
+    assert (await agent.run("read"))["content"] == card.replace("1", "2")

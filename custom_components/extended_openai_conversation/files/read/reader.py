@@ -7,7 +7,7 @@ from typing import Any
 
 from homeassistant.core import HomeAssistant
 
-from ...documents.kinds import Kind
+from ...documents.kinds import Kind, has_digest
 from ...documents.model import DocumentError
 from ...documents.worker.pool import WorkerPool
 from ..access import Access, Source
@@ -26,7 +26,7 @@ from .members import Members, listed
 from .paging import Mode, Paging
 from .sources import Sources
 from .text_pages import WHOLE_READ_BYTES, read_page
-from .texts import Text, Texts, is_utf16
+from .texts import Text, Texts, needs_converting
 
 _MAX_NAMED = 25
 _MAX_ATTACHED = 250
@@ -110,7 +110,7 @@ class Reader:
             kind = checked_kind(file := opener())
             if kind is Kind.TEXT:
                 check_size(file, file.size)
-            plain = kind is Kind.TEXT and not is_utf16(file)
+            plain = kind is Kind.TEXT and not needs_converting(file)
             return file, kind, self.texts.plain(file) if plain else None
 
         file, kind, text = await async_on_disk(open_text)
@@ -142,13 +142,9 @@ class Reader:
                 "file_too_large", file.name, size=file.size, limit=WHOLE_READ_BYTES
             )
         kind = checked_kind(file)
-        if kind is not Kind.TEXT or is_utf16(file):
+        if kind is not Kind.TEXT or (paging and needs_converting(file)):
             return file, kind, None
-        return (
-            file,
-            kind,
-            read_page(file, self.texts.plain(file), paging, abilities),
-        )
+        return file, kind, read_page(file, self.texts.plain(file), paging, abilities)
 
     async def _async_parse(
         self,
@@ -165,6 +161,8 @@ class Reader:
         text, result = await self._pages.async_lines(file, paging, abilities)
         if paging and paging.mode is not Mode.TEXT and kind is Kind.DOCUMENT:
             result.note("Only a PDF has page images, so this is the text.")
+        if has_digest(file.head, file.name):
+            result.note("This is a digest. The file itself has other lines to edit.")
         if (note := self._offer_members(access, file, text)) and paging:
             result.note(note)
         return result

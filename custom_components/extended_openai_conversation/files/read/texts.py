@@ -12,9 +12,11 @@ from weakref import WeakValueDictionary
 from lru import LRU
 
 from homeassistant.core import HomeAssistant
+from homeassistant.util import dt as dt_util
 
-from ...documents.kinds import Kind, recognise
+from ...documents.kinds import Kind, has_digest, recognise
 from ...documents.model import DocumentError, Extraction, Recognition
+from ...documents.signatures import UTF16_MARKS, is_calendar
 from ...documents.text import UTF8
 from ...documents.worker.pool import WorkerPool
 from ..disk import async_on_disk
@@ -29,7 +31,7 @@ _MAX_CONVERTED = 64
 _MAX_CONVERTED_BYTES = 500_000_000
 _PLAIN = Extraction([], [], None, [])
 
-type _Key = tuple[tuple[int, int], tuple[int, ...]]
+type _Key = tuple[tuple[int, int], tuple[object, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,12 @@ class Text:
 
 def is_utf16(file: OpenFile) -> bool:
     """Return whether a text has to be converted before its lines can be found."""
-    return file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return file.head.startswith(UTF16_MARKS)
+
+
+def needs_converting(file: OpenFile) -> bool:
+    """Return whether a text file is paged and searched in another form than its own."""
+    return is_utf16(file) or has_digest(file.head, file.name)
 
 
 class Texts:
@@ -91,7 +98,9 @@ class Texts:
         self._recognised = WeakValueDictionary[str, Recognised]()
 
     def plain(self, file: OpenFile) -> Text:
-        """Return the text of a plain text file. This runs in the executor."""
+        """Return a text file as it is written. This runs in the executor."""
+        if is_utf16(file):
+            return self._transcode(file)
         country = self._hass.config.country
         if file.size <= BLOCK_BYTES:
             return Text(Lines(file, scan(file, country=country)))
@@ -105,7 +114,7 @@ class Texts:
         self, file: OpenFile, background: WorkerPool | None = None
     ) -> Text:
         """Return the text of a document or picture, with all that is recognised."""
-        key = (file.identity, file.version)
+        key = (file.identity, (*file.version, *self._options(file).values()))
         text = await self._async_shared(key, file, background)
         if pages := text.missing:
             text = await self._hass.async_add_executor_job(self._splice, text, pages)
@@ -174,12 +183,10 @@ class Texts:
     async def _async_convert(self, file: OpenFile, workers: WorkerPool) -> Text:
         """Turn a document, picture or UTF-16 text into UTF-8, unless that was done."""
         run = self._hass.async_add_executor_job
-        if file.url is None and recognise(file.head, file.name) is Kind.TEXT:
+        is_text = file.url is None and recognise(file.head, file.name) is Kind.TEXT
+        if is_text and not has_digest(file.head, file.name):
             return await async_on_disk(self._transcode, file)
-        # All that the text depends on, besides the file's content and suffix.
-        options: dict[str, Any] = {"url": file.url, "charset": file.charset}
-        if file.url or recognise(file.head, file.name) is Kind.DOCUMENT:
-            options["country"] = self._hass.config.country
+        options = self._options(file)
         content, converted = await async_on_disk(self._look_up, file, options)
         if converted is None:
             out, enclosures = [await run(self.temporary, file.name) for _ in range(2)]
@@ -202,6 +209,17 @@ class Texts:
             pages = Recognised(await run(self.store.pages, content))
             return replace(text, recognised=self._recognised.setdefault(content, pages))
         return text
+
+    def _options(self, file: OpenFile) -> dict[str, Any]:
+        """Return all that a text depends on, besides the file's content and suffix."""
+        options = {"url": file.url, "charset": file.charset}
+        if recognise(file.head, file.name) not in (Kind.PDF, Kind.PICTURE):
+            options["country"] = self._hass.config.country
+        if is_calendar(file.head, file.name):
+            options["time_zone"] = self._hass.config.time_zone
+            # A calendar is shown in whole months, so its text lasts for one.
+            options["today"] = dt_util.now().date().replace(day=1).isoformat()
+        return options
 
     def _look_up(
         self, file: OpenFile, options: dict[str, Any]
