@@ -29,7 +29,10 @@ class Kinship(IntEnum):
     SIMILAR = 6
 
 
-_VOWEL = "[\u0430\u0435\u0438\u043e\u0443\u044b-\u044f\u0454\u0456\u03b1\u03b5\u03b7\u03b9\u03bf\u03c5\u03c9]"
+_VOWEL = (
+    "[\u0430\u0435\u0438\u043e\u0443\u044b-\u044f\u0454\u0456"
+    "\u03b1\u03b5\u03b7\u03b9\u03bf\u03c5\u03c9]"
+)
 _OTHER_LETTER = "[^a-z\u0370-\u04ff]"
 _ENDING = re.compile(
     rf"""[aeiouy]?[dmnrst]? | [aeio](?:ns|nt|rs|rn|st|ste[nr]?|t?e[nr]?|d[ao]s?|t[aeio])
