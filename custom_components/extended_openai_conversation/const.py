@@ -11,10 +11,12 @@ DEFAULT_TASK_NAME: Final = "Extended OpenAI AI Task"
 DEFAULT_LIBRARY_NAME: Final = "Library"
 SUBENTRY_AI_TASK: Final = "ai_task_data"
 SUBENTRY_CONVERSATION: Final = "conversation"
+SUBENTRY_FOLDER: Final = "folder"
 SUBENTRY_LIBRARY: Final = "library"
 MODEL_SUBENTRIES: Final = (SUBENTRY_CONVERSATION, SUBENTRY_AI_TASK)
 """The subentries that talk to a model, and so have entities."""
 EVENT_FILE_ACCESS: Final = f"{DOMAIN}_file_access"
+EVENT_FILE_ADDED: Final = f"{DOMAIN}_file_added"
 EVENT_FINISHED: Final = f"{DOMAIN}.conversation.finished"
 SKILLS_FOLDER: Final = "skills"
 SKILL_FILE: Final = "SKILL.md"
@@ -33,6 +35,9 @@ PROVIDER_NONE: Final = "none"
 CONF_EMBEDDING_MODEL: Final = "embedding_model"
 CONF_OCR_MODELS: Final = "ocr_models"
 CONF_READ_SCANS: Final = "read_scans"
+
+# A folder, besides its name and path
+CONF_ADMIN_ONLY: Final = "admin_only"
 
 # An agent
 CONF_CHAT_MODEL: Final = "chat_model"

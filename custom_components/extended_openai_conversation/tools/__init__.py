@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from ..functions import FunctionTool, Toolkit
 from .builtin import Builtin
 from .reading import ListFilesTool, ReadFileTool, SearchFilesTool
-from .writing import EditFileTool, WriteFileTool
+from .writing import EditFileTool, RememberTool, WriteFileTool
 
 BUILTIN_TOOLS: dict[str, Builtin] = {
     "read_file": ReadFileTool(),
@@ -13,6 +13,7 @@ BUILTIN_TOOLS: dict[str, Builtin] = {
     "search_files": SearchFilesTool(),
     "write_file": WriteFileTool(),
     "edit_file": EditFileTool(),
+    "remember": RememberTool(),
 }
 READING_TOOLS = [name for name, tool in BUILTIN_TOOLS.items() if tool.read_only]
 
