@@ -33,9 +33,11 @@ from .const import (
     PROVIDER_NONE,
     SUBENTRY_AI_TASK,
     SUBENTRY_CONVERSATION,
+    SUBENTRY_FOLDER,
     SUBENTRY_LIBRARY,
 )
 from .flows.agent import NEW_AGENT, AgentFlow, TaskFlow, model_selector
+from .flows.folder import FolderFlow
 from .flows.library import LibraryFlow
 from .providers import PROVIDERS
 from .providers.errors import Failure, ProviderError
@@ -97,7 +99,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         flows: dict[str, type[ConfigSubentryFlow]] = {}
         if config_entry.data.get(CONF_API_PROVIDER) != PROVIDER_NONE:
             flows = {SUBENTRY_CONVERSATION: AgentFlow, SUBENTRY_AI_TASK: TaskFlow}
-        return flows | {SUBENTRY_LIBRARY: LibraryFlow}
+        return flows | {SUBENTRY_FOLDER: FolderFlow, SUBENTRY_LIBRARY: LibraryFlow}
 
     @override
     async def async_step_user(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from homeassistant.components.diagnostics import async_redact_data
-from homeassistant.const import CONF_API_KEY, CONF_PROMPT
+from homeassistant.const import CONF_API_KEY, CONF_NAME, CONF_PATH, CONF_PROMPT
 from homeassistant.core import HomeAssistant
 
 from .agent.connection import ExtendedConfigEntry
@@ -22,6 +22,8 @@ TO_REDACT = {
     CONF_FUNCTIONS,
     CONF_OCR_MODELS,
     CONF_ORGANIZATION,
+    CONF_NAME,
+    CONF_PATH,
     CONF_PROMPT,
 }
 

@@ -16,7 +16,7 @@ from ..errors import FileError, os_errors, printable, unprinted
 from ..write.drafts import sync_folder
 from .clutter import may_be_copy_from
 from .forbidden import is_forbidden, is_key_file, is_live_database
-from .roots import Root
+from .roots import CONFIGURATION_FILE, Root
 
 __all__ = ["FILE_FLAGS", "PRIVATE_FOLDER", "Guard", "is_within", "open_folder"]
 
@@ -121,6 +121,10 @@ class Guard:
             raise FileError(f"{kind}_away", root.name)
         if not root.name:
             self._follow_private()
+        elif not (self.is_admin or root.admin_only) and os.path.lexists(
+            os.path.join(self.real_roots[root], CONFIGURATION_FILE)
+        ):
+            raise FileError("access_denied", root.name)
 
     def _follow(self, path: str) -> None:
         reaching(self.links.get(path, path))

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+CONFIGURATION_FILE = "configuration.yaml"
+"""A folder that holds this is for administrators, whatever its setting."""
+
 
 @dataclass(frozen=True, slots=True)
 class Root:
@@ -13,6 +16,6 @@ class Root:
     admin_only: bool = False
     writable: bool = False
     away: bool = False
-    """It was not there at the last look, so what it holds is not known."""
+    """It has not been there since the start, so who may read it is not known."""
     holds_config: bool = False
     """Home Assistant's own config folder is this folder, or lies in it."""
