@@ -12,8 +12,9 @@ from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import llm
 from homeassistant.util.hass_dict import HassKey
 
-from .const import DOMAIN
+from .const import DOMAIN, EVENT_FILE_ADDED
 from .functions import Toolkit
+from .knowledge.index.records import Record
 from .tools import READING_TOOLS, builtin_tools
 from .tools.api import ToolsAPI
 
@@ -29,6 +30,14 @@ class Runtime(Toolkit):
         self._members: dict[str, CALLBACK_TYPE] = {}
         self._lock = asyncio.Lock()
         self._running = AsyncExitStack()
+        self.library.on_added.append(self._announce)
+
+    @callback
+    def _announce(self, record: Record) -> None:
+        self.hass.bus.async_fire(
+            EVENT_FILE_ADDED,
+            {"path": record.path, "title": record.title, "date": record.date},
+        )
 
     async def async_join(self, entry: ConfigEntry) -> None:
         """Run until this entry, and every other that joined, has unloaded."""

@@ -79,6 +79,34 @@ ask:
           accept: ["*"]
           multiple: true
 
+save_file:
+  fields:
+    path:
+      required: true
+      example: notes/meter readings.md
+      selector:
+        text:
+    content:
+      selector:
+        text:
+          multiline: true
+    content_base64:
+      selector:
+        text:
+          multiline: true
+    media:
+      selector:
+        media:
+          accept: ["*"]
+    mail_part:
+      example: '{"entry": "01JABC", "uid": "12", "part": "1"}'
+      selector:
+        object:
+    replace:
+      default: false
+      selector:
+        boolean:
+
 query_image:
   fields:
     config_entry:

@@ -114,7 +114,9 @@ async def test_an_upload_past_the_limit_is_refused(http, workspace, monkeypatch)
     async def of_unknown_length():
         yield b"x" * 11
 
-    monkeypatch.setattr(f"custom_components.{DOMAIN}.panel.views.MAX_UPLOAD_BYTES", 10)
+    monkeypatch.setattr(
+        f"custom_components.{DOMAIN}.files.write.uploads.MAX_UPLOAD_BYTES", 10
+    )
     for data in (b"x" * 11, of_unknown_length()):
         assert (await http.put(url("a.txt"), data=data)).status == 413
     assert not os.listdir(workspace)

@@ -39,12 +39,8 @@ class Attachments:
 
     def add_upload(self, attachment: Attachment) -> str:
         """Add a file from the user, and return what to call it."""
-        name = attachment.path.name
-        if attachment.media_content_id.startswith(STILL_SOURCES):
-            name = (
-                attachment.media_content_id.rpartition("/")[2] + attachment.path.suffix
-            )
-        return self._add(attachment, name, partial(_open_upload, str(attachment.path)))
+        name = attachment_name(attachment)
+        return self._add(attachment, name, partial(open_upload, str(attachment.path)))
 
     def add_open(self, attachment: Attachment, file: OpenFile) -> str:
         """Add a file that has passed the guard already."""
@@ -85,7 +81,14 @@ class Attachments:
         return file
 
 
-def _open_upload(path: str, guard: Guard) -> OpenFile:
+def attachment_name(attachment: Attachment) -> str:
+    """Return the name of a user's file. A camera's still takes the camera's."""
+    if attachment.media_content_id.startswith(STILL_SOURCES):
+        return attachment.media_content_id.rpartition("/")[2] + attachment.path.suffix
+    return attachment.path.name
+
+
+def open_upload(path: str, guard: Guard) -> OpenFile:
     """Open a file wherever the user took it from, unless it is always refused."""
     return open_local(replace(guard, allow_dirs=(path,)), path)
 

@@ -7,8 +7,7 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant
 from homeassistant.loader import async_get_loaded_integration
 
 from ..const import DOMAIN
-
-MAX_UPLOAD_BYTES = 200_000_000
+from ..files.write.uploads import MAX_UPLOAD_BYTES
 
 
 def static_url(hass: HomeAssistant) -> str:

@@ -26,10 +26,10 @@ from ..files import Access, Citation, FileError, async_on_disk
 from ..files.audit import audited
 from ..files.errors import os_errors
 from ..files.write.places import check_name
+from ..files.write.uploads import Upload, check_size
 from ..runtime import async_get_runtime, async_require_running
 from ..services.ask import async_ask, async_get_agent_entity
 from .access import async_access
-from .sidebar import MAX_UPLOAD_BYTES
 
 _CHUNK_BYTES = 1 << 20
 _STATUSES = {
@@ -95,7 +95,8 @@ class FileView(HomeAssistantView):
         read = partial(request.content.read, _CHUNK_BYTES)
         chunks = _chunks(read, path, request.content_length or 0)
         writer = async_get_runtime(hass).files.writer
-        await writer.async_upload(access, path, chunks, replace=replace)
+        upload = Upload(access.guard, path, replace=replace)
+        await writer.async_upload(access, upload, chunks)
         return self.json({"path": path})
 
     @_endpoint
@@ -226,16 +227,11 @@ async def _async_copy(
     return path
 
 
-def _check_size(size: int, path: str) -> None:
-    if size > MAX_UPLOAD_BYTES:
-        raise FileError("upload_too_large", path, limit=MAX_UPLOAD_BYTES // 10**6)
-
-
 async def _chunks(
     read: Callable[[], Awaitable[bytes]], name: str, announced: int = 0
 ) -> AsyncIterator[bytes]:
-    _check_size(announced, name)
+    check_size(announced, name)
     size = 0
     while chunk := await read():
-        _check_size(size := size + len(chunk), name)
+        check_size(size := size + len(chunk), name)
         yield chunk

@@ -27,6 +27,7 @@ from ..knowledge import async_search
 from ..runtime import async_get_runtime, async_require_running
 from .ask import async_ask, async_get_agent_entity
 from .query_image import async_query_image
+from .save_file import CONTENT_FIELDS, async_save_file
 
 _INTEGER = probatio.All(probatio.DefaultTo(0), probatio.Coerce(int))
 _TEXT = probatio.All(probatio.DefaultTo(""), cv.string)
@@ -46,7 +47,11 @@ READ_FILE_FIELDS: dict[Any, Any] = {
     "mode": probatio.Maybe(probatio.In([mode.value for mode in Mode])),
 }
 LIST_FILES_FIELDS = {"path": _TEXT, "pattern": _TEXT, "offset": _INTEGER}
-SEARCH_FIELDS = {probatio.Required("query"): cv.string, "path": _TEXT, "offset": _INTEGER}
+SEARCH_FIELDS = {
+    probatio.Required("query"): cv.string,
+    "path": _TEXT,
+    "offset": _INTEGER,
+}
 RUN_FUNCTION_FIELDS = {
     **_AGENT,
     probatio.Required("name"): cv.string,
@@ -65,6 +70,19 @@ QUERY_IMAGE_FIELDS = {
     "model": cv.string,
     "max_tokens": cv.positive_int,
 }
+SAVE_FILE_FIELDS = probatio.All(
+    {
+        probatio.Required("path"): cv.string,
+        probatio.Exclusive("content", "content"): cv.string,
+        probatio.Exclusive("content_base64", "content"): cv.string,
+        probatio.Exclusive("media", "content"): _media_id,
+        probatio.Exclusive("mail_part", "content"): {
+            probatio.Required(key): cv.string for key in ("entry", "uid", "part")
+        },
+        probatio.Optional("replace", default=False): cv.boolean,
+    },
+    cv.has_at_least_one_key(*CONTENT_FIELDS),
+)
 CANCEL_FIELDS = {probatio.Required("id"): cv.string}
 ASK_FIELDS = {
     **_AGENT,
@@ -81,6 +99,7 @@ def async_setup_services(hass: HomeAssistant) -> None:
         ("read_file", _async_read_file, READ_FILE_FIELDS, SupportsResponse.ONLY),
         ("list_files", _async_list_files, LIST_FILES_FIELDS, SupportsResponse.ONLY),
         ("search_files", _async_search, SEARCH_FIELDS, SupportsResponse.ONLY),
+        ("save_file", async_save_file, SAVE_FILE_FIELDS, SupportsResponse.OPTIONAL),
         ("query_image", _async_query, QUERY_IMAGE_FIELDS, SupportsResponse.ONLY),
         ("list_delayed", _async_list_delayed, {}, SupportsResponse.ONLY),
         ("cancel_delayed", _async_cancel, CANCEL_FIELDS, SupportsResponse.NONE),

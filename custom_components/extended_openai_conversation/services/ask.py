@@ -66,7 +66,7 @@ async def async_ask(
         attachments = [
             await hass.async_add_executor_job(_from_file, one)
             if isinstance(one, Path)
-            else await _async_resolve(hass, context, stills, one)
+            else await async_resolve_media(hass, context, stills, one)
             for one in media
         ]
         with conversation.async_get_chat_log(hass, session) as chat_log:
@@ -93,9 +93,10 @@ async def _async_require(
         raise Unauthorized(context=context, entity_id=entity_id, permission=permission)
 
 
-async def _async_resolve(
+async def async_resolve_media(
     hass: HomeAssistant, context: Context, stills: ExitStack, media_id: str
 ) -> conversation.Attachment:
+    """Return the local file for a media id. `stills` removes a camera's."""
     domain, _, entity_id = media_id.removeprefix("media-source://").partition("/")
     if is_still := media_id.startswith(STILL_SOURCES):
         await _async_require(hass, context, entity_id, POLICY_READ)

@@ -32,7 +32,8 @@ class Draft:
     def __init__(self, parent: int, real: str) -> None:
         """Create the file, and remove those that a crash left beside it."""
         reaching(real)
-        self._real = real
+        self.real = real
+        """The path that it is to take."""
         self._name = f".draft-{secrets.token_hex(8)}"
         self._folder = os.open(".", os.O_RDONLY | os.O_DIRECTORY, dir_fd=parent)
         self.descriptor = -1
@@ -54,7 +55,7 @@ class Draft:
 
     def write(self, data: bytes) -> None:
         """Add to the file."""
-        reaching(self._real, slow=True)
+        reaching(self.real, slow=True)
         with open(self.descriptor, "wb", closefd=False) as file:
             file.write(data)
 
@@ -67,10 +68,10 @@ class Draft:
 
     def place(self, *, replace: bool) -> None:
         """Give the file its name, in a way that outlasts a power cut."""
-        folder, name = self._folder, os.path.basename(self._real)
-        reaching(self._real, slow=True)
+        folder, name = self._folder, os.path.basename(self.real)
+        reaching(self.real, slow=True)
         os.fsync(self.descriptor)
-        reaching(self._real, slow=True)  # Refuses a job that was given up meanwhile.
+        reaching(self.real, slow=True)  # Refuses a job that was given up meanwhile.
         if replace:
             os.replace(self._name, name, src_dir_fd=folder, dst_dir_fd=folder)
         else:

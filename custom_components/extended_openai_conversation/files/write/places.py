@@ -6,11 +6,14 @@ from itertools import chain, count
 import os
 import unicodedata
 
+from ...const import SKILLS_FOLDER
 from ..errors import FileError, os_errors
 from ..guard.clutter import is_hidden
-from ..guard.paths import Guard, open_folder
+from ..guard.names import fold
+from ..guard.paths import Guard, is_within, open_folder
 
 _MAX_NAME_BYTES = 255
+_MAX_DEPTH = 50
 
 
 def check_name(name: str, *, may_hide: bool = False) -> None:
@@ -24,6 +27,39 @@ def check_name(name: str, *, may_hide: bool = False) -> None:
         raise FileError("invalid_name", name, limit=_MAX_NAME_BYTES)
     if is_hidden(name) and not may_hide:
         raise FileError("hidden_name", name)
+
+
+def check_new_names(real: str, *, may_hide: bool = False) -> None:
+    """Refuse a path whose new names are unfit, before any folder is made."""
+    if real.count("/") > _MAX_DEPTH:
+        raise FileError("too_deep", "", limit=_MAX_DEPTH)
+    while not os.path.lexists(real):
+        real, name = os.path.split(real)
+        check_name(name, may_hide=may_hide)
+    if not os.path.isdir(real):
+        raise FileError("not_a_folder", os.path.basename(real))
+
+
+def refuse_skills(guard: Guard, real: str, path: str) -> None:
+    """Refuse a place among the skills, which an agent takes as instructions."""
+    top = guard.shown(real).partition("/")[0]
+    # A Windows share drops a last dot or space.
+    if fold(top).rstrip(". ") == SKILLS_FOLDER or any(
+        is_within(fold(real), fold(place)) for place in skill_places(guard)
+    ):
+        raise FileError("skills_read_only", path)
+
+
+def skill_places(guard: Guard) -> Iterator[str]:
+    """Yield the skills folder, and wherever the links in it lead."""
+    waiting, seen = [os.path.join(guard.real_workspace, SKILLS_FOLDER)], set()
+    while waiting:
+        if (place := os.path.realpath(waiting.pop())) not in seen:
+            seen.add(place)
+            yield place
+            for folder, folders, files in os.walk(place):
+                paths = (os.path.join(folder, name) for name in folders + files)
+                waiting += filter(os.path.islink, paths)
 
 
 def writable_top(guard: Guard, real: str, path: str) -> str:

@@ -1,26 +1,24 @@
 """Write a text file for a model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 import os
 
-from ...const import SKILLS_FOLDER
 from ...documents.kinds import HEAD_BYTES, Kind, recognise
 from ...documents.text import encoding_of
 from ..errors import FileError, os_errors
 from ..guard.forbidden import holds_private_key, is_key
-from ..guard.names import fold, respell
-from ..guard.paths import Guard, is_within
+from ..guard.names import respell
+from ..guard.paths import Guard
 from ..handle import OpenFile
 from ..web.authorship import fold_text
 from .drafts import DRAFT_NAME, Draft, lock_of
 from .edits import Original
-from .places import check_name, open_parent, writable_top
+from .places import check_new_names, open_parent, refuse_skills, writable_top
 from .replacing import append_in_place, replace_file
 
 MAX_WRITE_BYTES = 5_000_000
-_MAX_DEPTH = 50
 
 type Change = Callable[[Original], bytes]
 
@@ -53,30 +51,13 @@ def _resolve(guard: Guard, path: str) -> str:
     real = guard.resolve(path)
     if not os.path.lexists(real):
         real = respell(guard, path) or real
-    top = guard.shown(real).partition("/")[0]
-    # A Windows share drops a last dot or space.
-    if fold(top).rstrip(". ") == SKILLS_FOLDER or any(
-        is_within(fold(real), fold(place)) for place in skill_places(guard)
-    ):
-        raise FileError("skills_read_only", path)
+    refuse_skills(guard, real, path)
     writable_top(guard, real, path)
     if DRAFT_NAME.fullmatch(os.path.basename(real)) or is_key(real, b""):
         raise FileError("access_denied", path)
     if path.endswith("/") or os.path.isdir(real):
         raise FileError("not_a_file", path)
     return real
-
-
-def skill_places(guard: Guard) -> Iterator[str]:
-    """Yield the skills folder, and wherever the links in it lead."""
-    waiting, seen = [os.path.join(guard.real_workspace, SKILLS_FOLDER)], set()
-    while waiting:
-        if (place := os.path.realpath(waiting.pop())) not in seen:
-            seen.add(place)
-            yield place
-            for folder, folders, files in os.walk(place):
-                paths = (os.path.join(folder, name) for name in folders + files)
-                waiting += filter(os.path.islink, paths)
 
 
 def _write(
@@ -86,7 +67,8 @@ def _write(
     with ExitStack() as stack:
         file, before, original = None, b"", Original(shown)
         if create and not os.path.lexists(real):
-            _check_new(real)
+            _check_text(b"", 0, os.path.basename(real))
+            check_new_names(real, may_hide=True)
         else:
             file = stack.enter_context(
                 closing(OpenFile(guard.open(real)[0], shown, real))
@@ -109,18 +91,6 @@ def _write(
         else:
             draft.place(replace=False)
     return data
-
-
-def _check_new(real: str) -> None:
-    """Refuse a path whose new names are unfit, before any folder is made."""
-    if real.count("/") > _MAX_DEPTH:
-        raise FileError("too_deep", "", limit=_MAX_DEPTH)
-    _check_text(b"", 0, os.path.basename(real))
-    while not os.path.lexists(real):
-        real, name = os.path.split(real)
-        check_name(name, may_hide=True)
-    if not os.path.isdir(real):
-        raise FileError("not_a_folder", os.path.basename(real))
 
 
 def _read(file: OpenFile, real: str) -> bytes:

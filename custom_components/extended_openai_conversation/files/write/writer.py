@@ -64,15 +64,15 @@ class Writer:
         return written
 
     async def async_upload(
-        self, access: Access, path: str, chunks: AsyncIterable[bytes], *, replace: bool
+        self, access: Access, upload: Upload, chunks: AsyncIterable[bytes]
     ) -> None:
         """Store a file that arrives in pieces."""
-        upload = Upload(access.guard, path, replace=replace)
-        async with self.async_changing(access, "write", path):
+        async with self.async_changing(access, "write", upload.path) as use:
             try:
                 await async_on_disk(upload.open, repeatable=False)
                 async for chunk in chunks:
                     await async_on_disk(upload.write, chunk, repeatable=False)
                 await async_on_disk(upload.place, repeatable=False)
+                use.path = upload.path
             finally:
                 await async_on_disk(upload.close, repeatable=False)

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 
 from ....files import FileError
 from ....files.guard.paths import Guard, is_within
-from ....files.write.text import skill_places
+from ....files.write.places import skill_places
 from ...templating.quoting.pieces import HOLE
 from .policy import BlockedError, with_inner_steps
 from .programs import StepEffects, is_filter, is_simple, operands

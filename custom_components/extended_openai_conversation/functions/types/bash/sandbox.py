@@ -19,7 +19,7 @@ from ....files.disk import reaching
 from ....files.guard.clutter import is_hidden
 from ....files.guard.forbidden import is_forbidden_name
 from ....files.guard.paths import Guard, is_within
-from ....files.write.text import skill_places
+from ....files.write.places import skill_places
 
 _SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib64", "/opt", "/etc", "/etc/resolv.conf"),
