@@ -33,7 +33,6 @@ def extract(file: BinaryIO, out: Output) -> None:
         title = string(raw.FPDF_GetMetaText, document, b"Title")
         out.set_title(None if title in _PLACEHOLDER_TITLES else title)
         headings, tables = Headings(document), Tables()
-        files = []
         for index, page in enumerate(pages):
             titles = headings.of_page(index, page.blocks)
             if 0 in titles:
@@ -48,11 +47,10 @@ def extract(file: BinaryIO, out: Output) -> None:
                 out.pages_without_text.append(index + 1)
             elif index == 0:
                 out.set_title(largest_text(page.blocks))
-            files += page.files
+            for name, content in page.files:
+                out.enclose(name, content)
         for index in range(document.count_attachments()):
-            files.append(attached(raw.FPDFDoc_GetAttachment(document, index)))
-        for name, content in files:
-            out.enclose(name, content)
+            out.enclose(*attached(raw.FPDFDoc_GetAttachment(document, index)))
 
 
 def render(file: BinaryIO, first: int, count: int) -> tuple[int, list[Picture]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 import ctypes
 from functools import cached_property
+import math
 import re
 from struct import Struct
 from typing import Any
@@ -21,7 +22,7 @@ UNREADABLE = "\ufffd"
 type Rect = tuple[float, float, float, float]
 """Left, top, right and bottom, with the origin at the bottom left."""
 
-_RECT = Struct("4f")
+_RECT, _MATRIX = Struct("4f"), Struct("6f")
 _ACCENTS = dict(
     zip(
         "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",  # noqa: RUF001
@@ -59,8 +60,9 @@ class Characters:
         """Read from one of PDFium's text pages."""
         self._textpage = textpage  # Its handle lasts as long as it does.
         self.handle = textpage.raw
-        self._rect = raw.FS_RECTF()
-        self._measure = ctypes.byref(self._rect)
+        # PDFium answers into these. Making them anew would take longer than the call.
+        self._rect, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self.text = self._read()
         self._replace(
             {at.start(): self._special(at) for at in _SPECIAL.finditer(self.text)}
@@ -71,8 +73,25 @@ class Characters:
 
     def rect(self, index: int) -> Rect:
         """Return a character's box, which is as high as its line."""
-        raw.FPDFText_GetLooseCharBox(self.handle, index, self._measure)
+        raw.FPDFText_GetLooseCharBox(self.handle, index, self._rect)
         return _RECT.unpack(self._rect)
+
+    def origin(self, index: int) -> tuple[float, float]:
+        """Return where a character starts on its baseline."""
+        raw.FPDFText_GetCharOrigin(self.handle, index, self._x, self._y)
+        return self._x.value, self._y.value
+
+    def font(self, index: int) -> tuple[int, float, float]:
+        """Return a character's quarter turns to the left, further angle, and size."""
+        raw.FPDFText_GetMatrix(self.handle, index, self._matrix)
+        a, b, c, d, _, _ = _MATRIX.unpack(self._matrix)
+        size = raw.FPDFText_GetFontSize(self.handle, index)
+        if not b and a * size > 0:
+            return 0, 0, abs(size * d)
+        angle = math.atan2(b * size, a * size)
+        turns = round(angle * 2 / math.pi) if math.isfinite(angle) else 0
+        scale = (a * d - b * c) / (math.hypot(a, b) or 1)
+        return turns % 4, angle - turns * math.pi / 2, abs(size * scale)
 
     def _read(self) -> str:
         count = max(raw.FPDFText_CountChars(self.handle), 0)

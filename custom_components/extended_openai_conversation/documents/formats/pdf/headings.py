@@ -6,7 +6,10 @@ from itertools import groupby, islice
 import re
 from typing import Any
 
+from pypdfium2 import raw  # type: ignore[import-untyped]
+
 from ...layout import Block, Line
+from .annotations import string
 
 _MAX_BOOKMARKS = 10_000
 _LARGER = 1.15
@@ -27,7 +30,8 @@ class Headings:
         self._bookmarks: dict[int, list[str]] = defaultdict(list)
         self._sizes: Counter[float] = Counter()
         for bookmark in islice(document.get_toc(), _MAX_BOOKMARKS):
-            title, target = bookmark.get_title(), bookmark.get_dest()
+            title = string(raw.FPDFBookmark_GetTitle, bookmark)
+            target = bookmark.get_dest()
             if target and not _PAGE_LABEL.fullmatch(title):
                 self._bookmarks[target.get_index()].append(title)
         if len(self._bookmarks) == 1 and len(document) > 1:

@@ -1,14 +1,11 @@
 """Where the visible text of a PDF's page stands, for each direction that it runs in."""
 
 from collections import Counter, defaultdict
-import ctypes
 from dataclasses import dataclass
 from itertools import groupby
 import math
 import re
 from statistics import median
-
-from pypdfium2 import raw  # type: ignore[import-untyped]
 
 from ...layout import Word
 from ...layout.direction import RIGHT_TO_LEFT
@@ -57,11 +54,11 @@ def direction(characters: Characters) -> tuple[int, float]:
     """Return the quarter turns to the left that most text runs at, and its skew."""
     text = characters.text
     angles = [
-        _measure(characters, word.start())[0]
+        characters.font(word.start())[:2]
         for index in range(0, len(text), len(text) // _SAMPLES + 1)
         if (word := _WORD.search(text, index))
     ]
-    straight = [pair for pair in map(_quarters, angles) if abs(pair[1]) < _MAX_SKEW]
+    straight = [pair for pair in angles if abs(pair[1]) < _MAX_SKEW]
     if not straight:
         return 0, 0
     [(turns, _)] = Counter(turns for turns, _ in straight).most_common(1)
@@ -145,13 +142,15 @@ class Words:
     def _add_word(
         self, first: int, last: int, head: Rect, tail: Rect, *, is_even: bool
     ) -> None:
-        angle, baseline, size = self._place(first, head)
-        turns, skew = _quarters(angle)
+        turns, skew, baseline, size = self._place(first, head)
+        if last - first == 1 and abs(skew) < _MAX_SKEW:
+            self._add(first, last, head, turns, baseline, size)
+            return
         start, end = self.turned(head, turns), self.turned(tail, turns)
         count, height = last - first, max(start[3] - start[1], size * 1.15)
         if abs(skew) > _MAX_SKEW:
             self._add_slanted(first, last, head)
-        elif count == 1 or (
+        elif (
             is_even
             and abs(end[3] - start[3]) < size * _LEVEL
             and 0 < end[2] - start[0] < height * (count + 1) * _LETTER_WIDTH
@@ -162,20 +161,18 @@ class Words:
             for rect, glyph in groupby(range(first, last), self._characters.rect):
                 index, *rest = glyph
                 if rect[1::2] != head[1::2] or turns % 2:
-                    angle, baseline, size = self._place(index, head := rect)
+                    turns, _, baseline, size = self._place(index, head := rect)
                 stop = index + 1 + len(rest)
-                self._add(index, stop, rect, _quarters(angle)[0], baseline, size)
+                self._add(index, stop, rect, turns, baseline, size)
 
-    def _place(self, index: int, rect: Rect) -> tuple[float, float, float]:
-        """Return a character's angle, its upright baseline, and its font's size."""
-        angle, size = _measure(self._characters, index)
-        x, y = ctypes.c_double(), ctypes.c_double()
-        raw.FPDFText_GetCharOrigin(self._characters.handle, index, x, y)
-        turns = _quarters(angle)[0]
+    def _place(self, index: int, rect: Rect) -> tuple[int, float, float, float]:
+        """Return a character's turns, skew, upright baseline, and its font's size."""
+        turns, skew, size = self._characters.font(index)
+        x, y = self._characters.origin(index)
         height = rect[2] - rect[0] if turns % 2 else rect[1] - rect[3]
         if height > 0 and not height / 5 < size < height * 5:
             size = height  # A font of bitmaps has a scale of its own.
-        return angle, self.turned((x.value, y.value) * 2, turns)[1], size or 1
+        return turns, skew, self.turned((x, y, x, y), turns)[1], size or 1
 
     def _add(
         self,
@@ -237,8 +234,7 @@ class Words:
         self._finish()
         for token in TOKEN.finditer(self._text, start, end):
             rects = list(map(self._characters.rect, range(*token.span())))
-            angle, baseline, size = self._place(token.start(), rects[0])
-            turns = _quarters(angle)[0]
+            turns, _, baseline, size = self._place(token.start(), rects[0])
             if not self._is_shown(_union(rects[0], rects[-1])):
                 continue
             boxes = (self.turned(rect, turns) for rect in rects)
@@ -259,22 +255,6 @@ def _raised(phrase: _Phrase, text: str) -> str:
         return superscript(text.replace("\u2212", "-"))
     # Square and cubic metres are searched for as m2 and m3.
     return text if phrase.is_script or last == "m" else f"^{text}"
-
-
-def _measure(characters: Characters, index: int) -> tuple[float, float]:
-    """Return the angle that a character runs at, and the size of its font."""
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(characters.handle, index, matrix)
-    size = raw.FPDFText_GetFontSize(characters.handle, index)
-    a, b = matrix.a, matrix.b
-    scale = (a * matrix.d - b * matrix.c) / (math.hypot(a, b) or 1)
-    return math.atan2(b * size, a * size), abs(size * scale)
-
-
-def _quarters(angle: float) -> tuple[int, float]:
-    """Return an angle as quarter turns and what is left over."""
-    turns = round(angle * 2 / math.pi) if math.isfinite(angle) else 0
-    return turns % 4, angle - turns * math.pi / 2
 
 
 def _union(a: Rect, b: Rect) -> Rect:
