@@ -19,7 +19,7 @@ ORDER = (
 BELOW = {name: set(ORDER[at + 1 :]) for at, name in enumerate(ORDER)}
 BELOW["providers"] -= {"tools", "functions", "knowledge", "files"}
 BELOW["documents"] = set()
-FORMAT_LIBRARIES = {"PIL", "pypdfium2", "office_oxide", "olefile", "xlrd", "striprtf"}
+FORMAT_LIBRARIES = {"PIL", "pypdfium2", "office_oxide", "olefile", "xlrd", "pi_heif"}
 SDKS = {"openai", "anthropic", "ollama"}
 
 

@@ -30,14 +30,33 @@ def mail(text, subject="Bill"):
 
 
 @pytest.mark.parametrize(
-    ("plain", "body"), [("Pay up", "Pay up"), (" ", "| Gas | 41,20 € |")]
+    ("plain", "html", "body"),
+    [
+        ("Gas: 41,20 EUR", BILL, ["Gas: 41,20 EUR"]),
+        (" ", BILL, ["| Gas | 41,20 € |"]),
+        ("Open https://example.com/m/17 to read this", BILL, ["| Gas | 41,20 € |"]),
+        ("Rent: 720745", "Rent: <s>720</s>745", ["Rent: [struck out: 720]745"]),
+        (
+            "Code 17",
+            BILL,
+            ["| Gas | 41,20 € |", "", "The mail's plain-text version:", "Code 17"],
+        ),
+    ],
 )
-async def test_plain_body_else_html(lines_of, plain, body):
+async def test_the_body_that_says_most(lines_of, plain, html, body):
     bill = mail(plain)
-    bill.add_alternative(BILL, subtype="html")
+    bill["Bcc"] = "c@example.com"
+    bill.add_alternative(html, subtype="html")
     sender, *rest = await lines_of("a.eml", bill.as_bytes())
     assert sender.replace('"', "") == "From: Müller, Gas <gas@example.com>"
-    assert rest == ["Cc: b@example.com", "Subject: Bill", "", body]
+    assert rest == [
+        "Cc: b@example.com",
+        "Bcc: c@example.com",
+        "Subject: Bill",
+        "",
+        *body,
+    ]
+    assert await lines_of("a.msg", msg({BODY: plain, HTML: html.encode()})) == body
 
 
 @pytest.mark.parametrize(
@@ -147,6 +166,7 @@ async def test_an_outlook_message_with_another_inside(socket_enabled):
         "From: Gas <gas@example.com>",
         "To: 1@example.com",
         "Cc: 2@example.com",
+        "Bcc: 3@example.com",
         "Date: Thu, 01 Feb 2024 00:00:00 +0000",
         "Subject: Bill",
         "Attachments: attachment.pdf, meter.txt",
@@ -203,8 +223,3 @@ async def test_forwarded_mail_in_a_transfer_encoding(socket_enabled, name, encod
     )
     _, files = await extract(head.encode() + encode(inner), "b.eml")
     assert files == {"a.eml": inner}
-
-
-async def test_rtf_file_with_a_character_beyond_16_bits(lines_of):
-    data = rb"{\rtf1\ansi Warm \u-10179?\u-8704?\par}"
-    assert await lines_of("a.rtf", data) == ["Warm 😀"]

@@ -14,6 +14,7 @@ from ...text import codec_of, decode
 from ..blocks import Block
 from .message import HEADERS, AttachedFile, Mail, body_blocks, encrypted, write_mail
 from .smime import signed_content
+from .versions import fullest
 
 _BODIES = ("text/plain", "text/html", "text/rtf", "text/enriched")
 _WORD_CHARSET = re.compile(r"(?<==\?)[\w.:-]+(?=\?[bBqQ]\?)")
@@ -109,14 +110,16 @@ def _read_parts(
         parts = parts[:1]
     if kind != "multipart/alternative":
         return [block for part in parts for block in _read(part, attachments)]
-    body: list[Block] = []
-    ranks = {kind: rank for rank, kind in enumerate(_BODIES)}
-    for part in sorted(parts, key=lambda part: ranks.get(part.get_content_type(), 1)):
-        # A version that is not shown can still hold files.
-        if not body or part.get_content_type() not in ranks or part.get_filename():
-            blocks = _read(part, attachments)
-            body = body or blocks
-    return body
+    plain: list[Block] = []
+    formatted: list[Block] = []
+    # The last version is the one that mail programs show.
+    for part in parts:
+        blocks = _read(part, attachments)
+        if part.get_content_type() == "text/plain":
+            plain = blocks or plain
+        elif part.get_content_type() != "text/enriched" or not plain:
+            formatted = blocks or formatted
+    return fullest(plain, formatted)
 
 
 def _country(part: EmailMessage) -> str | None:

@@ -10,8 +10,9 @@ from ...model import DocumentError
 from ...output import Output
 from ..blocks import Block, write_blocks
 from ..html import html_blocks
+from ..rtf import rtf_blocks
 
-HEADERS = ("From", "To", "Cc", "Date", "Subject")
+HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 MAX_NAME = 150
 
 # Python's table lacks these, or has a suffix that nobody uses.
@@ -72,9 +73,7 @@ def body_blocks(text: str, subtype: str) -> list[Block]:
     if subtype == "html":
         return html_blocks(text)
     if subtype == "rtf":
-        from ..rtf import rtf_blocks  # noqa: PLC0415 - few mails need it
-
-        return rtf_blocks(text)
+        return rtf_blocks(text.encode("cp1252", "replace"))
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise encrypted("PGP")
     return [text.rstrip().lstrip("\r\n")] if text.strip() else []

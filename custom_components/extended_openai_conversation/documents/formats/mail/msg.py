@@ -14,8 +14,10 @@ from ...model import DocumentError
 from ...output import Output
 from ...text import codec_of, decode
 from ..blocks import Block
+from ..rtf import rtf_blocks
 from .message import AttachedFile, Mail, body_blocks, encrypted, write_mail
 from .smime import signed_content
+from .versions import fullest
 
 MAX_DEPTH = 20
 
@@ -29,6 +31,7 @@ _RECIPIENT = (0x3001, 0x39FE, 0x3003)
 _RECIPIENT_TYPE = 0x0C15
 _DISPLAY_TO = 0x0E04
 _DISPLAY_CC = 0x0E03
+_DISPLAY_BCC = 0x0E02
 _BODY = 0x1000
 _RTF = 0x1009
 _HTML = 0x1013
@@ -226,6 +229,7 @@ def _headers(message: _Storage) -> dict[str, str]:
         "From": max(senders, key=lambda sender: ("@" in sender, bool(sender))),
         "To": listed(1) or message.text(_DISPLAY_TO),
         "Cc": listed(2) or message.text(_DISPLAY_CC),
+        "Bcc": listed(3) or message.text(_DISPLAY_BCC),
         "Date": _date(message),
         "Subject": message.text(_SUBJECT),
     }
@@ -242,8 +246,16 @@ def _date(message: _Storage) -> str:
 
 
 def _body(message: _Storage) -> list[Block]:
-    if blocks := body_blocks(message.text(_BODY), "plain"):
-        return blocks
+    plain = body_blocks(message.text(_BODY), "plain")
+    try:
+        return fullest(plain, _formatted_body(message))
+    except DocumentError as err:
+        if not plain:
+            raise
+        return [*plain, f"[The formatted version was not read: {err.reason}]"]
+
+
+def _formatted_body(message: _Storage) -> list[Block]:
     charset = _charset(message.numbers.get(_INTERNET_CODE_PAGE, 0))
     html = message.text(_HTML) or decode(
         message.binary(_HTML), charset, message.country
@@ -256,4 +268,4 @@ def _body(message: _Storage) -> list[Block]:
         rtf = decompress(packed)
     except Exception as err:  # The library raises nothing more specific.
         raise DocumentError("damaged_file", "the body cannot be unpacked") from err
-    return body_blocks(decode(rtf, message.charset, message.country), "rtf")
+    return rtf_blocks(rtf)
