@@ -9,6 +9,7 @@ _MAX_CONTROL_SHARE = 0.05
 _NUL_RUN = re.compile(rb"\0{32,}")
 
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+GZIP = b"\x1f\x8b"
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 HEIF = re.compile(rb"....ftyp(?:hei[cmsx]|hev[cx]|m[is]f1)", re.DOTALL)
@@ -110,7 +111,7 @@ def is_contacts(head: bytes, name: str) -> bool:
 
 def is_gzip(head: bytes, name: str) -> bool:
     """Return whether gzip has packed a file."""
-    return head.startswith(b"\x1f\x8b\x08")
+    return head.startswith(GZIP)
 
 
 def is_tar(head: bytes, name: str) -> bool:

@@ -10,19 +10,26 @@ from typing import BinaryIO
 import stringzilla as sz
 
 from .model import DocumentError
+from .private_keys import KeyBlanker
+from .signatures import GZIP
 from .text import Encoding, encoding_of
 
 # Small enough to stay in the processor's cache while it is searched several times.
 _BLOCK_BYTES = 256 * 1024
 _MAX_LINE_BYTES = 20_000_000
-_GZIP = b"\x1f\x8b"
 _UTF16 = (b"\xff\xfe", b"\xfe\xff")
 _BOM = "\ufeff".encode()
 
 
 def read_blocks(file: BinaryIO, country: str | None) -> Iterator[bytes]:
-    """Yield a text, gzipped or not. Its lines end in LF or CR LF, the last one too."""
-    pieces = _pieces(file)
+    """Yield a text, gzipped or not. Its lines end in LF or CR LF, the last one too.
+
+    The lines of a private key are empty.
+    """
+    return map(KeyBlanker().blank, _as_utf8(_pieces(file), country))
+
+
+def _as_utf8(pieces: Iterator[bytes], country: str | None) -> Iterator[bytes]:
     encoding: Encoding | None = None
     for block in _whole_lines(pieces):
         if encoding is None and not block.isascii():
@@ -38,7 +45,7 @@ def read_blocks(file: BinaryIO, country: str | None) -> Iterator[bytes]:
 
 
 def _pieces(file: BinaryIO) -> Iterator[bytes]:
-    is_gzip = file.read(2) == _GZIP
+    is_gzip = file.read(2) == GZIP
     file.seek(0)
     source = GzipFile(fileobj=file) if is_gzip else file
     first = source.read(_BLOCK_BYTES)

@@ -1,6 +1,8 @@
-"""The index of the household's files, and search."""
+"""The index of the household's files, search, grep and tables."""
 
+from .counting.grep import async_grep
+from .counting.query import async_query
 from .library import Library
 from .search.answer import async_search
 
-__all__ = ["Library", "async_search"]
+__all__ = ["Library", "async_grep", "async_query", "async_search"]

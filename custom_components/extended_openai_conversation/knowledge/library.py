@@ -12,6 +12,7 @@ from homeassistant.helpers.start import async_at_started
 
 from ..files import Access, Caller, FileError, Files, Root, async_on_disk
 from ..files.read.listing import is_top
+from .counting.tables import Tables
 from .ids import Ids
 from .index.digest import Digest
 from .index.indexer import Indexer
@@ -51,6 +52,7 @@ class Library:
         self.inventory = Inventory(self.ids)
         updates = Updates(files, self.inventory, self._access)
         self.indexer = Indexer(hass, files, self.inventory, updates)
+        self.tables = Tables(hass, files, self._tell)
         self.on_added: list[Callable[[Record], None]] = []
         """Each gets a new file, once, when it can be searched. Not one that was there
         when its root was first read, is for administrators, or lies inside another."""
@@ -68,6 +70,7 @@ class Library:
         self.indexer.on_opened.append(self._async_index_opened)
         self.indexer.on_indexed.append(self._async_indexed)
         self.indexer.on_pruned.append(files.reader.texts.async_keep_only)
+        self.indexer.on_pruned.append(self.tables.async_keep_only)
 
     def _access(self) -> Access:
         return self.files.access(_EVERYTHING)
@@ -91,6 +94,7 @@ class Library:
             self._running, self._away = None, {}
             await self._watchers.async_stop()
             await self.indexer.async_close()
+            await self.tables.async_close()
             await self._intake.async_close()
 
     @callback
@@ -131,6 +135,7 @@ class Library:
                 return
             if not watchers.by_name:
                 await self._intake.async_load()
+                await self.tables.async_open()
                 with suppress(sqlite3.Error, OSError):  # The indexer reports it.
                     await self.indexer.async_index()
                 self.indexer.resume()
@@ -198,6 +203,10 @@ class Library:
                 for listener in self.on_added:
                     listener(record)
         self.indexer.follow(record.file_id)
+        # A table that keeps growing is loaded again when it is asked about.
+        is_growing = update.step is Step.APPEND or (old and record.problem)
+        if not is_growing:
+            self.tables.async_load_later(self._access(), record.path)
         if update.step is not Step.APPEND:
             self._tell({record.path})
 

@@ -14,7 +14,6 @@ from ..model import DocumentError
 from ..text_stream import read_blocks
 from ..worker.descriptor import Descriptor
 from ..worker.protocol import Reply
-from .keys import KeyBlanker
 from .matching import Matcher, line_at
 
 # A pattern is a runaway when it has taken this much longer than slow ones do.
@@ -53,9 +52,9 @@ class _Finder:
         signal.signal(signal.SIGVTALRM, _give_up)
 
     def scan(self, blocks: Iterator[bytes], found: dict[str, Any]) -> None:
-        blanker, line = KeyBlanker(), 1
+        line = 1
         for raw in blocks:
-            block = _composed(blanker.blank(raw))
+            block = _composed(raw)
             with self._timed(len(block)):
                 starts = list(self._matcher.lines(block))
                 if self._room:

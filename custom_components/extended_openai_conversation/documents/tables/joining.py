@@ -2,18 +2,9 @@
 
 from collections.abc import Sequence
 import sqlite3
-from typing import TypedDict
 from urllib.parse import quote
 
-from .model import Column, ColumnType, Table, quoted, some
-
-
-class Export(TypedDict):
-    """A file whose tables are loaded."""
-
-    path: str
-    database: str
-    tables: list[Table]
+from .model import Column, ColumnType, Export, Table, quoted, some
 
 
 def join(database: sqlite3.Connection, exports: Sequence[Export]) -> Table:

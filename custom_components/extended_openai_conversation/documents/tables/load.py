@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from ..model import DocumentError
+from ..private_keys import KEY_START
 from ..signatures import OLE, ZIP
 from ..text_stream import read_blocks
 from ..worker.jobs import open_source
@@ -65,8 +66,19 @@ def _sources(
         if sheet.hidden:
             hidden.append(sheet)
         else:
-            yield " ".join(sheet.name.split()), sheet.values()
-    yield from ((" ".join(sheet.name.split()), sheet.values()) for sheet in hidden)
+            yield " ".join(sheet.name.split()), _without_keys(sheet.values())
+    yield from (
+        (" ".join(sheet.name.split()), _without_keys(sheet.values()))
+        for sheet in hidden
+    )
+
+
+def _without_keys(rows: Iterator[Row]) -> Iterator[Row]:
+    """Refuse a sheet that holds a private key, which SQL could hand out in pieces."""
+    for row in rows:
+        if KEY_START.search(repr(row).encode()):
+            raise DocumentError("access_denied")
+        yield row
 
 
 def _free_name(sheet: str | None, tables: list[Table]) -> str:

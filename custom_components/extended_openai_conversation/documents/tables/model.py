@@ -46,6 +46,14 @@ class Table(TypedDict):
     notes: list[str]
 
 
+class Export(TypedDict):
+    """A file whose tables are loaded."""
+
+    path: str
+    database: str
+    tables: list[Table]
+
+
 def quoted(name: str) -> str:
     """Return the name of a table or column as SQL takes it."""
     return '"' + name.replace('"', '""') + '"'

@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 from .. import sql as limits
 from ..worker.protocol import Reply
-from .joining import Export, join
-from .model import Column, Table, quoted
+from .joining import join
+from .model import Column, Export, Table, quoted
 from .statement import added_columns, as_written, literals, with_true_division
 
 _SECONDS = 3

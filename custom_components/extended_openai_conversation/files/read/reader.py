@@ -38,11 +38,11 @@ class Reader:
     def __init__(self, hass: HomeAssistant, cache_dir: str) -> None:
         """Initialize the reader. No process starts until a document is read."""
         self.hass = hass
-        self._workers = WorkerPool()
-        self.texts = Texts(hass, cache_dir, self._workers)
-        self._background = WorkerPool(1, background=True)
+        self.workers = WorkerPool()
+        self.texts = Texts(hass, cache_dir, self.workers)
+        self.background_workers = WorkerPool(1, background=True)
         self.scans = Recogniser(hass, cache_dir, self.texts)
-        self._pages = PageReader(hass, self._workers, self.texts, self.scans)
+        self._pages = PageReader(hass, self.workers, self.texts, self.scans)
         self.members = Members(self.texts, self._async_document)
         self.sources = Sources(hass, self.texts, self.members)
 
@@ -52,8 +52,8 @@ class Reader:
         self.members.clear()
         await self.scans.async_close()
         self.texts.clear()
-        await self._workers.close()
-        await self._background.close()
+        await self.workers.close()
+        await self.background_workers.close()
 
     async def async_list(
         self, access: Access, path: str = "", pattern: str = "", offset: int = 0
@@ -82,10 +82,15 @@ class Reader:
             use.path = file.name
             if authorship := async_get_authorship():
                 authorship.read(file.name)
-            with _naming(file):
+            with naming(file.name):
                 return result or await self._async_parse(
                     access, file, kind, paging, abilities
                 )
+
+    async def async_open(self, access: Access, path: str) -> OpenFile:
+        """Open what a path names, for a caller that reads it in its own way."""
+        opener = await self.sources.async_opener(access, path, reading_on=False)
+        return await async_on_disk(opener)
 
     async def async_text(
         self,
@@ -115,8 +120,8 @@ class Reader:
 
         file, kind, text = await async_on_disk(open_text)
         if text is None and kind is not Kind.PICTURE:
-            workers = self._background if background else None
-            with _naming(file):
+            workers = self.background_workers if background else None
+            with naming(file.name):
                 text = await self.texts.async_converted(file, workers)
             check_size(file, text.lines.file.size)
         return file, text
@@ -125,8 +130,8 @@ class Reader:
         """Return the text of a file, if it is of a kind that can hold others."""
         if checked_kind(file) not in (Kind.DOCUMENT, Kind.PDF):
             return None
-        with _naming(file):
-            workers = self._background if background else None
+        with naming(file.name):
+            workers = self.background_workers if background else None
             return await self.texts.async_converted(file, workers)
 
     def _open_and_read(
@@ -192,11 +197,11 @@ class Reader:
 
 
 @contextmanager
-def _naming(file: OpenFile) -> Iterator[None]:
+def naming(name: str) -> Iterator[None]:
     """Add the file's name to what the worker reports."""
     try:
         yield
     except DocumentError as err:
-        raise FileError(err.key, file.name, reason=err.reason) from err
+        raise FileError(err.key, name, reason=err.reason) from err
     except OSError as err:
-        raise FileError.from_os_error(err, file.name) from err
+        raise FileError.from_os_error(err, name) from err

@@ -1,11 +1,11 @@
-"""Keep the lines of a private key out of a search, wherever in a text they stand."""
+"""Keep the lines of a private key from a model, wherever in a text they stand."""
 
 import re
 
 import stringzilla as sz
 
 _MARKS = (b"PRIVATE KEY", b"Private-Lines:")
-_START = re.compile(rb"BEGIN [A-Z0-9 ]*PRIVATE KEY|Private-Lines:")
+KEY_START = re.compile(rb"BEGIN [A-Z0-9 ]*PRIVATE KEY|Private-Lines:")
 _END = re.compile(rb"END [A-Z0-9 ]*PRIVATE KEY|Private-MAC:")
 _BODY = re.compile(rb"[A-Za-z0-9+/]{16}")
 # A text that only mentions the first line of a key has no body below it.
@@ -29,7 +29,7 @@ class KeyBlanker:
         )
 
     def _is_key(self, line: bytes) -> bool:
-        if _START.search(line):
+        if KEY_START.search(line):
             self._lines_left = 0 if _END.search(line) else _MAX_HEADER_LINES
             return True
         if not (self._lines_left and line.strip()):

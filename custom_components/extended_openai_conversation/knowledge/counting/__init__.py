@@ -1,0 +1,1 @@
+"""Questions about all lines or all rows: grep, and SQL over tables."""
