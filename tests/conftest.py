@@ -88,7 +88,7 @@ def add_entry(server, hass, core):
         entry = MockConfigEntry(
             domain=DOMAIN,
             version=2,
-            minor_version=2,
+            minor_version=3,
             data={key: value for key, value in data.items() if value is not None},
             subentries_data=[
                 {

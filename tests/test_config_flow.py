@@ -45,7 +45,7 @@ async def test_creates_a_working_agent(hass, server, user_ids):
     assert sorted(options) == server.models
     entry = (await submit(hass, form, chat_model="second-model"))["result"]
 
-    assert (entry.version, entry.minor_version) == (2, 2)
+    assert (entry.version, entry.minor_version) == (2, 3)
     assert entry.data["api_provider"] == "compatible"
     agent = Agent(hass, entry, server, user_ids)
     assert agent.subentry.title == AGENT_TITLE

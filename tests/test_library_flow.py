@@ -25,7 +25,7 @@ async def files_only(hass, core):
         domain=DOMAIN,
         title="Files",
         version=2,
-        minor_version=2,
+        minor_version=3,
         data={"api_provider": "none"},
     )
     entry.add_to_hass(hass)

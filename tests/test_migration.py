@@ -79,7 +79,7 @@ def take_over(hass, core, server):
         await hass.config_entries.async_setup(entry.entry_id)
         await hass.async_block_till_done()
         assert entry.state is ConfigEntryState.LOADED
-        assert (entry.version, entry.minor_version) == (2, 2)
+        assert (entry.version, entry.minor_version) == (2, 3)
         return entry
 
     return run

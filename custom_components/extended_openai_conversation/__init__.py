@@ -9,6 +9,7 @@ from .agent.connection import Connection, ExtendedConfigEntry
 from .agent.issues import async_withdraw
 from .const import DOMAIN
 from .migration import async_migrate
+from .migration.counting import async_add_counting_tools
 from .panel.endpoints import async_setup_endpoints
 from .runtime import async_get_runtime
 from .services import async_setup_services
@@ -35,9 +36,11 @@ async def async_setup_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -> 
 
 
 async def async_migrate_entry(hass: HomeAssistant, entry: ExtendedConfigEntry) -> bool:
-    """Take over an entry of the earlier project."""
+    """Take over an entry of an earlier release, or of the earlier project."""
     if (entry.version, entry.minor_version) < (2, 2):
         async_migrate(hass, entry)
+    if (entry.version, entry.minor_version) < (2, 3):
+        async_add_counting_tools(hass, entry)
     return True
 
 

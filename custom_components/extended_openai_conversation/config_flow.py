@@ -83,7 +83,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
     """Sets up, reauthenticates and reconfigures a connection."""
 
     VERSION = 2
-    MINOR_VERSION = 2
+    MINOR_VERSION = 3
 
     def __init__(self) -> None:
         """Initialize the flow."""

@@ -30,6 +30,8 @@ _UNNAMED = "…"
 _DONE = {
     "list": "listed",
     "search": "searched",
+    "grep": "searched the lines of",
+    "query": "queried",
     "write": "wrote",
     "delete": "deleted",
     "rename": "renamed",

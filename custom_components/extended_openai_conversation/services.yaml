@@ -61,6 +61,31 @@ search_files:
         text:
     offset: *number
 
+grep_files:
+  fields:
+    pattern:
+      required: true
+      example: ignition failed
+      selector:
+        text:
+    path:
+      example: logs
+      selector:
+        text:
+    offset: *number
+
+query_table:
+  fields:
+    path:
+      example: bank/*.csv
+      selector:
+        text:
+    sql:
+      example: SELECT sum(Amount) FROM t WHERE Payee LIKE '%bakery%'
+      selector:
+        text:
+          multiline: true
+
 ask:
   fields:
     agent_id: *agent_id

@@ -9,7 +9,7 @@ _MAX_CONTROL_SHARE = 0.05
 _NUL_RUN = re.compile(rb"\0{32,}")
 
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-GZIP = b"\x1f\x8b"
+GZIP = b"\x1f\x8b\x08"
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 HEIF = re.compile(rb"....ftyp(?:hei[cmsx]|hev[cx]|m[is]f1)", re.DOTALL)

@@ -45,7 +45,7 @@ def _as_utf8(pieces: Iterator[bytes], country: str | None) -> Iterator[bytes]:
 
 
 def _pieces(file: BinaryIO) -> Iterator[bytes]:
-    is_gzip = file.read(2) == GZIP
+    is_gzip = file.read(len(GZIP)) == GZIP
     file.seek(0)
     source = GzipFile(fileobj=file) if is_gzip else file
     first = source.read(_BLOCK_BYTES)

@@ -23,7 +23,7 @@ from ..const import CONF_CHAT_MODEL, CONF_MAX_TOKENS, DOMAIN
 from ..files import Abilities, Access, Caller, FileError, Mode
 from ..functions import Call, unknown_tool
 from ..functions.types.files import to_paging
-from ..knowledge import async_search
+from ..knowledge import async_grep, async_query, async_search
 from ..runtime import async_get_runtime, async_require_running
 from .ask import async_ask, async_get_agent_entity
 from .query_image import async_query_image
@@ -52,6 +52,12 @@ SEARCH_FIELDS = {
     "path": _TEXT,
     "offset": _INTEGER,
 }
+GREP_FIELDS = {
+    probatio.Required("pattern"): cv.string,
+    "path": _TEXT,
+    "offset": _INTEGER,
+}
+QUERY_TABLE_FIELDS = {"path": _TEXT, "sql": _TEXT}
 RUN_FUNCTION_FIELDS = {
     **_AGENT,
     probatio.Required("name"): cv.string,
@@ -99,6 +105,8 @@ def async_setup_services(hass: HomeAssistant) -> None:
         ("read_file", _async_read_file, READ_FILE_FIELDS, SupportsResponse.ONLY),
         ("list_files", _async_list_files, LIST_FILES_FIELDS, SupportsResponse.ONLY),
         ("search_files", _async_search, SEARCH_FIELDS, SupportsResponse.ONLY),
+        ("grep_files", _async_grep, GREP_FIELDS, SupportsResponse.ONLY),
+        ("query_table", _async_table, QUERY_TABLE_FIELDS, SupportsResponse.ONLY),
         ("save_file", async_save_file, SAVE_FILE_FIELDS, SupportsResponse.OPTIONAL),
         ("query_image", _async_query, QUERY_IMAGE_FIELDS, SupportsResponse.ONLY),
         ("list_delayed", _async_list_delayed, {}, SupportsResponse.ONLY),
@@ -161,6 +169,16 @@ async def _async_list_files(call: ServiceCall) -> ServiceResponse:
 async def _async_search(call: ServiceCall) -> ServiceResponse:
     library = async_get_runtime(call.hass).library
     return (await async_search(library, await _async_access(call), **call.data)).data
+
+
+async def _async_grep(call: ServiceCall) -> ServiceResponse:
+    library = async_get_runtime(call.hass).library
+    return (await async_grep(library, await _async_access(call), **call.data)).data
+
+
+async def _async_table(call: ServiceCall) -> ServiceResponse:
+    library = async_get_runtime(call.hass).library
+    return (await async_query(library, await _async_access(call), **call.data)).data
 
 
 async def _async_run(call: ServiceCall) -> ServiceResponse:

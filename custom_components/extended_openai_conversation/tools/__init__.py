@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from ..functions import FunctionTool, Toolkit
 from .builtin import Builtin
+from .counting import GrepFilesTool, QueryTableTool
 from .reading import ListFilesTool, ReadFileTool, SearchFilesTool
 from .writing import EditFileTool, RememberTool, WriteFileTool
 
@@ -11,6 +12,8 @@ BUILTIN_TOOLS: dict[str, Builtin] = {
     "read_file": ReadFileTool(),
     "list_files": ListFilesTool(),
     "search_files": SearchFilesTool(),
+    "grep_files": GrepFilesTool(),
+    "query_table": QueryTableTool(),
     "write_file": WriteFileTool(),
     "edit_file": EditFileTool(),
     "remember": RememberTool(),

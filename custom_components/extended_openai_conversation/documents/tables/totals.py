@@ -66,7 +66,9 @@ def find_totals(
         labelled = any(
             isinstance(one, str) and _LABEL.fullmatch(one) for one in row.cells
         )
-        enough = 1 if labelled and not row.is_dated else 2
+        enough = (
+            1 if (labelled or row.is_bare) and mentioned and not row.is_dated else 2
+        )
         adds_up = (
             (count >= enough and _agree(own, since))
             or (bool(totals) and _agree(own, overall))

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 import re
 import zlib
 
+import stringzilla as sz
+
 from ...documents.text import Encoding, encoding_of
 from ..handle import OpenFile
 
@@ -56,10 +58,9 @@ def scan(
         ends, non_ascii = earlier.ends[:-1], earlier.first_non_ascii
     for start in range((len(ends) - 1) * BLOCK_BYTES, file.size, BLOCK_BYTES):
         block = file.read(start, BLOCK_BYTES)
-        # Several times as fast as bytes.count
-        count = len(block) - len(block.replace(b"\n", b""))
+        count = sz.count(block, b"\n")
         if b"\r" in block:
-            count += len(block) - len(block.replace(b"\r", b"")) - block.count(b"\r\n")
+            count += sz.count(block, b"\r") - sz.count(block, b"\r\n")
             count -= file.read(start + BLOCK_BYTES - 1, 2) == b"\r\n"
         ends.append(ends[-1] + count)
         if non_ascii is None and not block.isascii():

@@ -1,0 +1,1 @@
+"""grep_files and query_table."""

@@ -1,0 +1,155 @@
+"""Exports as banks and people write them give the clean file's sum, or say why not."""
+
+import gzip
+
+import pytest
+
+from tests.documents.workbooks import cell, grid, ods, xls, xlsx
+
+HEADER = "Date,Payee,Amount\n"
+ROWS = (
+    "2026-01-05,Bakery,4.10\n2026-01-17,Total Energies,60.20\n2026-02-03,Café,-2.25\n"
+)
+CLEAN = HEADER + ROWS
+SUM = "SELECT count(*), sum(Amount) FROM t"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("cp1252"),
+        gzip.compress(CLEAN.encode(), mtime=0),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",,\n\n"),
+        "sep=|\n" + CLEAN.replace(",", "|"),
+        "My statement; all accounts\n\n" + CLEAN,
+        CLEAN.replace("Bakery", '"The "Old" Bakery"'),
+        CLEAN.replace("Bakery", '"Bakery,\nMain Street"'),
+    ],
+)
+async def test_same_table_saved_another_way(query, content):
+    assert await query(content, SUM) == {
+        "columns": ["count(*)", "sum(Amount)"],
+        "rows": [[3, 62.05]],
+    }
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        ('Account,12345\nBalance,"6,666.66"\n\n' + CLEAN, "row 2 (Balance | 6,666.66)"),
+        (CLEAN + "Total,,62.05\n", "totals: row 5 (Total | 62.05)"),
+        (CLEAN + ",,62.05\n", "totals: row 5 (62.05)"),
+        (CLEAN + "2026-02-28,Summe,62.05\n", "totals: row 5"),
+        (CLEAN + ",Closing balance,1000.00\n", "totals: row 5"),
+        (HEADER + ",Total,62.05\n" + ROWS, "totals: row 2"),
+        (
+            CLEAN.replace("2026-02", ",January total,64.30\n2026-02")
+            + ",February total,-2.25\n,Grand total,62.05\n",
+            "row 4 (January total | 64.3",
+        ),
+        (CLEAN + "Printed by the bank\n", "stray lines: row 5 (Printed by the bank)"),
+        (CLEAN.replace("2026-02", HEADER + "2026-02"), "repeats of the header: row 4"),
+        (HEADER + "day,who,pounds\n" + ROWS, "second line of the header: row 2"),
+        (CLEAN.replace("4.10\n", "4.10\n,two loaves\n"), "Joined to the text"),
+    ],
+)
+async def test_rows_that_are_no_records_are_left_out_and_named(query, content, named):
+    result = await query(content, SUM)
+    assert result["rows"] == [[3, 62.05]]
+    assert named in result["note"]
+
+
+async def test_continuation_belongs_to_its_row(query):
+    content = CLEAN.replace("4.10\n", "4.10\n,AMAZON MARKETPLACE\n")
+    result = await query(content, "SELECT Amount FROM t WHERE Payee LIKE '%amazon%'")
+    assert result["rows"] == [[4.1]]
+
+
+async def test_payee_named_total_is_counted(query):
+    result = await query(CLEAN + "2026-02-04,TOTAL,50.00\n2026-02-05,Café,1\n", SUM)
+    assert result["rows"] == [[5, 113.05]]
+    assert "Counted, but may be totals: row 5" in result["note"]
+
+
+async def test_no_header(query):
+    result = await query(ROWS, "SELECT sum(c3), min(c1) FROM t")
+    assert result["rows"] == [[62.05, "2026-01-05"]]
+    assert "no header" in result["note"]
+
+
+async def test_years_can_be_the_header(query):
+    result = await query(
+        "Item,2025,2026\nRent,900,950\nPower,80,90\n", 'SELECT sum("2026") FROM t'
+    )
+    assert result["rows"] == [[1040]]
+
+
+async def test_one_column_with_decimal_commas(query):
+    assert (await query("Amount\n1,50\n2,25\n", SUM))["rows"] == [[2, 3.75]]
+
+
+async def test_cells_that_do_not_fit_are_null_and_named(query):
+    content = CLEAN + "Pending,Garage,10\n2026-02-09,Vet,about 30\n"
+    result = await query(content, "SELECT max(Date), sum(Amount), max(Amount) FROM t")
+    assert result["rows"] == [["2026-02-09", 72.05, 60.2]]
+    assert "row 5: 'Pending'" in result["note"]
+    assert "row 6: 'about 30'" in result["note"]
+    assert "note" not in await query(content, "SELECT Payee FROM t")
+
+
+async def test_unquoted_comma_is_named(query):
+    result = await query(CLEAN + "2026-02-09,Rent,1,200.00\n", SUM)
+    assert "more cells than the header" in result["note"]
+
+
+async def test_unclosed_quote_is_refused(query):
+    result = await query(CLEAN.replace("Bakery", '"Bakery'), SUM)
+    assert "quote on line 2" in result["error"]
+
+
+async def test_workbook_gives_stored_values(query):
+    rows = "".join(
+        f'<row r="{at}">{cell(f"A{at}", day, 2)}{cell(f"B{at}", 1.234, 1)}</row>'
+        for at, day in ((2, 46027), (3, 46028))
+    )
+    book = xlsx(grid(["Day", "kWh"]) + rows, formats=["0", "mmm yy"])
+    result = await query(book, "SELECT max(Day), sum(kWh) FROM data", "use.xlsx")
+    assert result == {
+        "columns": ["max(Day)", "sum(kWh)"],
+        "rows": [["2026-01-06", 2.468]],
+    }
+
+
+async def test_older_and_open_workbooks_give_stored_values(query):
+    book = xls([("Share", "General"), (0.256, "0%"), (0.5, "0%")])
+    assert (await query(book, "SELECT sum(Share) FROM t", "a.xls"))["rows"] == [[0.756]]
+    row = "<t:table-row><t:table-cell {}><x:p>{}</x:p></t:table-cell></t:table-row>".format
+    book = ods(
+        f"""<t:table t:name="S">{row("", "Cost")}{row('o:value="1.234"', "1 €")}</t:table>"""
+    )
+    assert (await query(book, "SELECT sum(Cost) FROM s", "b.ods"))["rows"] == [[1.234]]
+
+
+async def test_merged_label_is_repeated_but_not_a_merged_amount(query):
+    merges = '<mergeCells><mergeCell ref="A2:A3"/><mergeCell ref="C2:C3"/></mergeCells>'
+    book = xlsx(
+        grid(["Room", "Item", "Cost"], ["Hall", "Lamp", 9.5], [None, "Bulb"]),
+        after=merges,
+    )
+    sql = "SELECT count(*), sum(Cost) FROM t WHERE Room = 'Hall'"
+    assert (await query(book, sql, "rooms.xlsx"))["rows"] == [[2, 9.5]]
+
+
+async def test_each_sheet_goes_by_its_name(query):
+    book = xlsx(grid(["Cost"], [1], [5]), hidden=grid(["Plan"], [7]))
+    first, second = (await query(book, name="budget.xlsx"))["tables"]
+    assert (first["name"], first["sheet"], first["row_count"]) == ("t", "Data", 2)
+    sql = f'SELECT (SELECT sum(Cost) FROM Data) - Plan FROM "{second["name"]}"'
+    assert (await query(book, sql, "budget.xlsx"))["rows"] == [[-1]]
