@@ -252,3 +252,38 @@ def test_private_files_stay_private_and_deleted_ones_return(ha, workspace, page)
     press(page, "Remove for good")
     expect(page.get_by_text("private/testament.txt")).to_have_count(0)
     assert not os.listdir(private)
+
+
+def test_a_folder_is_added_by_its_form(ha, entry_id, page, tmp_path):
+    share = tmp_path / "share"
+    share.mkdir()
+    (share / "Boiler.txt").write_text("Serviced in May")
+    page.goto(f"{ha.url}/config/integrations/integration/{DOMAIN}")
+    for name, path, readers in (
+        ("scans", share, "Anyone who can talk to an agent can now"),
+        ("config", ha.config_dir, "because it holds a configuration.yaml"),
+    ):
+        page.get_by_role("button", name="Add folder").click()
+        page.get_by_role("textbox", name="Name").fill(name)
+        page.get_by_role("textbox", name="Path").fill(str(path))
+        look(page, "folder-form")
+        press(page, "Submit")
+        expect(page.get_by_text(readers)).to_be_visible()
+        look(page, "folder-added")
+        press(page, "Finish")
+
+    page.goto(f"{ha.url}/{DOMAIN}#folder=scans")
+    expect(page.locator(".row").filter(has_text="Boiler")).to_contain_text("Indexed")
+    expect(page.get_by_role("button", name="Upload")).to_have_count(0)
+    press(page, "Actions for Boiler.txt")
+    expect(page.get_by_role("menuitem")).to_have_text(["Ask about it", "Download"])
+    look(page, "added-folder")
+    page.keyboard.press("Escape")
+    share.rename(tmp_path / "away")
+    press(page, "Workspace")
+    expect(page.locator(".row").filter(has_text="scans")).to_contain_text("Away")
+    look(page, "away")
+    for one in ha.ws("config_entries/subentries/list", entry_id=entry_id):
+        if one["subentry_type"] == "folder":
+            ids = {"entry_id": entry_id, "subentry_id": one["subentry_id"]}
+            ha.ws("config_entries/subentries/delete", **ids)

@@ -260,6 +260,10 @@ class Library:
             for key in (await async_on_disk(readable) if paths else ())
         }
 
+    def is_away(self, folder: str) -> bool:
+        """Return whether a folder, as results give it, is missing or hangs."""
+        return self._away.get(folder) in (Absence.AWAY, Absence.NOT_ANSWERING)
+
     async def async_away(self, access: Access, path: str = "") -> list[str]:
         """Say why folders that bear on a path, as results give it, are out of reach."""
         is_below, guard = self._watchers.is_below, access.guard

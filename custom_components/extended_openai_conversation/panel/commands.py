@@ -34,12 +34,19 @@ def _local(path: str) -> str:
 
 
 async def _list(runtime: Runtime, access: Access, msg: _Json) -> _Json:
-    listing = await runtime.files.reader.async_list(
-        access, _local(msg["path"]), msg["pattern"], msg["offset"]
+    library = runtime.library
+    listing = await library.async_list(
+        access, path=_local(msg["path"]), pattern=msg["pattern"], offset=msg["offset"]
     )
-    await runtime.library.async_refresh()
+    added = {
+        root.name: {
+            "admin_only": root.admin_only,
+            "away": library.is_away(root.name),
+        }
+        for root in access.guard.named_roots
+    }
     paths = [entry["path"] for entry in listing["entries"]]
-    return listing | await _status(runtime, access, {"paths": paths})
+    return listing | {"added": added} | await _status(runtime, access, {"paths": paths})
 
 
 async def _status(runtime: Runtime, _: Access, msg: _Json) -> _Json:

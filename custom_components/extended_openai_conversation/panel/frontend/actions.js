@@ -7,11 +7,12 @@ import { restore } from "./versions.js";
 
 /** Return the items of an entry's menu. */
 export function actionsFor(page, path) {
-  const forFiles = [
+  const reading = [
     { label: "Ask about it", run: () => page.ask.attach({ path }) },
     { label: "Download", run: () => page.api.download(path) },
-    { label: "Earlier versions", run: () => restore(page, path) },
   ];
+  if (page.files.addedFolderOf(path)) return isFolder(path) ? [] : reading;
+  const forFiles = [...reading, { label: "Earlier versions", run: () => restore(page, path) }];
   return [
     ...(isFolder(path) ? [] : forFiles),
     { label: "Rename or move", run: () => rename(page, path) },

@@ -9,10 +9,15 @@ import { preview } from "./preview.js";
 import { restore } from "./versions.js";
 
 const STATES = { indexed: "Indexed", waiting: "Indexing…", failed: "Not indexed" };
+const READERS = {
+  everyone: "Anyone who can talk to an agent, voice satellites included, can have it read these files.",
+  admins: "An agent reads these files only for a logged-in administrator.",
+};
 const TYPING_MS = 350;
 
 export class Files {
   folder = "";
+  #added = new Map();
   #offsets = [];
   #statusViews = new Map();
   #loads = 0;
@@ -37,6 +42,10 @@ export class Files {
     const picker = filePicker({ multiple: true, name: "upload" }, (files) =>
       page.uploads.add(this.folder, files.map((file) => ({ path: file.name, file }))),
     );
+    this.writing = [
+      button("plain", () => makeFolder(page, this.folder), icon("plus"), "New folder"),
+      button("filled", () => picker.click(), icon("upload"), "Upload"),
+    ];
     this.element = h(
       "section.card.files",
       { "aria-label": "Files" },
@@ -54,8 +63,7 @@ export class Files {
           iconButton("trash", "Deleted files", () =>
             showDeleted(page).catch((error) => this.body.prepend(problem(error))),
           ),
-          button("plain", () => makeFolder(page, this.folder), icon("plus"), "New folder"),
-          button("filled", () => picker.click(), icon("upload"), "Upload"),
+          this.writing,
         ),
         picker,
       ),
@@ -70,6 +78,11 @@ export class Files {
     this.folder = folder;
     this.query.value = "";
     return this.#turn([]);
+  }
+
+  /** Return {admin_only, away} for a path in a folder that was added, which is read-only. */
+  addedFolderOf(path) {
+    return this.#added.get(path.split("/")[0]);
   }
 
   #turn(offsets) {
@@ -96,6 +109,7 @@ export class Files {
     const hadFocus = [this.body, this.crumbs, this.pager].some((part) =>
       part.contains(root.activeElement),
     );
+    if (listing) this.#added = new Map(Object.entries(listing.added));
     this.#statusViews.clear();
     this.#showFolder();
     const note = listing?.note && h("p.note", {}, listing.note);
@@ -121,19 +135,19 @@ export class Files {
       return [depth && icon("next"), link];
     };
     fill(this.crumbs, ["Workspace", ...names].flatMap(crumb));
-    fill(
-      this.readers,
-      icon("lock"),
-      isPrivate(this.folder)
-        ? "An agent reads files in private/ only for a logged-in administrator. What it reads is sent to its model's provider."
-        : "Anyone who can talk to an agent, voice satellites included, can have it read these files. A top folder named private/ is for logged-in administrators only. What an agent reads is sent to its model's provider.",
-    );
+    const added = this.addedFolderOf(this.folder);
+    for (const one of this.writing) one.hidden = Boolean(added);
+    let readers = `${READERS.everyone} A top folder named private/ is for logged-in administrators only.`;
+    if (added) readers = `This folder is read-only here. ${READERS[added.admin_only ? "admins" : "everyone"]}`;
+    else if (isPrivate(this.folder)) readers = READERS.admins;
+    fill(this.readers, icon("lock"), `${readers} What an agent reads is sent to its model's provider.`);
   }
 
   #content({ entries }, found) {
     const rows = entries.map((entry) => this.#row(entry, found));
     if (!found) {
       if (rows.length) return h("ul", {}, rows);
+      if (this.addedFolderOf(this.folder)) return h("div.empty", {}, icon("folder"), "No files");
       const hint = "Drop manuals, notes or spreadsheets here, and an agent can answer from them.";
       return h("div.empty", {}, icon("upload"), h("h3", {}, "No files yet"), hint);
     }
@@ -161,8 +175,12 @@ export class Files {
     const { path } = entry;
     const [details, state] = [h("span.muted"), h("span.state")];
     const name = h("bdi.name", {}, (withFolder ? folderOf(path) : "") + nameOf(path));
-    const symbol = !isFolder(path) ? "file" : /^private\/$/i.test(path) ? "lock" : "folder";
-    if (symbol === "lock") fill(details, "Administrators only");
+    const added = isFolder(path) && !folderOf(path) && this.addedFolderOf(path);
+    const isClosed = added?.admin_only || /^private\/$/i.test(path);
+    const symbol = !isFolder(path) ? "file" : isClosed ? "lock" : "folder";
+    const marks = [added && "Added folder", isClosed && "Administrators only"];
+    fill(details, marks.filter(Boolean).join(" · "));
+    if (added?.away) fill(state, "Away").dataset.state = "failed";
     if (symbol === "file") {
       fill(details, size(entry.size));
       this.#statusViews.set(path, (status) => {
@@ -173,14 +191,15 @@ export class Files {
       });
     }
     const open = () => (isFolder(path) ? page.go(path) : preview(page, { path }));
+    const actions = actionsFor(page, path);
     const more = iconButton(
       "more",
       `Actions for ${nameOf(path)}`,
       () =>
-        menu(page.root, more, actionsFor(page, path)).catch((error) =>
+        menu(page.root, more, actions).catch((error) =>
           this.body.prepend(problem(error)),
         ),
-      { "aria-haspopup": "menu" },
+      { "aria-haspopup": "menu", hidden: !actions.length },
     );
     const text = h("span.text", {}, name, details);
     const place = { "data-folder": isFolder(path) ? path : folderOf(path) };
