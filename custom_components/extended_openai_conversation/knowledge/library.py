@@ -12,11 +12,13 @@ from homeassistant.helpers.start import async_at_started
 
 from ..files import Access, Caller, FileError, Files, Root, async_on_disk
 from ..files.read.listing import is_top
+from ..files.settings import async_track_library_settings
 from .counting.tables import Tables
 from .ids import Ids
 from .index.digest import Digest
 from .index.indexer import Indexer
 from .index.records import Record
+from .index.scans import ScanQueue
 from .index.updates import Step, Update, Updates
 from .intake import Intake
 from .inventory import Inventory
@@ -30,13 +32,15 @@ _EVERYTHING = Caller(context=Context(), is_admin=True)
 _FEW_FILES = 20
 _WAIT_SECONDS = 0.5
 
+type State = Literal["waiting", "indexed", "failed"]
+
 
 @dataclass(frozen=True, slots=True)
 class Status:
     """How far a file has come."""
 
     id: str
-    state: Literal["waiting", "indexed", "failed"]
+    state: State
     pages: int | None = None
     reason: str | None = None
 
@@ -53,6 +57,7 @@ class Library:
         updates = Updates(files, self.inventory, self._access)
         self.indexer = Indexer(hass, files, self.inventory, updates)
         self.tables = Tables(hass, files, self._tell)
+        self.scans = ScanQueue(hass, files, self.inventory, self.indexer, self._access)
         self.on_added: list[Callable[[Record], None]] = []
         """Each gets a new file, once, when it can be searched. Not one that was there
         when its root was first read, is for administrators, or lies inside another."""
@@ -85,6 +90,9 @@ class Library:
 
         self._running = ExitStack()
         self._running.callback(async_at_started(self.hass, begin))
+        self._running.callback(
+            async_track_library_settings(self.hass, self.scans.settings_changed)
+        )
 
     async def async_stop(self) -> None:
         """Stop following the files."""
@@ -93,6 +101,7 @@ class Library:
         async with self._lock:
             self._running, self._away = None, {}
             await self._watchers.async_stop()
+            await self.scans.async_close()
             await self.indexer.async_close()
             await self.tables.async_close()
             await self._intake.async_close()
@@ -121,6 +130,7 @@ class Library:
         self._follow_away()
         self.indexer.schedule.hurry()
         self.indexer.work()
+        self.scans.work()
 
     async def async_catch_up(self) -> None:
         """Refresh, and give the indexer a moment if it has little to do."""
@@ -163,6 +173,7 @@ class Library:
             await self._intake.async_take(changes, are_arrivals=was_known)
         self._follow_away()
         self.indexer.work()
+        self.scans.work()
 
     def _follow_away(self) -> None:
         before, self._away = self._away, self._watchers.away
@@ -301,8 +312,13 @@ class Library:
         )
         if record is None or is_waiting:
             return Status(f"kb:{file_id}", "waiting")
-        state: Literal["failed", "indexed"] = "failed" if record.problem else "indexed"
-        return Status(f"kb:{file_id}", state, record.pages, record.problem)
+        state: State = "failed" if record.problem else "indexed"
+        reason = record.problem
+        if record.unrecognised:
+            is_queued, reason = self.scans.state_of(record)
+            if is_queued and record.problem:
+                state = "waiting"
+        return Status(f"kb:{file_id}", state, record.pages, reason)
 
     async def async_list(self, access: Access, **arguments: Any) -> dict[str, Any]:
         """List a folder, with each file's id and why it cannot be searched."""

@@ -99,8 +99,8 @@ class Reader:
         *,
         background: bool = False,
         max_bytes: float = math.inf,
-    ) -> tuple[OpenFile, Text | None]:
-        """Return a file with all its text, to be searched. A picture has none."""
+    ) -> tuple[OpenFile, Text]:
+        """Return a file with its text, to be searched. No scan is waited for."""
         opener = await self.sources.async_opener(
             access, path, reading_on=False, background=background
         )
@@ -111,15 +111,15 @@ class Reader:
                     "too_large_to_index", file.name, limit=megabytes(max_bytes)
                 )
 
-        def open_text() -> tuple[OpenFile, Kind, Text | None]:
+        def open_text() -> tuple[OpenFile, Text | None]:
             kind = checked_kind(file := opener())
             if kind is Kind.TEXT:
                 check_size(file, file.size)
             plain = kind is Kind.TEXT and not needs_converting(file)
-            return file, kind, self.texts.plain(file) if plain else None
+            return file, self.texts.plain(file) if plain else None
 
-        file, kind, text = await async_on_disk(open_text)
-        if text is None and kind is not Kind.PICTURE:
+        file, text = await async_on_disk(open_text)
+        if text is None:
             workers = self.background_workers if background else None
             with naming(file.name):
                 text = await self.texts.async_converted(file, workers)

@@ -32,6 +32,8 @@ class Recogniser:
     def __init__(self, hass: HomeAssistant, cache_dir: str, texts: Texts) -> None:
         """Fetch and start nothing yet."""
         self.supplies = Supplies(hass, os.path.join(cache_dir, "models"))
+        self.on_asked: list[Callable[[str], None]] = []
+        """Each gets the path of a file that has gained pages because it was read."""
         self._hass = hass
         self._texts = texts
         self._workers = WorkerPool(1, background=True)
@@ -65,7 +67,7 @@ class Recogniser:
         if not self.is_on:
             return text, FileError("scans_off", file.name)
         task = self._hass.async_create_background_task(
-            self._async_pages(file, text, pages, self._is_last_asked),
+            self._async_asked(file, text, pages),
             "recognise a scan",
             eager_start=False,
         )
@@ -80,14 +82,22 @@ class Recogniser:
             problem = FileError("scan_under_way", file.name)
         return await self._texts.async_converted(file), problem
 
-    async def async_work_off(self, file: OpenFile, text: Text) -> FileError | None:
-        """Recognise all that is left of a scan, and return what went wrong."""
-        return await self._async_pages(
-            file, text, text.pending, lambda: not self._asked
-        )
+    async def async_work_off(
+        self, file: OpenFile, text: Text, pages: Iterable[int]
+    ) -> FileError | None:
+        """Recognise pages while nobody asks for others, and return what went wrong."""
+        return await self._async_pages(file, text, pages, lambda: not self._asked)
 
-    def _is_last_asked(self) -> bool:
-        return asyncio.current_task() is self._asked[-1]
+    async def _async_asked(
+        self, file: OpenFile, text: Text, pages: list[int]
+    ) -> FileError | None:
+        problem = await self._async_pages(
+            file, text, pages, lambda: asyncio.current_task() is self._asked[-1]
+        )
+        if not text.recognised.keys().isdisjoint(pages):
+            for listener in self.on_asked:
+                listener(file.name)
+        return problem
 
     async def _async_pages(
         self,

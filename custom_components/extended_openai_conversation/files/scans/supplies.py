@@ -66,7 +66,7 @@ class Supplies:
                 await self._async_runtime()
             except FileError as err:
                 if self.problem is None:
-                    LOGGER.warning("%s", err)
+                    LOGGER.info("%s", err)
                 self.problem, self.retry_at = err, time.monotonic() + self._pause
                 if err.key != "scans_wait_for_folder":  # Looking again costs nothing.
                     self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)

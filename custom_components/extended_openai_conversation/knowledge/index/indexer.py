@@ -24,7 +24,7 @@ from .updates import Step, Update, Updates, stamp
 _PASSING_ERRORS = ("file_not_found", "file_system_error", "worker_died")
 # A busy machine can also make a file late. All these are tried at the next start.
 _TRIED_AT_NEXT_START = (*_PASSING_ERRORS, "extraction_timeout")
-_AWAY_ERRORS = ("_away", "_not_answering")
+AWAY_ERRORS = ("_away", "_not_answering")
 _AFTER_DISK_ERROR_SECONDS = 30
 _LOOK_AGAIN_SECONDS = 0.5
 _REORDER_SECONDS = 0.25
@@ -134,6 +134,14 @@ class Indexer:
         ):
             self.waiting[file_id] = state
             self._has_news |= not state.inside
+
+    def redo(self, file_id: int) -> None:
+        """Index a file again whose text has grown, although it has not changed."""
+        if record := self.records.get(file_id):
+            self.records[file_id] = replace(record, version="")
+            if file_id not in self.gone:
+                self.follow(file_id)
+            self.work()
 
     def work(self) -> asyncio.Task[None] | None:
         """Start on what there is to do, and return the task if one is running."""
@@ -257,7 +265,7 @@ class Indexer:
         if index is not self._index:
             return
         if old and update.step is Step.REPLACE and not (old.problem and update.error):
-            self._wants_pruning = True
+            self._wants_pruning |= bool(old.version)
             if update.text:
                 schedule.charge(file_id, update.text.lines.file.size)
         self.records[file_id] = update.record
@@ -272,7 +280,7 @@ class Indexer:
         key = error.key if error else ""
         if error and key == "disk_full":
             raise error
-        if key.endswith(_AWAY_ERRORS):
+        if key.endswith(AWAY_ERRORS):
             self.schedule.postpone(file_id)
             return False
         return not self.schedule.retry(file_id, failed=key in _PASSING_ERRORS)

@@ -15,6 +15,8 @@ class Record:
     pages: int | None = None
     problem: str | None = None
     """Why the file has no passages, in words for its owner."""
+    unrecognised: int = 0
+    """How many of its pages have yet to be recognised."""
     title: str | None = None
     date: str | None = None
     """The document's own day, as ISO."""

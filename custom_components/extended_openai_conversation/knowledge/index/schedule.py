@@ -5,6 +5,7 @@ from collections.abc import Mapping, Set
 import time
 from typing import NamedTuple
 
+from ...documents.kinds import Kind, recognise
 from ..watch.state import FileState
 
 # A large file that changed this recently is probably still being copied.
@@ -26,6 +27,11 @@ _LOG_STEP_BYTES = 64_000
 _LOG_REST_SECONDS = 30
 
 type Waiting = Mapping[int, FileState]
+
+
+def is_picture(path: str) -> bool:
+    """Return whether a file is named like a picture."""
+    return recognise(b"", path) is Kind.PICTURE
 
 
 class Job(NamedTuple):
@@ -68,10 +74,14 @@ class Schedule:
         self._rests_until.clear()
 
     def due(self, waiting: Waiting) -> list[int]:
-        """Return the files to index now, small ones first."""
+        """Return the files to index now, small ones first and pictures last."""
         return sorted(
             (key for key, state in waiting.items() if self._is_due(key, state)),
-            key=lambda key: (self._interruptions[key], waiting[key].size),
+            key=lambda key: (
+                is_picture(waiting[key].path),
+                self._interruptions[key],
+                waiting[key].size,
+            ),
         )
 
     def _is_due(self, file_id: int, state: FileState) -> bool:

@@ -140,18 +140,18 @@ class Updates:
         self, state: FileState, test: Callable[[OpenFile], bool]
     ) -> bool:
         opener = await self._reader.sources.async_opener(
-            self._access(), _local(state.path), reading_on=False, background=True
+            self._access(), local(state.path), reading_on=False, background=True
         )
         return await async_on_disk(lambda: test(opener()))
 
     async def _async_read(self, record: Record, earlier: Digest) -> Update:
         file, text = await self._reader.async_text(
             self._access(),
-            _local(record.path),
+            local(record.path),
             background=True,
             max_bytes=MAX_INDEXED_BYTES,
         )
-        is_plain = text is not None and text.lines.file is file
+        is_plain = text.lines.file is file
 
         def compare() -> tuple[Step, Digest]:
             if is_plain and earlier.is_start_of(file):
@@ -160,16 +160,26 @@ class Updates:
 
         step, digest = await async_on_disk(compare)
         record = replace(record, digest=digest.dump())
-        if text is None:
-            return Update(step, record)
-        error = FileError("no_text", record.path) if text.is_scan else None
+        error = _lack_of_text(text, record.path)
         record = replace(
             record,
             pages=text.extraction.total_pages,
             problem=str(error) if error else None,
+            unrecognised=len(text.pending) + len(text.missing),
             members=tuple((one.name, one.size) for one in listed(text)),
         )
         return Update(step, record, text, error)
+
+
+def _lack_of_text(text: Text, path: str) -> FileError | None:
+    """Return why a scan cannot be searched. A photo with no writing lacks nothing."""
+    if not text.is_scan:
+        return None
+    if any(page.has_gaps for page in text.recognised.values()) and not text.pending:
+        return FileError("scan_unreadable", path)
+    if text.pending or text.extraction.total_pages:
+        return FileError("no_text", path)
+    return None
 
 
 def _is_reusable(old: Record, new: Record) -> bool:
@@ -181,6 +191,6 @@ def _is_reusable(old: Record, new: Record) -> bool:
     )
 
 
-def _local(path: str) -> str:
+def local(path: str) -> str:
     """Keep a name such as kb:1 from being taken for a source."""
     return f"./{path}"

@@ -43,7 +43,7 @@ async def _async_search(
     folder, allowed = "", None
     if not is_top(path):
         if (indexed := await _async_indexed(library, access, path)) is None:
-            return await _async_scan(library, access, path, query, offset)
+            return await _async_scan(library, access, path, query, offset, asked=True)
         folder, allowed = indexed
     away = library.inventory.away
     data = await _async_from_index(library, access, query, offset, allowed)
@@ -61,8 +61,13 @@ async def _async_from_index(
         return len((file_ids if allowed is None else file_ids & allowed) - denied)
 
     # Counted first: a file that is finished during the search may be missed by it.
-    waiting = count(indexer.waiting.keys())
-    unread = {key for key, record in indexer.records.items() if record.problem}
+    under_way = indexer.waiting.keys() | library.scans.under_way
+    waiting = count(under_way)
+    unread = {
+        key
+        for key, record in indexer.records.items()
+        if record.problem or record.unrecognised
+    }
     try:
         found = await _async_look_up(library, query, offset, allowed, denied)
     except sqlite3.Error:
@@ -74,7 +79,7 @@ async def _async_from_index(
         "unmatched": results and list(found.unmatched),
         "more": found.more,
         "next_offset": found.more and offset + files_shown,
-        "unread": count(unread - indexer.waiting.keys()),
+        "unread": count(unread - under_way),
         "indexing": waiting,
     }
 
@@ -157,16 +162,31 @@ async def _async_results(
 
 
 async def _async_scan(
-    library: Library, access: Access, path: str, query: str, offset: int = 0
+    library: Library,
+    access: Access,
+    path: str,
+    query: str,
+    offset: int = 0,
+    *,
+    asked: bool = False,
 ) -> _Json:
-    file, text = await library.files.reader.async_text(access, path)
-    if text is None or text.is_scan:
-        raise FileError("no_text", file.name)
+    """Search a file itself. If it was `asked` for, it is recognised first."""
+    reader = library.files.reader
+    file, text = await reader.async_text(access, path)
+    text, problem = await reader.scans.async_ask(
+        file, text, text.pending if asked else ()
+    )
+    if text.is_scan:
+        raise problem or FileError("no_text", file.name)
     found = await library.hass.async_add_executor_job(scan, text, query, offset)
     # A URL's name lacks its query, so it would not do for reading on.
     name = path if Source.of(path) is Source.URL else file.name
     results = [_result(library, name, hit, text.extraction.date) for hit in found.hits]
-    return {"results": results, "unmatched": results and list(found.unmatched)}
+    return {
+        "results": results,
+        "unmatched": results and list(found.unmatched),
+        "note": problem and f"{problem}.",
+    }
 
 
 def _result(library: Library, path: str, hit: Hit, date: str | None) -> _Json:
