@@ -67,6 +67,11 @@ def run() -> None:
     ours, xberg = [], []
     with ModelServer().in_thread() as server, home() as ha:
         entry_id = household.add_connection(ha, MODEL, base_url=server.base_url)
+        # The peers recognise no text either.
+        saved = ha.flow(
+            [entry_id, "library"], {"read_scans": False}, kind="subentries/flow"
+        )
+        assert saved["type"] == "create_entry", saved
         for number in range(ROUNDS):
             shutil.copytree(CORPUS, ha.config_dir / DOMAIN / f".{number}")
             ha.restart()
