@@ -1,5 +1,9 @@
 """A PDF's characters, whether a page has usable text, and what a PDF says of itself."""
 
+import asyncio
+import os
+from pathlib import Path
+import signal
 from tempfile import TemporaryFile
 
 import pytest
@@ -7,6 +11,7 @@ import pytest
 from .jobs import read, refusal
 from .pdfs import drawn_pdf, placed, text_pdf
 from .reading import extract, lines_of_fixture  # noqa: F401
+from .test_worker import until, workers
 
 SCAN = b"q 595 0 0 842 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 80> EI Q\n"
 SENTENCE = "The boiler is guaranteed for five years"
@@ -216,3 +221,20 @@ async def test_pages_that_cores_share_come_in_order(hass, lines_of):
     pages = [f"Text {number}" for number in range(45)]
     content = (await read(hass, "a.pdf", text_pdf(*pages)))["content"]
     assert content.splitlines()[1::2] == pages
+
+
+@pytest.mark.skipif(os.process_cpu_count() < 2, reason="One core")
+@pytest.mark.parametrize("victim", ["helper", "worker"])
+async def test_helper_is_not_missed_and_never_left_behind(outline, victim):
+    job = asyncio.create_task(outline(text_pdf(*[f"{SENTENCE}\n" * 20] * 400)))
+    await until(lambda: workers() and workers(workers()[0]))
+    [worker] = workers()
+    helper = workers(worker)[0]
+    if victim == "helper":
+        os.kill(helper, signal.SIGKILL)
+        assert len((await job).sections) == 400
+    else:
+        os.kill(helper, signal.SIGSTOP)
+        job.cancel()
+    command = Path(f"/proc/{helper}/cmdline")
+    await until(lambda: not (command.exists() and command.read_bytes()))
