@@ -37,7 +37,11 @@ def mailbox(ha, mail_server):
 
 @pytest.fixture
 def task(ha, entry_id):
-    ha.flow([entry_id, "ai_task_data"], {"name": "Summaries", "chat_model": MODEL}, kind="subentries/flow")
+    ha.flow(
+        [entry_id, "ai_task_data"],
+        {"name": "Summaries", "chat_model": MODEL},
+        kind="subentries/flow",
+    )
 
     def entities():
         states = ha.get("/api/states")

@@ -11,7 +11,7 @@ _WRITTEN = re.compile(
     r"""(?P<open>\()?\s*(?P<lead>[-+−–])?\s*
     (?P<before>[^\s\d(),.+−–-]{1,4}\.?)?\s*(?P<late_open>\()?\s*(?P<sign>[-+−–])?\s*
     (?P<body>\d(?:[\d.,'’\x20\xa0\u202f\u2009]*\d)?|[.,]\d+)(?P<exponent>[eE][-+]?\d\d?)?
-    (?P<no_cents>[.,][-–—]{1,2})?\s*(?P<trail>[-+−–])?\s*(?P<early_close>\))?(?P<gap>\s*)
+    (?P<no_cents>[.,][-–—]{1,2})?\s*(?P<trail>[-+−–])?\s*(?P<early_close>\))?\s*
     (?P<after>[^\s\d(),.+−–-]{1,5}\.?)??\s*
     (?P<side>CR|DR|Cr|Dr|[SH])?\s*(?P<close>\))?""",
     re.VERBOSE,
@@ -57,7 +57,10 @@ def parse_number(text: str) -> Number | None:
         or len(signs) > 1
         or (before and not is_currency(before))
         # 12a is a house number.
-        or (after and not (match["gap"] or after[0] in "%°" or is_currency(after)))
+        or (
+            after
+            and not (_follows_space(match) or after[0] in "%°" or is_currency(after))
+        )
     ):
         return None
     side = {"C": "credit", "H": "credit", "D": "debit", "S": "debit"}.get(
@@ -74,6 +77,10 @@ def parse_number(text: str) -> Number | None:
         if pattern.fullmatch(body) and (match["no_cents"] or mark)[0] == mark
     }
     return Number(readings, before or after or "", side) if readings else None
+
+
+def _follows_space(match: re.Match[str]) -> bool:
+    return match.string[match.start("after") - 1].isspace()
 
 
 def is_currency(unit: str) -> bool:

@@ -59,7 +59,8 @@ def _code(folder: str) -> list[str]:
     # An import path that holds the integration leads to the configuration too.
     imports = [p for p in sys.path if not folder.startswith(f"{p.rstrip('/')}/")]
     libraries = os.environ.get("LD_LIBRARY_PATH", "").split(":")
-    return [folder, f"{sys.base_prefix}/lib", *imports, *libraries]
+    zones = f"{sys.base_prefix}/share/zoneinfo"
+    return [folder, f"{sys.base_prefix}/lib", zones, *imports, *libraries]
 
 
 def main() -> None:
