@@ -135,3 +135,14 @@ async def test_members_of_members_are_limited(agent, workspace, monkeypatch):
         result = await agent.action("search_files", query="ferry")
     assert (result["results"], result["unread"]) == ([], 1)
     assert await paths(agent, "ferry", path="a.eml/inner.eml/trip.pdf")
+
+
+async def test_a_mail_in_a_mailbox_is_found_and_counted_once(agent, workspace):
+    start = b"From ann@example.com Mon Jan  5 10:00:00 2026\n"
+    write(workspace / "old.mbox", start + mail({}, "The ferry is late"))
+    member = "old.mbox/2026-01-05 Hello.eml"
+    assert await paths(agent, "ferry") == [member]
+    assert await paths(agent, "ferry", path="old.mbox") == [member]
+    for path, found in (("", member), ("old.mbox", member), ("*.mbox", "old.mbox")):
+        counted = await agent.action("grep_files", pattern="ferry", path=path)
+        assert counted["files"] == {found: 1}

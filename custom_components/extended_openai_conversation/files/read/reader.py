@@ -9,6 +9,7 @@ from homeassistant.core import HomeAssistant
 
 from ...documents.kinds import Kind, has_digest
 from ...documents.model import DocumentError
+from ...documents.signatures import is_mailbox
 from ...documents.worker.pool import WorkerPool
 from ..access import Access, Source
 from ..attachments import Attachments
@@ -113,7 +114,7 @@ class Reader:
 
         def open_text() -> tuple[OpenFile, Text | None]:
             kind = checked_kind(file := opener())
-            if kind is Kind.TEXT:
+            if kind is Kind.TEXT and not has_digest(file.head, file.name):
                 check_size(file, file.size)
             plain = kind is Kind.TEXT and not needs_converting(file)
             return file, self.texts.plain(file) if plain else None
@@ -123,7 +124,9 @@ class Reader:
             workers = self.background_workers if background else None
             with naming(file.name):
                 text = await self.texts.async_converted(file, workers)
-            check_size(file, text.lines.file.size)
+            # A mailbox is searched one mail at a time.
+            if not is_mailbox(file.head, file.name):
+                check_size(file, text.lines.file.size)
         return file, text
 
     async def _async_document(self, file: OpenFile, background: bool) -> Text | None:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import batched
+import os
 import time
 from typing import Any
 
 from ...documents.kinds import Kind, has_digest, recognise
 from ...documents.model import Section
-from ...documents.signatures import GZIP
+from ...documents.signatures import GZIP, is_mailbox
 from ...documents.worker.protocol import Job
 from ...files import Access, Citation, FileError, Paging, Result, Source, async_on_disk
 from ...files.audit import audited
@@ -112,8 +113,9 @@ class _Search:
         self._deadline = time.monotonic() + _EXTRACTING_SECONDS
 
     async def async_run(self, paths: Sequence[str]) -> None:
+        parents = set(map(os.path.dirname, paths))
         for batch in batched(paths, _FILES_AT_ONCE, strict=False):
-            if texts := await self._async_open(batch):
+            if texts := await self._async_open(batch, parents):
                 await self._async_match(texts)
 
     async def async_again_from(self, first: int) -> list[_Json]:
@@ -129,7 +131,9 @@ class _Search:
         await again.async_run(paths)
         return again.matches
 
-    async def _async_open(self, paths: Sequence[str]) -> list[_Searchable]:
+    async def _async_open(
+        self, paths: Sequence[str], parents: set[str]
+    ) -> list[_Searchable]:
         openers = {}
         for path in paths:
             try:
@@ -142,6 +146,8 @@ class _Search:
         for path, file in (await async_on_disk(_open_all, openers)).items():
             if isinstance(file, FileError):
                 self.unread.append(file)
+            elif path in parents and is_mailbox(file.head, file.name):
+                continue  # Its mails are among the paths, and would count twice.
             elif _is_streamed(file):
                 texts.append(_Searchable(path, _name(path, file), file))
             elif text := await self._async_extracted(path, file):

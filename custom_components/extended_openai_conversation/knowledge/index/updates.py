@@ -6,7 +6,10 @@ from enum import Enum, auto
 import os
 from typing import NamedTuple
 
+from homeassistant.util import dt as dt_util
+
 from ...documents.model import EXTRACTION_VERSION
+from ...documents.signatures import is_mailbox, suffix_of
 from ...files import Access, FileError, Files, async_on_disk
 from ...files.handle import OpenFile
 from ...files.read.members import MAX_DEPTH, listed, too_deep
@@ -45,7 +48,9 @@ class Update(NamedTuple):
 
 def stamp(state: FileState) -> str:
     """Return the version under which a file is recorded."""
-    return f"{EXTRACTION_VERSION}:{state.version}"
+    # A calendar's text covers the months around the present one.
+    month = f"{dt_util.now():-%Y-%m}" if suffix_of(state.path) == "ics" else ""
+    return f"{EXTRACTION_VERSION}{month}:{state.version}"
 
 
 def is_of_content(record: Record, state: FileState) -> bool:
@@ -168,6 +173,9 @@ class Updates:
             unrecognised=len(text.pending) + len(text.missing),
             members=tuple((one.name, one.size) for one in listed(text)),
         )
+        if is_mailbox(file.head, file.name):
+            # Its mails are its members, and are indexed with their own dates.
+            return Update(step, record)
         return Update(step, record, text, error)
 
 
