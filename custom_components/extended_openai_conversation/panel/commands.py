@@ -53,6 +53,7 @@ async def _status(runtime: Runtime, _: Access, msg: _Json) -> _Json:
     library = runtime.library
     return {
         "waiting": library.waiting,
+        "scans": {"waiting": len(library.scans.queued), "note": library.scans.note},
         "statuses": {
             path: asdict(status)
             for path in msg["paths"]

@@ -187,7 +187,8 @@ export class Files {
         const facts = [status.id, status.pages && count(status.pages, "page"), size(entry.size)];
         const reason = status.reason && h("span.reason", {}, status.reason);
         fill(details, facts.filter(Boolean).join(" · "), reason);
-        fill(state, STATES[status.state]).dataset.state = status.state;
+        const isScan = status.state === "waiting" && status.reason;
+        fill(state, isScan ? "Waiting" : STATES[status.state]).dataset.state = status.state;
       });
     }
     const open = () => (isFolder(path) ? page.go(path) : preview(page, { path }));
@@ -222,9 +223,10 @@ export class Files {
     ];
   }
 
-  #showStatuses({ statuses, waiting }) {
+  #showStatuses({ statuses, waiting, scans }) {
     for (const [path, status] of Object.entries(statuses)) this.#statusViews.get(path)?.(status);
-    const text = waiting ? `Indexing ${count(waiting, "file")}…` : "";
+    const left = scans.waiting ? `Recognising text: ${count(scans.waiting, "file")} left…` : "";
+    const text = waiting ? `Indexing ${count(waiting, "file")}…` : left && (scans.note ?? left);
     if (text !== this.progress.textContent) fill(this.progress, text);
   }
 }
