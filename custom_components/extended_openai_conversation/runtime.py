@@ -12,6 +12,7 @@ from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import llm
 from homeassistant.util.hass_dict import HassKey
 
+from .agent.embedder import async_provide_embedder
 from .const import DOMAIN, EVENT_FILE_ADDED
 from .functions import Toolkit
 from .knowledge.index.records import Record
@@ -80,6 +81,7 @@ class Runtime(Toolkit):
         running.push_async_callback(self.files.async_stop)
         self.library.async_start()
         running.push_async_callback(self.library.async_stop)
+        running.callback(async_provide_embedder(self.library))
         running.callback(await self.delayed.async_start())
         files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(self, READING_TOOLS))
         running.callback(llm.async_register_api(hass, files))

@@ -13,13 +13,12 @@ from homeassistant.config_entries import (
 )
 from homeassistant.helpers import selector
 
+from ..agent.embedder import can_embed
 from ..const import (
-    CONF_API_PROVIDER,
     CONF_EMBEDDING_MODEL,
     CONF_OCR_MODELS,
     CONF_READ_SCANS,
     DEFAULT_LIBRARY_NAME,
-    PROVIDER_NONE,
 )
 from ..files.settings import async_find_library
 from .agent import model_selector
@@ -86,8 +85,7 @@ class LibraryFlow(ConfigSubentryFlow):
             os.path.isdir, self.hass.config.path(folder)
         ):
             errors[CONF_OCR_MODELS] = "no_folder"
-        provider = self._get_entry().data[CONF_API_PROVIDER]
-        if CONF_EMBEDDING_MODEL in settings and provider == PROVIDER_NONE:
+        if CONF_EMBEDDING_MODEL in settings and not can_embed(self._get_entry()):
             errors[CONF_EMBEDDING_MODEL] = "no_embeddings"
         return errors
 

@@ -3,6 +3,14 @@
 from .counting.grep import async_grep
 from .counting.query import async_query
 from .library import Library
+from .meaning.embedder import Embedder, EmbeddingError
 from .search.answer import async_search
 
-__all__ = ["Library", "async_grep", "async_query", "async_search"]
+__all__ = [
+    "Embedder",
+    "EmbeddingError",
+    "Library",
+    "async_grep",
+    "async_query",
+    "async_search",
+]

@@ -22,12 +22,14 @@ from .index.scans import ScanQueue
 from .index.updates import Step, Update, Updates
 from .intake import Intake
 from .inventory import Inventory
+from .meaning.embeddings import Embeddings
 from .watch.roots import Watchers
 from .watch.state import Changes, FileState
 from .watch.tree import Absence
 from .watch.watcher import Watcher
 
 _EVERYTHING = Caller(context=Context(), is_admin=True)
+_GUEST = Caller(context=Context(), is_admin=False)
 # A note that was written a moment ago is worth this wait, a shelf of manuals is not.
 _FEW_FILES = 20
 _WAIT_SECONDS = 0.5
@@ -58,6 +60,12 @@ class Library:
         self.indexer = Indexer(hass, files, self.inventory, updates)
         self.tables = Tables(hass, files, self._tell)
         self.scans = ScanQueue(hass, files, self.inventory, self.indexer, self._access)
+        self.embeddings = Embeddings(
+            hass,
+            self.indexer,
+            lambda: self.hidden_ids(_GUEST),
+            lambda file_ids: self.async_current(files.access(_GUEST), file_ids),
+        )
         self.on_added: list[Callable[[Record], None]] = []
         """Each gets a new file, once, when it can be searched. Not one that was there
         when its root was first read, is for administrators, or lies inside another."""

@@ -78,8 +78,8 @@ class Passage(NamedTuple):
     def with_section(self) -> str:
         """Return the text, led by its heading unless it starts with that anyway."""
         if self.section and not self.opens_section:
-            return f"{self.section}\n{self.text}"
-        return self.text
+            return f"{self.section}\n{self.text}".rstrip()
+        return self.text.rstrip()
 
 
 def passages(
@@ -142,7 +142,7 @@ def _cut(
             if window.count("\n") >= lines_left:
                 end -= len(window.split("\n", lines_left)[-1])
         if end > PASSAGE_CHARS:
-            end = _best_break(window, end, _PROSE_BREAKS if is_prose else _ROW_BREAKS)
+            end = _best_break(window, end, is_prose=is_prose)
         body = window[:end]
         yield here, title, body, window[end : end + _KEY_CHARS]
         if headings:
@@ -165,10 +165,12 @@ def _own_section(
     return title, end - start
 
 
-def _best_break(window: str, left: int, breaks: tuple[re.Pattern[str], ...]) -> int:
+def _best_break(window: str, left: int, *, is_prose: bool) -> int:
     """Return where to end a passage, when its section has so many characters left."""
-    last = min(PASSAGE_CHARS, left - PASSAGE_CHARS // 4)
-    for pattern in breaks:
+    last = PASSAGE_CHARS
+    if is_prose:
+        last = min(last, left - PASSAGE_CHARS // 4)
+    for pattern in _PROSE_BREAKS if is_prose else _ROW_BREAKS:
         if match := pattern.match(window, last // 2, last):
             return match.end()
     return last

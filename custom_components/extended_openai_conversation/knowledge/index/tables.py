@@ -15,7 +15,7 @@ from .records import Record
 from .terms import Script, plain, script_of, terms
 
 # To be raised with any change to the tables, the terms or the passages.
-FORMAT = 2
+FORMAT = 3
 # A passage's row is its file's id, followed by this many bits for its place there.
 PLACE_BITS = 20
 DIGEST_BYTES = 8

@@ -12,6 +12,7 @@ from ...files.guard.paths import Guard
 from ...files.read.listing import is_top, resolve_folder
 from ..index.indexer import is_damage
 from ..library import Library
+from ..meaning.embeddings import Similarity
 from .lookup import Found, Lookup
 from .scan import scan
 from .selection import Hit
@@ -46,14 +47,23 @@ async def _async_search(
             return await _async_scan(library, access, path, query, offset, asked=True)
         folder, allowed = indexed
     away = library.inventory.away
-    data = await _async_from_index(library, access, query, offset, allowed)
+    meaning = await library.embeddings.async_meaning(query)
+    data = await _async_from_index(library, access, query, meaning, offset, allowed)
     if library.inventory.away - away:  # A hit has shown that its folder hangs.
-        data = await _async_from_index(library, access, query, offset, allowed)
-    return data | {"away": await library.async_away(access, folder)}
+        data = await _async_from_index(library, access, query, meaning, offset, allowed)
+    return data | {
+        "words_only": library.embeddings.is_on and meaning is None,
+        "away": await library.async_away(access, folder),
+    }
 
 
 async def _async_from_index(
-    library: Library, access: Access, query: str, offset: int, allowed: Set[int] | None
+    library: Library,
+    access: Access,
+    query: str,
+    meaning: Similarity | None,
+    offset: int,
+    allowed: Set[int] | None,
 ) -> _Json:
     indexer, denied = library.indexer, library.hidden_ids(access.caller)
 
@@ -69,7 +79,7 @@ async def _async_from_index(
         if record.problem or record.unrecognised
     }
     try:
-        found = await _async_look_up(library, query, offset, allowed, denied)
+        found = await _async_look_up(library, query, meaning, offset, allowed, denied)
     except sqlite3.Error:
         found, waiting = Found([]), count(indexer.waiting.keys())
     results = await _async_results(library, access, query, found.hits)
@@ -111,6 +121,7 @@ def _locate(guard: Guard, path: str) -> tuple[str, bool]:
 async def _async_look_up(
     library: Library,
     query: str,
+    meaning: Similarity | None,
     offset: int,
     allowed: Set[int] | None,
     denied: Set[int],
@@ -122,7 +133,8 @@ async def _async_look_up(
         assert index is not None
         with index.snapshot() as (db, catalogue):
             visible = catalogue.among(allowed, denied)
-            return Lookup(db, catalogue, visible, query).search(offset)
+            similarity = meaning(catalogue.digests) if meaning else None
+            return Lookup(db, catalogue, visible, query, similarity).search(offset)
 
     try:
         index = await indexer.async_index()

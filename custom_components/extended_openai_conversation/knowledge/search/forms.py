@@ -78,7 +78,7 @@ UNION SELECT word FROM words WHERE word IN (SELECT value FROM json_each(:parts))
 _SAME_START = f"""SELECT word FROM words WHERE word >= :start
     AND word < :start || char(0x10ffff) AND abs(length(word) - :length) <= 2
     LIMIT {_MAX_CANDIDATES}"""  # noqa: S608
-_MISSPELT_SHARE = 0.75
+_MISSPELT_SHARE = 0.8
 
 
 def forms_of(db: sqlite3.Connection, word: str) -> dict[Kinship, list[str]]:
@@ -96,11 +96,9 @@ def forms_of(db: sqlite3.Connection, word: str) -> dict[Kinship, list[str]]:
         "runs": " OR ".join(f'"{run}"' for run in _runs(core, size)),
         "start": core[: _SHORT if is_short else _LONG_STEM],
         "longest": len(core) + (4 if is_short else 8),
-        "parts": json.dumps([word, *parts, _UMLAUT.sub("", core)]),
+        "parts": json.dumps([*parts, _UMLAUT.sub("", core)]),
     }
-    found = {other for (other,) in db.execute(_CANDIDATES, values)}
-    is_known = word in found
-    found.discard(word)
+    found = {other for (other,) in db.execute(_CANDIDATES, values)} - {word}
     halves = _halves(core, found)
     for other in sorted(found, key=lambda other: (abs(len(other) - len(core)), other)):
         kinship = _kinship(core, other, size)
@@ -108,11 +106,16 @@ def forms_of(db: sqlite3.Connection, word: str) -> dict[Kinship, list[str]]:
             kinship = Kinship.HALF
         if kinship and len(forms[kinship]) < _MAX_FORMS:
             forms[kinship].append(other)
-    if not is_known and not forms[Kinship.INFLECTED] and len(core) >= _LONG_STEM:
-        alike = db.execute(_SAME_START, {"start": word[:2], "length": len(word)})
-        others = [other for (other,) in alike if other not in found]
-        forms[Kinship.SIMILAR] += get_close_matches(word, others, 5, _MISSPELT_SHARE)
-    return forms
+    return dict(forms)
+
+
+def misspellings(db: sqlite3.Connection, word: str, similar: list[str]) -> list[str]:
+    """Return the words that a word may have been meant to be."""
+    if len(word) < _LONG_STEM:
+        return []
+    alike = db.execute(_SAME_START, {"start": word[:2], "length": len(word)})
+    others = {other for (other,) in alike}.union(similar) - {word}
+    return get_close_matches(word, others, _MAX_FORMS, _MISSPELT_SHARE)
 
 
 def _runs(word: str, size: int) -> list[str]:

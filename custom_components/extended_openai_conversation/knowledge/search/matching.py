@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..index.catalogue import Catalogue, Integers, Mask, Scores
-from .forms import Kinship, forms_of
+from .forms import Kinship, forms_of, misspellings
 from .question import Word
 
 _WEIGHTS = {
@@ -32,6 +32,8 @@ _OTHER_ACCENTS_WEIGHT = 0.6
 _EVIDENCE = {Kinship.HALF: 0.5, Kinship.SAME_START: 0.0, Kinship.SIMILAR: 0.0}
 # For rarity no file counts as more passages than this, or one log would decide it.
 _MAX_PASSAGES_COUNTED = 300
+# Among a few notes, a word that all of them hold is not yet a common one.
+_IMAGINED_PASSAGES = 30
 # A word is half typical of a file if this share of its passages, and two more, hold it.
 _TYPICAL_SHARE, _TYPICAL_EXTRA = 0.1, 2
 _TYPICAL_OF_NAME = 0.9
@@ -78,7 +80,7 @@ class Matches:
         """Look at the visible files, as if there were no others."""
         self._db, self._catalogue, self._visible = db, catalogue, visible
         self._counted = visible * np.minimum(1, _MAX_PASSAGES_COUNTED / catalogue.sizes)
-        self._total = float(self._counted @ catalogue.sizes)
+        self._total = float(self._counted @ catalogue.sizes) + _IMAGINED_PASSAGES
         self.sought: list[Sought] = []
         self.of_file: Scores = np.zeros(len(visible))
         """What every passage of a file gets for the words that are typical of it."""
@@ -89,7 +91,7 @@ class Matches:
         self._evidence = np.zeros(len(catalogue.file_of))
         found = Counter[str]()
         for word in words:
-            if forms := list(self._forms(word)):
+            if forms := self._forms(word):
                 self._add_score(word, forms)
                 found[word.typed] += self._add_evidence(word, forms)
         typed = dict.fromkeys(word.typed for word in words if word.typed)
@@ -151,19 +153,23 @@ class Matches:
                 closeness = _OTHER_ACCENTS_WEIGHT
             yield word.weight * closeness * (rarity + of_stem) / 2
 
-    def _forms(self, word: Word) -> Iterator[_Forms]:
-        """Yield the forms of a word that the visible files hold, closest first."""
+    def _forms(self, word: Word) -> list[_Forms]:
+        """Return the forms of a word that the visible files hold, closest first."""
         plain, *marked = word.terms
-        groups = [(Kinship.SAME_ACCENTS, marked), (Kinship.SAME, [plain])]
-        if word.has_forms:
-            for kinship, terms in sorted(forms_of(self._db, plain).items()):
-                # A passage needs both halves, so each is looked up by itself.
-                is_half = kinship is Kinship.HALF
-                groups += (
-                    [(kinship, [one]) for one in terms]
-                    if is_half
-                    else [(kinship, terms)]
-                )
+        related = forms_of(self._db, plain) if word.has_forms else {}
+        related |= {Kinship.SAME_ACCENTS: marked, Kinship.SAME: [plain]}
+        # A passage needs both halves, so each is looked up by itself.
+        halves = [(Kinship.HALF, [half]) for half in related.pop(Kinship.HALF, ())]
+        close = sorted(one for one in related.items() if one[0] < Kinship.HALF)
+        distant = sorted(one for one in related.items() if one[0] > Kinship.HALF)
+        found = list(self._held(close))
+        if not found and word.has_forms:
+            # A word that is in no file should change nothing, unless it is misspelt.
+            similar = [term for _, terms in distant for term in terms]
+            distant = [(Kinship.SIMILAR, misspellings(self._db, plain, similar))]
+        return [*found, *self._held(halves + distant)]
+
+    def _held(self, groups: list[tuple[Kinship, list[str]]]) -> Iterator[_Forms]:
         catalogue = self._catalogue
         for kinship, terms in groups:
             if not terms:

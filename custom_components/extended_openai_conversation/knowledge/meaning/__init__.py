@@ -1,0 +1,1 @@
+"""Match by meaning, with the vectors of an embedding model."""
