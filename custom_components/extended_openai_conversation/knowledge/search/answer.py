@@ -190,7 +190,7 @@ async def _async_scan(
     )
     if text.is_scan:
         raise problem or FileError("no_text", file.name)
-    found = await library.hass.async_add_executor_job(scan, text, query, offset)
+    found = await async_on_disk(scan, text, query, offset)
     # A URL's name lacks its query, so it would not do for reading on.
     name = path if Source.of(path) is Source.URL else file.name
     results = [_result(library, name, hit, text.extraction.date) for hit in found.hits]
