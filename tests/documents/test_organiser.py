@@ -60,6 +60,16 @@ async def test_a_series_with_one_time_dropped_and_one_moved(moved):
     ]
 
 
+@pytest.mark.parametrize("until", ["20260318", "20260318T090000", "20260318T080000Z"])
+@pytest.mark.parametrize("zone", ["", ";TZID=W. Europe Standard Time"])
+async def test_a_series_ends_however_that_is_written(zone, until):
+    rule = f"RRULE:FREQ=DAILY;UNTIL={until};WKST=MO"
+    assert await agenda(f"SUMMARY:Pill|DTSTART{zone}:20260317T090000|{rule}") == [
+        "Tuesday 2026-03-17 09:00 | Pill",
+        "Wednesday 2026-03-18 09:00 | Pill",
+    ]
+
+
 async def test_days_zones_and_details():
     assert await agenda(
         "SUMMARY:Away|DTSTART;VALUE=DATE:20260801|DTEND;VALUE=DATE:20260804",

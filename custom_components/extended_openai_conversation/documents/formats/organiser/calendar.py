@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, reset_tzpath
 
 from ical.calendar import Calendar
 from ical.calendar_stream import IcsCalendarStream
-from ical.compat import enable_compat_mode
+from ical.compat import enable_compat_mode, timezone_compat
 from ical.event import Event
 from ical.exceptions import CalendarError
 from ical.timeline import calendar_timeline
@@ -36,10 +36,13 @@ _SETTINGS = re.compile(
 )
 # The library is strict, so it is not given the properties that are not shown.
 _USED = re.compile(
-    r"^(?:UID|SUMMARY|DESCRIPTION|LOCATION|STATUS|DTSTART|DTEND|DUE|DURATION|RRULE"
-    r"|RDATE|EXDATE|RECURRENCE-ID)(?:;.*?)?:.*\S",
+    r"^(?:UID|SUMMARY|DESCRIPTION|LOCATION|DTSTART|DTEND|DUE|DURATION|RRULE"
+    r"|RDATE|EXDATE|RECURRENCE-ID)(?:;.*?)?:.*\S|^STATUS:(?:CANCELLED|TENTATIVE|COMPLETED)",
     _FLAGS,
 )
+# Many programs write the end of a series in another form than its start, which the
+# library refuses. It is taken out of the rule, and put back after parsing.
+_UNTIL = re.compile(r"^(RRULE:.*);UNTIL=(\w+)(.*)", _FLAGS)
 _FAULTS = (CalendarError, ValueError, TypeError, OverflowError)
 
 # A worker may read its libraries, among them `tzdata`, but not the system's zones.
@@ -83,6 +86,8 @@ def _series(text: str) -> list[str]:
     for index, (kind, content, end) in enumerate(_ENTRY.findall(text)):
         lines = _USED.findall(_ALARM.sub("", content))
         entry = "\n".join([f"BEGIN:{kind}", *lines, end])
+        if kind.upper() == "VEVENT":
+            entry = _UNTIL.sub(r"\1\3\nX-UNTIL:\2", entry)
         series[_property(entry, "UID") or index].append(entry)
     return ["\n".join(entries) for entries in series.values()]
 
@@ -129,10 +134,17 @@ class _Agenda:
 
     def _parse(self, series: tuple[str, ...]) -> Calendar:
         lines = ["BEGIN:VCALENDAR", self._settings, *series, "END:VCALENDAR"]
-        with enable_compat_mode("\n".join(filter(None, lines))) as text:
+        with (
+            enable_compat_mode("\n".join(filter(None, lines))) as text,
+            timezone_compat.enable_extended_timezones(),
+        ):
             return IcsCalendarStream.calendar_from_ics(text)
 
     def _occurrences(self, events: list[Event]) -> Iterator[_Line]:
+        for event in events:
+            # The library is given no other property that it does not know.
+            if event.rrule and event.extras:
+                event.rrule.until = self._until(event.extras[0].value, event.start)
         timeline = iter(calendar_timeline(events, self._zone))
         moved = {
             self._local(_replaced(one))
@@ -155,6 +167,15 @@ class _Agenda:
             yield start, _line(self._when(event), event, note)
         if next(timeline, None):
             raise OverflowError
+
+    def _until(self, text: str, start: date) -> date:
+        """Return the end of a series in the form that its start has."""
+        until = datetime.fromisoformat(text if "T" in text else f"{text}T235959")
+        if not isinstance(start, datetime):
+            return until.date()
+        if start.tzinfo is None:
+            return self._local(until).replace(tzinfo=None)
+        return until if until.tzinfo else until.replace(tzinfo=start.tzinfo)
 
     def _local(self, moment: date) -> datetime:
         """Return a time in the home's zone, in which one without a zone is meant."""
@@ -198,8 +219,7 @@ def _replaced(event: Event) -> date:
 
 def _line(when: str, entry: Event | Todo, note: str) -> str:
     title = entry.summary or "(no title)"
-    status = entry.status.value.lower() if entry.status else ""
-    if status in ("cancelled", "tentative", "completed"):
-        title = f"[{status}] {title}"
+    if entry.status:
+        title = f"[{entry.status.value.lower()}] {title}"
     place = f"Place: {entry.location}" if entry.location else ""
     return " ".join(" | ".join(filter(None, (when, title, place, note))).split())
