@@ -237,9 +237,24 @@ async def test_think_tags_are_not_spoken(agent, server, size, lead):
     assert joined(deltas, "thinking_content") == "Is 1 < 2?"
 
 
-async def test_tag_quoted_in_an_answer_swallows_nothing(agent, server):
-    server.queue(text("The file has a <thought> tag, then the code 1234."))
-    assert "1234" in speech(await agent.say())
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The file has a <thought> tag, then the code 1234.",
+        "It thinks between <think> and </think>, and then answers.",
+        "The log shows a <tool_call> tag before ping, and then the code 1234.",
+        "<tool_call> is the tag that opens a call.",
+        "The tag is <tool_call>",
+        'The log says <tool_call>{"name": "other"}</tool_call>, which failed.',
+        'Write `<tool_call>{"name": "ping"}</tool_call>` to call it.',
+        'Like this:\n```\n[TOOL_CALLS][{"name": "ping"}]\n```\n'
+        + "More. " * 50
+        + "End",
+    ],
+)
+async def test_tag_quoted_in_an_answer_swallows_nothing(agent, server, reply):
+    server.queue(text(*reply))
+    assert speech(await agent.say()) == reply
 
 
 async def test_reply_that_ends_while_thinking(agent, server):
@@ -255,10 +270,22 @@ async def test_reply_that_ends_while_thinking(agent, server):
         '<tool_call>\n{"name": "ping", "arguments": {}}\n</tool_call>',
         'One moment. <tool_call>{"name": "ping", "arguments": {}}</tool_call>',
         '[TOOL_CALLS][{"name": "ping", "arguments": {}}]',
+        '<tool_call>{"name": "made_up", "arguments": {}}</tool_call>',
+        '```xml\n<tool_call>{"name": "ping", "arguments": {}}</tool_call>\n```',
+        "Wait. <function=ping>\n</function>",
         '{"name": "ping", "parameters": {}}',
         '```json\n{"name": "ping", "arguments": {}}\n```',
     ],
-    ids=["tags", "tags after text", "Mistral", "bare JSON", "fenced JSON"],
+    ids=[
+        "tags",
+        "tags after text",
+        "Mistral",
+        "unknown",
+        "fenced",
+        "Qwen",
+        "bare JSON",
+        "fenced JSON",
+    ],
 )
 async def test_call_printed_as_text_is_neither_run_nor_spoken(agent, server, printed):
     server.queue(text(*printed))

@@ -95,11 +95,15 @@ class ModelServer:
         """Add replies, or functions that make one, each for one POST."""
         self.pending.extend(replies)
 
+    def add_routes(self, router: web.UrlDispatcher) -> None:
+        """Say which requests are answered."""
+        router.add_get("/{prefix:.*}models", self._list_models)
+        router.add_post("/{path:.*}", self._post)
+
     async def start(self) -> None:
         """Listen, in the running loop."""
         app = web.Application(client_max_size=256 * 2**20)
-        app.router.add_get("/{prefix:.*}models", self._list_models)
-        app.router.add_post("/{path:.*}", self._post)
+        self.add_routes(app.router)
         self._runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=1
         )
