@@ -3,6 +3,7 @@
 import asyncio
 from datetime import timedelta
 import json
+from pathlib import Path
 
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
@@ -13,7 +14,8 @@ from tests.common import Caller, function, read_file, write
 
 from . import SECRET, assert_denied
 
-TOOLS = ["read_file", "list_files", "search_files", "write_file"]
+TOOLS = ["read_file", "list_files", "search_files", "grep_files", "write_file"]
+RELEASED_IDS = Path(__file__).with_name("released_file_ids.json").read_bytes()
 GUEST = Caller.NOBODY
 
 
@@ -165,6 +167,8 @@ async def test_the_config_folder(agent, config_dir, workspace):
     await submit(agent, "media", "media")
 
     assert await found(agent, "hallway", Caller.ADMIN) == ["setup/automations.yaml"]
+    grepped = await agent.call("grep_files", {"pattern": "hallway"})
+    assert grepped["files"] == {"setup/automations.yaml": 1}
     for name in closed:
         assert_denied(await read(agent, f"setup/{name}", Caller.ADMIN))
 
@@ -172,6 +176,7 @@ async def test_the_config_folder(agent, config_dir, workspace):
         await listed(agent),
         await listed(agent, pattern="*"),
         await found(agent, "hallway"),
+        await agent.call("grep_files", {"pattern": "hallway"}, by=GUEST),
         await read(agent, "automation.yaml"),
         await read(agent, config_dir / "groups.yaml"),
     ]
@@ -222,3 +227,32 @@ async def test_while_the_model_server_is_down(hass, agent, outside):
     await hass.config_entries.async_reload(agent.entry.entry_id)
     await submit(agent, "nas", outside)
     assert (await agent.action("read_file", path="nas/a.txt"))["content"] == "fine"
+
+
+async def test_ids_of_the_first_release(make_agent, workspace, outside, hass_storage):
+    """That release wrote this store, after a deletion and two renames."""
+    store = json.loads(RELEASED_IDS)
+    hass_storage[store["key"]] = store
+    ids = {path: f"kb:{kept[0]}" for path, kept in store["data"]["files"].items()}
+    for path in ids:
+        write(workspace / path)
+    write(outside / "a.txt")
+    agent = await make_agent()
+    await submit(agent, "scans", outside)
+    for _ in range(2):
+        entries = (await agent.action("list_files", pattern="*.*"))["entries"]
+        now = {entry["path"]: entry["id"] for entry in entries}
+        assert now == ids | {"scans/a.txt": "kb:7"}
+        await agent.hass.config_entries.async_unload(agent.entry.entry_id)
+        await agent.hass.async_block_till_done()
+        await agent.hass.config_entries.async_setup(agent.entry.entry_id)
+
+
+async def test_while_the_workspace_is_away(agent, workspace, outside):
+    write(outside / "a.txt", "fine")
+    workspace.rmdir()
+    await submit(agent, "nas", outside)
+    assert (await read(agent, "nas/a.txt"))["content"] == "fine"
+    listing = await agent.action("list_files")
+    assert listing["entries"] == [{"path": "nas/"}]
+    assert "workspace is away" in listing["note"]
