@@ -19,7 +19,7 @@ _COPIES = (
     *("*~", "*.bak", "~$*", "#*#"),
     # The side of a sync conflict that lost
     *("*.sync-conflict-*", "*(*conflicted copy*)*", "*_conflict-[0-9]*-[0-9]*"),
-    *("*_conflict", "*_*_*[0-9]_conflict.*", "*.conflict[0-9]"),
+    *("*_*_*[0-9]_conflict.*", "*.conflict[0-9]"),
 )
 THUMBNAIL_CACHES = ("thumbs.db", "ehthumbs.db")
 
