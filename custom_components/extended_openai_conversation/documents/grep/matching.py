@@ -36,7 +36,8 @@ class Matcher:
     def lines(self, block: bytes) -> Iterator[int]:
         """Yield where each matching line starts. Every line ends in a line feed."""
         if not self._texts or (
-            not block.isascii() and any(sz.find(block, one) >= 0 for one in _TURKISH_I)
+            _TURKISH_I[0][:1] in block
+            and any(sz.find(block, one) >= 0 for one in _TURKISH_I)
         ):
             return self._by_regex(block)
         found = [_holding(block, text) for text in self._texts]

@@ -56,6 +56,8 @@ def parse_number(text: str) -> Number | None:
         opened != bool(match["close"] or match["early_close"])
         or len(signs) > 1
         or (before and not is_currency(before))
+        # R123 is a reference.
+        or (before and before.isalpha() and match.string[len(before) :].isdecimal())
         # 12a is a house number.
         or (
             after
