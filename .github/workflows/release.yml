@@ -1,8 +1,10 @@
 name: Release
 
+# HACS fails on a release that has no zip yet, so a tag is tested first and then
+# published together with its zip.
 on:
-  release:
-    types: [published]
+  push:
+    tags: ["v[0-9]*", "[0-9]*"]
 
 permissions:
   contents: read
@@ -20,7 +22,7 @@ jobs:
       - run: scripts/test --ha all --install
 
   zip:
-    name: Attach the zip that HACS installs
+    name: Publish the release with the zip that HACS installs
     needs: install
     runs-on: ubuntu-latest
     permissions:
@@ -29,10 +31,16 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Build and upload
+      - name: Build and publish
         env:
           GH_TOKEN: ${{ github.token }}
-          TAG: ${{ github.event.release.tag_name }}
+          TAG: ${{ github.ref_name }}
         run: |
           zip=$(scripts/release "$RUNNER_TEMP" "$TAG")
-          gh release upload "$TAG" "$zip" --clobber
+          if gh release view "$TAG" >/dev/null 2>&1; then
+            gh release upload "$TAG" "$zip" --clobber
+            gh release edit "$TAG" --draft=false
+          else
+            # This stays a draft until the zip is uploaded.
+            gh release create "$TAG" "$zip" --verify-tag --generate-notes
+          fi
