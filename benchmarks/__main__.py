@@ -20,7 +20,7 @@ SUITES = (
     "interfaces",
     "search",
 )
-LONG_SUITES = ("search_large", "stress")
+LONG_SUITES = ("search_large", "stress", "watching")
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """What following the files costs: at rest, beside a growing log, and for new files.
 
-Processor time and writes are those of the whole Home Assistant process, less what it
-uses at rest before the files are there. $WATCHING_SECONDS is the length of each phase.
+Processor time and writes are those of the whole Home Assistant process.
+$WATCHING_SECONDS is the length of each phase, and $WATCHING_FILES the number of files.
 """
 
 import asyncio
@@ -69,13 +69,9 @@ def _line(number: int) -> str:
 
 
 async def _measure(ha: RealHA) -> None:
-    base = await _per_minute(ha)
-    print(f"Home Assistant with no files: {base[0]:.3f} s, {base[1]:.2f} MB a minute")
-
     async def phase(label: str, job: Callable[[], Awaitable[object]] | None) -> None:
         seconds, megabytes = await _per_minute(ha, job)
-        seconds, megabytes = seconds - base[0], megabytes - base[1]
-        print(f"{label}: {seconds:+.3f} s, {megabytes:+.2f} MB a minute", flush=True)
+        print(f"{label}: {seconds:.3f} s, {megabytes:.2f} MB a minute", flush=True)
 
     for number in range(FILES):
         folder = number // FILES_IN_FOLDER
