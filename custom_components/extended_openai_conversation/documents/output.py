@@ -65,7 +65,7 @@ class Output:
 
     def set_title(self, title: str | None) -> None:
         """Offer a title for the document. The first that is no placeholder is kept."""
-        title = _shortened(title)
+        title = shortened(title)
         if not self._title and title and not _JUNK_TITLE.fullmatch(title):
             self._title = title
 
@@ -75,7 +75,7 @@ class Output:
 
     def begin_section(self, title: str | None) -> None:
         """Say that the next lines lie under this heading, also on later pages."""
-        self._begin(self._section._replace(header=None, title=_shortened(title)))
+        self._begin(self._section._replace(header=None, title=shortened(title)))
 
     def mark(self, label: str, page: int | None = None) -> None:
         """Begin a page, slide or sheet with a line such as `--- Page 3 ---`."""
@@ -141,7 +141,7 @@ def _plain_path(name: str) -> str:
     return "/".join(part.strip() for part in parts if part.strip(". ")) or "file"
 
 
-def _shortened(title: str | None) -> str | None:
+def shortened(title: str | None) -> str | None:
     """Return a title as one short line, or None if it is blank."""
     words = (title or "").split(maxsplit=MAX_TITLE_CHARS)
     line = "".join(filter(str.isprintable, " ".join(words)[:MAX_TITLE_CHARS]))

@@ -1,5 +1,6 @@
 """Read dates as banks, meters and people write them."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, time
 import re
@@ -23,6 +24,8 @@ _MOMENT = re.compile(
        \s*(?:(?P<half>[ap])\.?m\.?|Uhr)?\s*(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_START = re.compile(r"(?<![^\W\d])(?<!\d)(?<!\d[-./,:])\w|(?<=[\u3040-\ud7af])\d")
+_GOES_ON = re.compile(r"[0-9A-Za-z]|[./,:]\d")
 # A year of two digits up to this one is taken for this century's.
 _LAST_SHORT_YEAR = 68
 
@@ -62,6 +65,24 @@ def parse_date(text: str, home: Conventions) -> Moment | None:
         clock = time(23, 59, 59)  # Meters end a day's last period so.
     zone = match["zone"] or ""
     return Moment(readings, str(clock), "Z" if zone.isalpha() else zone)
+
+
+def find_dates(
+    text: str, home: Conventions
+) -> Iterator[tuple[re.Match[str], dict[str, str]]]:
+    """Yield where running text has a date, and the ways to read it."""
+    end = 0
+    for start in _START.finditer(text):
+        if start.start() < end or not (match := _MOMENT.match(text, start.start())):
+            continue
+        # A word before a date is its label, and "3 March 12" may lack its year.
+        if match["weekday"] or len(match["year"] or "") == 2:
+            continue
+        if not _GOES_ON.match(text, match.end()) and (
+            moment := parse_date(match[0], home)
+        ):
+            end = match.end()
+            yield match, moment.readings
 
 
 def _candidates(

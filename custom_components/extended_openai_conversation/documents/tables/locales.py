@@ -49,6 +49,12 @@ def months(country: str | None, language: str) -> dict[str, int]:
 
 
 @cache
+def language_name(code: str) -> str:
+    """Return the English name of a language."""
+    return str(_locale(None, "en").languages.get(code, code))
+
+
+@cache
 def currencies() -> frozenset[str]:
     """Return the ISO codes of currencies."""
     from babel.numbers import list_currencies  # noqa: PLC0415

@@ -21,6 +21,9 @@ class Record:
     date: str | None = None
     """The document's own day, as ISO."""
     language: str | None = None
+    """Its ISO 639-1 code."""
+    prose_bytes: int = 0
+    """The length of its text, unless that is a log or a table."""
     digest: str = ""
     members: tuple[tuple[str, int], ...] = ()
     """The names and sizes of the files inside it."""

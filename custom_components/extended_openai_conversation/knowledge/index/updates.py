@@ -10,6 +10,7 @@ from homeassistant.util import dt as dt_util
 
 from ...documents.model import EXTRACTION_VERSION
 from ...documents.signatures import is_mailbox, suffix_of
+from ...documents.tables.model import Conventions
 from ...files import Access, FileError, Files, async_on_disk
 from ...files.handle import OpenFile
 from ...files.read.members import MAX_DEPTH, listed, too_deep
@@ -17,6 +18,7 @@ from ...files.read.texts import Text
 from ..inventory import Inventory
 from ..watch.state import FileState
 from .digest import Digest
+from .facts import may_date_differ, with_facts
 from .records import Record
 
 MAX_INDEXED_BYTES = 20_000_000
@@ -66,6 +68,7 @@ class Updates:
     ) -> None:
         """Read with an access that reaches every file."""
         self._reader = files.reader
+        self._config = files.reader.hass.config
         self._inventory = inventory
         self._access = access
 
@@ -158,12 +161,20 @@ class Updates:
         )
         is_plain = text.lines.file is file
 
-        def compare() -> tuple[Step, Digest]:
-            if is_plain and earlier.is_start_of(file):
-                return Step.APPEND, earlier.extended(file)
-            return Step.REPLACE, Digest().extended(file)
+        home = Conventions(
+            country=self._config.country,
+            language=self._config.language,
+            time_zone=self._config.time_zone,
+            spellings={},
+        )
 
-        step, digest = await async_on_disk(compare)
+        def examine() -> tuple[Step, Digest, Record]:
+            described = with_facts(record, text, home)
+            if is_plain and earlier.is_start_of(file):
+                return Step.APPEND, earlier.extended(file), described
+            return Step.REPLACE, Digest().extended(file), described
+
+        step, digest, record = await async_on_disk(examine)
         record = replace(record, digest=digest.dump())
         error = _lack_of_text(text, record.path)
         record = replace(
@@ -196,6 +207,7 @@ def _is_reusable(old: Record, new: Record) -> bool:
         not old.problem
         and old.version.partition(":")[0] == new.version.partition(":")[0]
         and os.path.splitext(old.path)[1] == os.path.splitext(new.path)[1]
+        and not may_date_differ(old.path, new.path)
     )
 
 
