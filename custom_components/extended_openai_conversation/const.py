@@ -47,6 +47,7 @@ CONF_FILE_TOOLS: Final = "file_tools"
 CONF_FUNCTIONS: Final = "functions"
 CONF_MAX_ROUNDS: Final = "max_function_calls_per_conversation"
 CONF_MAX_TOKENS: Final = "max_tokens"
+CONF_OVERVIEW: Final = "overview"
 CONF_PAGE_SIZE: Final = "page_size"
 CONF_REASONING_EFFORT: Final = "reasoning_effort"
 CONF_SHARE_FUNCTIONS: Final = "share_functions"
@@ -64,5 +65,6 @@ DATA_NOT_INSTRUCTIONS: Final = (
 )
 DEFAULT_PROMPT: Final = f"""\
 You are the voice assistant of this home. Answer briefly and truthfully, in plain text.
-When the answer may be in the household's files, read them instead of guessing.
+When the answer may be in the household's files, look there instead of guessing.
+Make all the calls that you need at once, and answer as soon as a result tells you.
 {DATA_NOT_INSTRUCTIONS}"""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
+from pathlib import PurePosixPath
 
 from homeassistant.config_entries import ConfigEntry, ConfigEntryState
 from homeassistant.const import EVENT_HOMEASSISTANT_STOP
@@ -16,8 +17,7 @@ from .agent.embedder import async_provide_embedder
 from .const import DOMAIN, EVENT_FILE_ADDED
 from .functions import Toolkit
 from .knowledge.index.records import Record
-from .tools import READING_TOOLS, builtin_tools
-from .tools.api import ToolsAPI
+from .tools.api import FilesAPI
 
 
 class Runtime(Toolkit):
@@ -35,9 +35,10 @@ class Runtime(Toolkit):
 
     @callback
     def _announce(self, record: Record) -> None:
+        title = record.title or PurePosixPath(record.path).stem
         self.hass.bus.async_fire(
             EVENT_FILE_ADDED,
-            {"path": record.path, "title": record.title, "date": record.date},
+            {"path": record.path, "title": title, "date": record.date},
         )
 
     async def async_join(self, entry: ConfigEntry) -> None:
@@ -83,8 +84,7 @@ class Runtime(Toolkit):
         running.push_async_callback(self.library.async_stop)
         running.callback(async_provide_embedder(self.library))
         running.callback(await self.delayed.async_start())
-        files = ToolsAPI(hass, DOMAIN, "Files", builtin_tools(self, READING_TOOLS))
-        running.callback(llm.async_register_api(hass, files))
+        running.callback(llm.async_register_api(hass, FilesAPI(self)))
         for start in self.on_start:
             running.callback(await start(hass))
 

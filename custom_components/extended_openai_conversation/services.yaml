@@ -46,6 +46,16 @@ list_files:
       example: "*.pdf"
       selector:
         text:
+    sort:
+      selector:
+        select:
+          translation_key: sort
+          options:
+            - name
+            - newest
+    since:
+      selector:
+        date:
     offset: *number
 
 search_files:

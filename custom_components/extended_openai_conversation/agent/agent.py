@@ -13,6 +13,7 @@ from ..const import (
     CONF_CONTEXT_THRESHOLD,
     CONF_FILE_TOOLS,
     CONF_MAX_ROUNDS,
+    CONF_OVERVIEW,
     CONF_PAGE_SIZE,
     DEFAULT_CONTEXT_THRESHOLD,
     DEFAULT_MAX_ROUNDS,
@@ -20,9 +21,11 @@ from ..const import (
     DEFAULT_PROMPT,
 )
 from ..files import Abilities, Caller
-from ..functions import Specs, Template, Toolkit
+from ..functions import FunctionTool, Specs, Template, Toolkit
+from ..knowledge.overview import MAX_CHARS
 from ..providers.tokens import estimate_tokens
 from ..tools import READING_TOOLS, builtin_tools
+from ..tools.builtin import Builtin
 from ..tools.skills import Skill, SkillFinder
 from .model import Model
 from .toolbox import SchemaCache, Toolbox
@@ -30,6 +33,8 @@ from .toolbox import SchemaCache, Toolbox
 # True of a table. A page of prose then leaves half of the room for the conversation.
 _PAGE_CHARS_PER_TOKEN = 2
 _SMALLEST_PAGE = 1000
+# About a tenth of a small context.
+_CONTEXT_TOKENS_PER_OVERVIEW_CHAR = 4
 
 
 class Agent:
@@ -88,6 +93,20 @@ class Agent:
         tokens -= estimate_tokens(prompt) + estimate_tokens(json_bytes(toolbox.specs))
         room = max(tokens * _PAGE_CHARS_PER_TOKEN, _SMALLEST_PAGE)
         return replace(abilities, page_size=min(abilities.page_size, room))
+
+    async def async_overview(self, toolbox: Toolbox) -> str:
+        """Return the overview of the files, if the model is to get it this turn."""
+        if not self.settings.get(CONF_OVERVIEW, True) or not any(
+            isinstance(tool, FunctionTool)
+            and isinstance(tool.function, Builtin)
+            and tool.function.read_only
+            for tool in toolbox.tools
+        ):
+            return ""
+        context = self.model.context
+        return await self.toolkit.overview.async_text(
+            context // _CONTEXT_TOKENS_PER_OVERVIEW_CHAR if context else MAX_CHARS
+        )
 
     async def async_skills(self, caller: Caller) -> list[Skill]:
         """Return the skills that a caller may read."""

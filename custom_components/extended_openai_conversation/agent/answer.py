@@ -8,7 +8,7 @@ from homeassistant.helpers import config_validation as cv, llm
 from ..const import DOMAIN, LOGGER
 from .agent import Agent
 from .request.history import require_owner
-from .request.prompt import async_system_prompt
+from .request.prompt import async_prompt_end, async_system_prompt
 from .request.uploads import async_show_uploads
 from .turn import Turn
 from .waiting import TimeLimit
@@ -27,9 +27,13 @@ async def async_answer(
     apis = await _async_other_apis(agent, llm_context)
     toolbox = await agent.async_toolbox(llm_context, apis)
     prompt = await async_system_prompt(agent, user_input, toolbox, apis)
-    await toolbox.async_attach(chat_log, prompt, user_input.extra_system_prompt)
+    end = await async_prompt_end(agent, toolbox)
+    shown = f"{prompt}\n{end}"
+    await toolbox.async_attach(chat_log, shown, user_input.extra_system_prompt)
     if (extra := chat_log.extra_system_prompt) and extra not in prompt:
         prompt += f"\n{extra}"
+    if end:
+        prompt += f"\n{end}"
     toolbox.abilities = agent.fitted(toolbox, prompt)
 
     if not toolbox.abilities.vision:  # It may have been turned off since the last turn.

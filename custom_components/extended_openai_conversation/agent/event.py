@@ -1,5 +1,6 @@
-"""The event that tells of a finished turn. It holds no tool's input or output."""
+"""The event that tells of a finished turn. It holds no file's text."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from homeassistant.components.conversation import (
@@ -8,11 +9,12 @@ from homeassistant.components.conversation import (
     ToolResultContent,
 )
 
+from ..files import Citation
 from .turn import Turn
 
 
 def finished_data(user_input: ConversationInput, turn: Turn) -> dict[str, Any]:
-    """Return the turn's words and tokens."""
+    """Return the turn's words, tokens and sources."""
     messages: list[dict[str, Any]] = [{"role": "user", "content": user_input.text}]
     for content in turn.contents:
         if isinstance(content, ToolResultContent):
@@ -26,7 +28,14 @@ def finished_data(user_input: ConversationInput, turn: Turn) -> dict[str, Any]:
         "user_input": user_input.as_dict(),
         "messages": messages,
         "response": completion(turn),
+        "sources": sources(turn.citations),
     }
+
+
+def sources(citations: Iterable[Citation]) -> list[dict[str, Any]]:
+    """Return the places that were read or found, each once."""
+    places = dict.fromkeys((one.path, one.page, one.line) for one in citations)
+    return [{"path": path, "page": page, "line": line} for path, page, line in places]
 
 
 def completion(turn: Turn) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from homeassistant.helpers.json import json_dumps
 from homeassistant.util.json import json_loads_object
 
 from ..const import DATA_NOT_INSTRUCTIONS, DOMAIN
+from ..knowledge.overview import INSTRUCTION
 from ..providers.errors import Failure, ProviderError
 from ..providers.schemas import without_all_of
 from .agent import Agent
@@ -46,7 +47,10 @@ async def async_run_task(
         parts.append(
             f"Answer with only a JSON object of this schema: {json_dumps(schema)}"
         )
-    prompt = "\n".join(parts)
+    # A task that was given the "Files" API has the overview already.
+    if not any(INSTRUCTION in part for part in parts):
+        parts.append(await agent.async_overview(toolbox))
+    prompt = "\n".join(filter(None, parts))
     await toolbox.async_attach(chat_log, prompt)
     turn = Turn(agent, chat_log, toolbox, prompt)
 

@@ -25,6 +25,7 @@ from ..const import (
     CONF_FUNCTIONS,
     CONF_MAX_ROUNDS,
     CONF_MAX_TOKENS,
+    CONF_OVERVIEW,
     CONF_PAGE_SIZE,
     CONF_REASONING_EFFORT,
     CONF_SHARE_FUNCTIONS,
@@ -45,6 +46,7 @@ from ..tools import BUILTIN_TOOLS, READING_TOOLS
 SECTION_ADVANCED = "advanced"
 _UNLESS_SET = {
     CONF_FILE_TOOLS: READING_TOOLS,
+    CONF_OVERVIEW: True,
     CONF_VISION: "auto",
     CONF_MAX_ROUNDS: DEFAULT_MAX_ROUNDS,
 }
@@ -102,7 +104,8 @@ def _file_tools(names: list[str]) -> dict[Any, Any]:
     return {
         probatio.Optional(CONF_FILE_TOOLS): _choice(
             CONF_FILE_TOOLS, names, multiple=True
-        )
+        ),
+        probatio.Optional(CONF_OVERVIEW): selector.BooleanSelector(),
     }
 
 

@@ -20,6 +20,7 @@ from ..files import (
     Source,
 )
 from ..knowledge import Library
+from ..knowledge.overview import Overview
 from .delayed import Delayed
 from .templating.templates import Templates
 from .values import Choices, FunctionError, Variables
@@ -33,6 +34,7 @@ class Toolkit:
         self.hass = hass
         self.files = Files(hass)
         self.library = Library(hass, self.files)
+        self.overview = Overview(self.library)
         self.templates = Templates(hass)
         self.delayed = Delayed(hass)
         self.automations_lock = asyncio.Lock()

@@ -3,6 +3,7 @@
 from .counting.grep import async_grep
 from .counting.query import async_query
 from .library import Library
+from .listing import async_list
 from .meaning.embedder import Embedder, EmbeddingError
 from .search.answer import async_search
 
@@ -11,6 +12,7 @@ __all__ = [
     "EmbeddingError",
     "Library",
     "async_grep",
+    "async_list",
     "async_query",
     "async_search",
 ]

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Set
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 import sqlite3
-from typing import Any, Literal
+from typing import Literal
 
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.helpers.start import async_at_started
 
 from ..files import Access, Caller, FileError, Files, Root, async_on_disk
-from ..files.read.listing import is_top
 from ..files.settings import async_track_library_settings
 from .counting.tables import Tables
 from .ids import Ids
@@ -327,25 +326,6 @@ class Library:
             if is_queued and record.problem:
                 state = "waiting"
         return Status(f"kb:{file_id}", state, record.pages, reason)
-
-    async def async_list(self, access: Access, **arguments: Any) -> dict[str, Any]:
-        """List a folder, with each file's id and why it cannot be searched."""
-        listing = await self.files.reader.async_list(access, **arguments)
-        await self.async_refresh()
-        for entry in listing["entries"]:
-            if status := self.status(entry["path"]):
-                entry["id"] = status.id
-                if status.reason:
-                    entry["not_indexed"] = status.reason
-                record = self.indexer.records.get(self.ids.by_path[entry["path"]])
-                if record and record.members:
-                    entry["files_inside"] = len(record.members)
-        # The listing takes the place where a share was for an empty folder.
-        folder = "" if is_top(path := arguments.get("path", "")) else path.strip("/")
-        causes = await self.async_away(access, folder)
-        if causes and "note" not in listing:
-            listing["note"] = f"The list may not be complete. {'. '.join(causes)}."
-        return listing
 
 
 def _key(root: Root) -> str:

@@ -20,7 +20,7 @@ from ..const import DOMAIN
 from ..files import Abilities, Access, FileError, Mode, Paging, Source, async_on_disk
 from ..files.write import changes, trash, uploads
 from ..files.write.restoring import list_versions, restore
-from ..knowledge import async_search
+from ..knowledge import async_list, async_search
 from ..runtime import Runtime, async_require_running
 from .access import async_access
 
@@ -35,8 +35,8 @@ def _local(path: str) -> str:
 
 async def _list(runtime: Runtime, access: Access, msg: _Json) -> _Json:
     library = runtime.library
-    listing = await library.async_list(
-        access, path=_local(msg["path"]), pattern=msg["pattern"], offset=msg["offset"]
+    listing = await async_list(
+        library, access, _local(msg["path"]), msg["pattern"], msg["offset"]
     )
     added = {
         root.name: {

@@ -18,12 +18,15 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 from homeassistant.util import dt as dt_util
 
+from ..agent.event import sources
 from ..agent.request.side_results import MAX_PICTURES
 from ..const import CONF_CHAT_MODEL, CONF_MAX_TOKENS, DOMAIN
+from ..conversation import Answer
 from ..files import Abilities, Access, Caller, FileError, Mode
 from ..functions import Call, unknown_tool
 from ..functions.types.files import to_paging
-from ..knowledge import async_grep, async_query, async_search
+from ..knowledge import async_grep, async_list, async_query, async_search
+from ..knowledge.listing import SORT_ORDERS
 from ..runtime import async_get_runtime, async_require_running
 from .ask import async_ask, async_get_agent_entity
 from .query_image import async_query_image
@@ -46,7 +49,13 @@ READ_FILE_FIELDS: dict[Any, Any] = {
     **dict.fromkeys(("offset", "limit", "column"), _INTEGER),
     "mode": probatio.Maybe(probatio.In([mode.value for mode in Mode])),
 }
-LIST_FILES_FIELDS = {"path": _TEXT, "pattern": _TEXT, "offset": _INTEGER}
+LIST_FILES_FIELDS = {
+    "path": _TEXT,
+    "pattern": _TEXT,
+    "offset": _INTEGER,
+    "sort": probatio.All(probatio.DefaultTo("name"), probatio.In(SORT_ORDERS)),
+    "since": _TEXT,
+}
 SEARCH_FIELDS = {
     probatio.Required("query"): cv.string,
     "path": _TEXT,
@@ -163,7 +172,7 @@ async def _async_read_file(call: ServiceCall) -> ServiceResponse:
 
 async def _async_list_files(call: ServiceCall) -> ServiceResponse:
     access = await _async_access(call)
-    return await async_get_runtime(call.hass).library.async_list(access, **call.data)
+    return await async_list(async_get_runtime(call.hass).library, access, **call.data)
 
 
 async def _async_search(call: ServiceCall) -> ServiceResponse:
@@ -232,4 +241,6 @@ async def _async_ask(call: ServiceCall) -> ServiceResponse:
         call.data.get("conversation_id") or None,
         call.data.get("attachments", ()),
     )
-    return result.as_dict()
+    citations = result.citations if isinstance(result, Answer) else ()
+    response: dict[str, Any] = result.as_dict() | {"sources": sources(citations)}
+    return response

@@ -6,9 +6,10 @@ from typing import override
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import llm
 
-from ..const import DATA_NOT_INSTRUCTIONS
+from ..const import DATA_NOT_INSTRUCTIONS, DOMAIN
 from ..files import Caller
-from ..functions import FunctionTool
+from ..functions import FunctionTool, Toolkit
+from . import READING_TOOLS, builtin_tools
 
 
 class ToolsAPI(llm.API):
@@ -30,3 +31,23 @@ class ToolsAPI(llm.API):
             tool for tool in self._tools if tool.is_offered_to(caller)
         ]
         return llm.APIInstance(self, DATA_NOT_INSTRUCTIONS, llm_context, tools)
+
+
+class FilesAPI(ToolsAPI):
+    """The reading tools, with the overview of what they can read."""
+
+    def __init__(self, toolkit: Toolkit) -> None:
+        """Offer every reading tool."""
+        tools = builtin_tools(toolkit, READING_TOOLS)
+        super().__init__(toolkit.hass, DOMAIN, "Files", tools)
+        self._overview = toolkit.overview
+
+    @override
+    async def async_get_api_instance(
+        self, llm_context: llm.LLMContext
+    ) -> llm.APIInstance:
+        instance = await super().async_get_api_instance(llm_context)
+        # One of our own agents has a setting for the overview, and puts it last.
+        if llm_context.platform != DOMAIN:
+            instance.api_prompt += f"\n{await self._overview.async_text()}"
+        return instance

@@ -5,7 +5,8 @@ from typing import Any, override
 from ..functions import Call
 from ..functions.types.files import PAGING_PROPERTIES, to_paging
 from ..functions.values import Variables, given
-from ..knowledge import async_search
+from ..knowledge import async_list, async_search
+from ..knowledge.listing import SORT_ORDERS
 from .builtin import Builtin, text
 
 
@@ -36,16 +37,18 @@ class ListFilesTool(Builtin):
     """`list_files`."""
 
     read_only = True
-    description = "List the household's files."
+    description = "List files with their titles and dates. Not needed before a search."
     properties = {
         "path": text("Folder. Leave out for the top"),
         "pattern": text("Find names in subfolders too, like *.pdf"),
+        "sort": {"type": "string", "enum": list(SORT_ORDERS)},
+        "since": text("Only what arrived or changed since this ISO day"),
         "offset": {"type": "integer", "description": "A result's next_offset"},
     }
 
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
-        return await call.toolkit.library.async_list(call.access(), **given(variables))
+        return await async_list(call.toolkit.library, call.access(), **given(variables))
 
 
 class SearchFilesTool(Builtin):
@@ -53,7 +56,7 @@ class SearchFilesTool(Builtin):
 
     read_only = True
     description = (
-        "Search the household's manuals, notes and bills. "
+        "Find passages in the household's manuals, notes, mail and bills. Start here. "
         "A result's line is read_file's offset to read on from."
     )
     properties = {

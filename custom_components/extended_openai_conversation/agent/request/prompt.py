@@ -40,11 +40,19 @@ async def async_system_prompt(
     if skills and toolbox.tools and "skills" not in wanted:
         parts.append("Before you do what one of these skills covers, read its file:")
         parts += (f"- {one.name} ({one.path}): {one.description}" for one in skills)
-    parts += (api.api_prompt for api in apis)
-    # Core would add the time of day here, which defeats every cache.
-    if not any(tool.name.endswith("GetDateTime") for tool in toolbox.tools):
-        parts.append(f"Today is {dt_util.now().date().isoformat()}.")
+    # The "Files" API would repeat a line of the default prompt.
+    parts += (api.api_prompt for api in apis if api.api_prompt not in instructions)
     return "\n".join(filter(None, parts))
+
+
+async def async_prompt_end(agent: Agent, toolbox: Toolbox) -> str:
+    """Return what changes from day to day: the overview, or at least the date."""
+    if overview := await agent.async_overview(toolbox):
+        return overview
+    # Core would add the time of day here, which defeats every cache.
+    if any(tool.name.endswith("GetDateTime") for tool in toolbox.tools):
+        return ""
+    return f"Today is {dt_util.now().date().isoformat()}."
 
 
 def _variables(

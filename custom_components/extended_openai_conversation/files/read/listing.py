@@ -1,9 +1,10 @@
 """List a folder, in pages."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import datetime
 from fnmatch import fnmatchcase
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from homeassistant.util import dt as dt_util
 
@@ -24,7 +25,19 @@ _TOP = ("", ".", "./", "/", "~")
 
 # Sorts folders first, then by name. The garbage collector ignores a plain tuple, while
 # thousands of kept entries set off a full collection, which stalls the event loop.
-type _Row = tuple[bool, str, str, int, float]
+type _Row = tuple[bool, str, str, int, float, float]
+
+
+class View(NamedTuple):
+    """Which files to list, and in which order. With either, subfolders count too."""
+
+    since: float | None = None
+    """Only files that have arrived or changed from this time on."""
+    own_day: Callable[[str], str | None] | None = None
+    """Newest first, by the ISO day that this gives for a path, or the last change."""
+
+
+BY_NAME = View()
 
 
 def is_top(path: str) -> bool:
@@ -39,19 +52,21 @@ def resolve_folder(guard: Guard, path: str) -> str:
 
 
 async def async_list_folder(
-    guard: Guard, members: Members, path: str, pattern: str, offset: int
+    guard: Guard, members: Members, path: str, pattern: str, offset: int, view: View
 ) -> dict[str, Any]:
     """List a folder's entries or, given a pattern, the matches anywhere below it."""
     pattern = fold(pattern[:_MAX_PATTERN_CHARS]).removeprefix("**/")
+    if view != BY_NAME:
+        pattern = pattern or "*"
     try:
-        result, skipped = await async_on_disk(_list, guard, path, pattern, offset)
+        result, skipped = await async_on_disk(_list, guard, path, pattern, offset, view)
     except FileError as err:
         if err.key not in ("not_a_folder", "file_not_found") or not (
             inside := await members.async_list(guard, path)
         ):
             raise
         return await async_on_disk(
-            lambda: _page(_member_rows(*inside, pattern), offset)
+            lambda: _page(_member_rows(*inside, pattern), offset, view)
         )
     if skipped:
         causes = ". ".join(map(str, skipped[:_MAX_NOTED]))
@@ -60,16 +75,23 @@ async def async_list_folder(
 
 
 def _list(
-    guard: Guard, path: str, pattern: str, offset: int
+    guard: Guard, path: str, pattern: str, offset: int, view: View
 ) -> tuple[dict[str, Any], list[FileError]]:
     skipped: list[FileError] = []
     if is_top(path) and guard.named_roots:
-        return _page(_top_rows(guard, pattern, skipped), offset), skipped
-    return _page(_rows(guard, path, pattern, skipped), offset), skipped
+        return _page(_top_rows(guard, pattern, skipped), offset, view), skipped
+    return _page(_rows(guard, path, pattern, skipped), offset, view), skipped
 
 
-def _page(rows: Iterator[_Row], offset: int) -> dict[str, Any]:
+def _page(rows: Iterator[_Row], offset: int, view: View) -> dict[str, Any]:
+    if view != BY_NAME:
+        rows = (row for row in rows if row[0] and row[5] >= (view.since or 0))
     found = sorted(rows)
+    if own_day := view.own_day:
+        found.sort(
+            key=lambda row: (own_day(row[2]) or str(_local(row[4]).date()), row[4]),
+            reverse=True,
+        )
     first = Paging(offset=offset).first(len(found))
     page = found[first - 1 : first - 1 + PAGE_ENTRIES]
     result: dict[str, Any] = {
@@ -85,7 +107,7 @@ def _top_rows(guard: Guard, pattern: str, skipped: list[FileError]) -> Iterator[
     """List the named roots beside the workspace's own entries."""
     for root in guard.named_roots:
         if not pattern or _matches(fold(root.name), pattern):
-            yield False, fold(root.name), root.name, 0, 0
+            yield False, fold(root.name), root.name, 0, 0, 0
         if root.away and not pattern:
             skipped.append(FileError("folder_away", root.name))
     if pattern:
@@ -123,7 +145,14 @@ def _member_rows(
     for member in members:
         if not pattern or _matches(fold(member.name), pattern):
             path = f"{place.file.name}/{member.name}"
-            yield True, fold(path), path, member.size, place.modified
+            yield (
+                True,
+                fold(path),
+                path,
+                member.size,
+                place.modified,
+                place.file.stat.st_ctime,
+            )
 
 
 def _matches(path: str, pattern: str) -> bool:
@@ -133,17 +162,21 @@ def _matches(path: str, pattern: str) -> bool:
 
 def _row(guard: Guard, entry: Entry) -> _Row:
     path, stat = guard.shown(entry.path), entry.stat
-    return not entry.is_folder, fold(path), path, stat.st_size, stat.st_mtime
+    times = stat.st_mtime, stat.st_ctime  # A copy may keep the first, never the second.
+    return not entry.is_folder, fold(path), path, stat.st_size, *times
+
+
+def _local(timestamp: float) -> datetime:
+    return dt_util.as_local(dt_util.utc_from_timestamp(timestamp))
 
 
 def _describe(row: _Row) -> dict[str, Any]:
     """Return an entry as results give it. A folder's path ends in a slash."""
-    is_file, _, path, size, mtime = row
+    is_file, _, path, size, mtime, _ = row
     if not is_file:
         return {"path": f"{path}/"}
-    modified = dt_util.as_local(dt_util.utc_from_timestamp(mtime))
     return {
         "path": path,
         "size": size,
-        "modified": modified.isoformat(timespec="seconds"),
+        "modified": _local(mtime).isoformat(timespec="seconds"),
     }

@@ -22,7 +22,7 @@ from ..scans.pages import PageReader
 from ..scans.recogniser import Recogniser
 from ..web.authorship import async_get_authorship
 from .limits import checked_kind, megabytes
-from .listing import async_list_folder
+from .listing import BY_NAME, View, async_list_folder
 from .members import Members, listed
 from .paging import Mode, Paging
 from .sources import Sources
@@ -57,7 +57,12 @@ class Reader:
         await self.background_workers.close()
 
     async def async_list(
-        self, access: Access, path: str = "", pattern: str = "", offset: int = 0
+        self,
+        access: Access,
+        path: str = "",
+        pattern: str = "",
+        offset: int = 0,
+        view: View = BY_NAME,
     ) -> dict[str, Any]:
         """List a folder, the files inside a file, or the conversation's attachments."""
         if Source.of(path) is Source.ATTACHMENT:
@@ -65,7 +70,7 @@ class Reader:
             return {"entries": [{"path": one} for one in paths], "total": len(paths)}
         with audited(self.hass, access.caller, "list", path or "."):
             return await async_list_folder(
-                access.guard, self.members, path, pattern, offset
+                access.guard, self.members, path, pattern, offset, view
             )
 
     async def async_read(
