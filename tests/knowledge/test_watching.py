@@ -248,6 +248,35 @@ async def test_share_that_is_not_mounted_at_a_start(agent, library, outside, wri
     assert (await paths(agent, "walrus"), len(writes)) == (["nas/a.txt"], 1)
 
 
+@pytest.mark.parametrize("was_emptied", [False, True])
+async def test_folder_that_is_empty_at_a_start(
+    agent, library, workspace, outside, monkeypatch, was_emptied
+):
+    monkeypatch.setattr(scan, "_COARSEST_TICK_NS", 0)
+    (workspace / "nas").mkdir()
+    (outside / "empty").mkdir()
+    await asyncio.sleep(0.02)
+    note = write(workspace / "nas/a.txt", "walrus")
+    await asyncio.sleep(0.02)
+    note.write_text("walrus again")
+    await search(agent, "walrus")
+    await library.async_stop()
+    before, stat = (outside / "empty").stat(), os.stat
+    note.unlink()
+    if not was_emptied:  # Unmounting uncovers a folder that is as it was long ago.
+        monkeypatch.setattr(
+            os,
+            "stat",
+            lambda path, **kw: (
+                before if str(path).endswith("/nas") else stat(path, **kw)
+            ),
+        )
+    library.async_start()
+    result = await agent.action("search_files", query="walrus")
+    assert (result["results"], "away" in result) == ([], not was_emptied)
+    assert bool(library.status("nas/a.txt")) == (not was_emptied)
+
+
 async def test_only_a_new_public_file_is_announced(
     hass, make_agent, workspace, outside
 ):

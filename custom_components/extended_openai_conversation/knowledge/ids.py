@@ -123,6 +123,14 @@ class Ids:
         """Return whether a path with an id leads into a mail or an archive."""
         return "/" in self._files.get(path, (0, ""))[1]
 
+    def ctimes(self) -> dict[str, int]:
+        """Return when each file on disk last changed, as far as is known."""
+        return {
+            path: int(self._files[path][1].rpartition(":")[2])
+            for path in self.by_path
+            if path in self._files and not self.is_member(path)
+        }
+
     def moves(self, changes: Changes) -> dict[str, str]:
         """Return the old path of each new file that looks like one that has gone."""
         gone = {

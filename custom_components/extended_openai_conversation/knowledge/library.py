@@ -164,8 +164,8 @@ class Library:
                     self.inventory.unseen.add(file_id)
                     if name in removed:
                         gone[path] = None
-            on_disk = (path for path in ids.by_path if not ids.is_member(path))
-            watchers.follow(roots, (path for path in on_disk if path not in gone))
+            ctimes = ids.ctimes()
+            watchers.follow(roots, {key: ctimes[key] for key in ctimes.keys() - gone})
             ids.known_roots &= set(map(_key, roots))
             if removed:
                 await self._intake.async_take(gone, for_good=True)

@@ -1,7 +1,7 @@
 """Keep one watcher for each root, while roots come and go."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import replace
 
 from homeassistant.core import HomeAssistant
@@ -39,14 +39,14 @@ class Watchers:
         watched = {watcher.tree.root for watcher in self.by_name.values()}
         return {root.name for root in wanted ^ watched}
 
-    def follow(self, roots: tuple[Root, ...], paths: Iterable[str]) -> None:
-        """Watch these roots. `paths` are the files that they are expected to hold."""
+    def follow(self, roots: tuple[Root, ...], ctimes: Mapping[str, int]) -> None:
+        """Watch these roots, given the ctime of each file that they last held."""
         names = self.outdated(roots)
         for name in names & self.by_name.keys():
             self.by_name.pop(name).stop()
-        expected: dict[str, list[str]] = {root.name: [] for root in roots}
-        for path in paths:
-            expected.get(path.partition("/")[0], expected[""]).append(path)
+        expected: dict[str, dict[str, int]] = {root.name: {} for root in roots}
+        for path, ctime_ns in ctimes.items():
+            expected.get(path.partition("/")[0], expected[""])[path] = ctime_ns
         for root in roots:
             if root.name in names:
                 self.by_name[root.name] = Watcher(

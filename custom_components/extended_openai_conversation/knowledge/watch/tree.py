@@ -1,12 +1,13 @@
 """The files of one root as they were last seen, and the folders that are away."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
+from operator import itemgetter
 import os
 
 from ...files import FileError, Root
 from ...files.errors import printable
-from .scan import Folder, Reading
+from .scan import Folder, Reading, lineage
 from .state import Changes
 
 
@@ -21,12 +22,19 @@ class Absence(StrEnum):
 class Tree:
     """Turns what scans have read into changes. It touches no disk."""
 
-    def __init__(self, root: Root, expected: Iterable[str]) -> None:
-        """Start from the paths that had ids, which are kept until found missing."""
+    def __init__(self, root: Root, expected: Mapping[str, int]) -> None:
+        """Start from the ctime of each path with an id, which stays until missed."""
         self.root = root
         self.folders: dict[str, Folder] = {}
         self.away: dict[str, Absence] = {"": Absence.BEING_READ}
         self._expected = set(expected)
+        self._newest_ns: dict[str, int] = {}
+        """For each folder, when a file in it last changed before this start."""
+        for path, ctime_ns in sorted(expected.items(), key=itemgetter(1), reverse=True):
+            for folder in lineage(path.rpartition("/")[0]):
+                if folder in self._newest_ns:
+                    break
+                self._newest_ns[folder] = ctime_ns
         self._changes: Changes = {}
         self._dropped: list[str] = []
 
@@ -36,9 +44,11 @@ class Tree:
 
     def below(self, top: str) -> Iterator[str]:
         """Yield a folder and the known ones below it."""
-        yield top
-        for name in self.folders[top].subfolders if top in self.folders else ():
-            yield from self.below(os.path.join(top, name))
+        waiting = [top]
+        while waiting:
+            yield (folder := waiting.pop())
+            if known := self.folders.get(folder):
+                waiting += (os.path.join(folder, name) for name in known.subfolders)
 
     def start_over(self) -> None:
         """Expect the same files, but know nothing about them."""
@@ -58,9 +68,7 @@ class Tree:
                 self.away[folder] = Absence.AWAY
             return
         old, new = self.folders.get(folder), result.folder
-        is_added_root = not folder and self.root.name
-        if is_added_root and old is None and new.is_empty and self._expected:
-            # After a start, this is all that shows of a share that is not mounted.
+        if old is None and new.is_empty and self._is_unmounted(folder, new):
             self.away[folder] = Absence.AWAY
             return
         self.away.pop(folder, None)
@@ -76,6 +84,17 @@ class Tree:
             new.files, new.subfolders = old.files, old.subfolders
         self.folders[folder] = new
         self._changes.update((state.path, state) for state in changed.values())
+
+    def _is_unmounted(self, folder: str, empty: Folder) -> bool:
+        """Return whether a folder that is empty at a start is where a share was.
+
+        Emptying a folder makes it newer than all that it held. The stand-in for an
+        added folder's share may be new as well, so there any empty one counts.
+        """
+        if not folder and self.root.name:
+            return bool(self._expected)
+        newest_ns = self._newest_ns.get(self.shown(folder), 0)
+        return empty.changed_ns is not None and empty.changed_ns < newest_ns
 
     def _drop(self, top: str) -> None:
         for folder in list(self.below(top)):
@@ -101,4 +120,6 @@ class Tree:
             missing = [path for path in self._expected if not path.startswith(away)]
             self._expected.difference_update(missing)
             changes.update(dict.fromkeys(missing))
+        if not self._expected:
+            self._newest_ns = {}
         return changes

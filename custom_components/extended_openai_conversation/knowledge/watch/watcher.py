@@ -1,7 +1,7 @@
 """Follow one root: by notifications, and by sweeps where those do not reach."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 import time
 
 from homeassistant.core import HomeAssistant, callback
@@ -38,7 +38,7 @@ class Watcher:
         self,
         hass: HomeAssistant,
         root: Root,
-        expected: Iterable[str],
+        expected: Mapping[str, int],
         guard: Callable[[], Guard],
         report: Callable[[Watcher, Changes], Awaitable[None]],
     ) -> None:
