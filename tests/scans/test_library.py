@@ -79,6 +79,14 @@ async def test_a_scan_is_recognised_once_and_goes_with_its_file(
     await until(is_empty)
 
 
+async def test_grep_has_a_scan_recognised(agent, workspace):
+    write(workspace / ".unindexed/a.pdf", scan("Cover note", "Rent is 1240 euros"))
+    found = await agent.action("grep_files", pattern="rent", path=".unindexed/a.pdf")
+    assert [(one["page"], one["text"]) for one in found["matches"]] == [
+        (2, "Rent is 1240 euros")
+    ]
+
+
 async def test_what_each_picture_comes_to(agent, workspace):
     write(workspace / "letter.jpg", saved("JPEG", sheet(LETTER)))
     write(workspace / "sky.jpg", saved("JPEG", Image.new("RGB", (400, 300), "blue")))
@@ -136,5 +144,4 @@ async def test_a_scan_that_is_asked_for_goes_first(agent, workspace, recognised)
     await until(has_begun)
     found = await agent.action("search_files", query="rent", path="old.png")
     assert "1240" in found["results"][0]["text"]
-    assert recognised.count(1) == 2
     assert 8 not in recognised

@@ -48,9 +48,9 @@ class LineReader:
         self._image = image
         self._characters = ["", *recogniser.characters, " "]
 
-    def read(self, strip: Strip) -> Line:
-        """Return the text in a strip."""
-        steps = round(strip.length / strip.height * _HEIGHT / _STEP)
+    def read(self, strip: Strip, stretch: float = 1) -> Line:
+        """Return the text in a strip, which may be widened first."""
+        steps = round(stretch * strip.length / strip.height * _HEIGHT / _STEP)
         width = min(max(steps, 2) * _STEP, _MAX_WIDTH)
         picture = strip.cut(self._image, (width, _HEIGHT))
         chances = self._recogniser.run(picture)

@@ -26,8 +26,9 @@ _POOR, _STRAY, _DOUBTFUL, _GOOD, _FLAWLESS = 0.5, 0.65, 0.8, 0.85, 0.95
 _LETTERS_MISSING = 0.08
 # Of a page in two scripts, at least this much is flawless.
 _MIN_SHARE = 0.25
-# In pixels at the height of reading: some four letters.
-_WORD_OF_INK = 60
+# In pixels at the height of reading: one letter, and some four.
+_LETTER_OF_INK, _WORD_OF_INK = 8, 60
+_STRETCH = 1.2
 _MIN_WORD = 3
 
 
@@ -58,7 +59,7 @@ def read(
             lines, direction = turned, -direction
             strips = [strip.turned() for strip in strips]
     lines += map(reader.read, strips[_TRIAL_LINES:])
-    lines = [_either_way(reader, line) for line in lines]
+    lines = [_improved(reader, line) for line in lines]
     kept, has_gaps = _trusted(lines)
     words = sorted((_word(line, direction) for line in kept), key=attrgetter("top"))
     return Recognition("\n".join(text_lines(words)), has_gaps or is_cut)
@@ -83,8 +84,10 @@ def _merit(lines: list[Line]) -> float:
     return fmean(line.merit for line in lines)
 
 
-def _either_way(reader: LineReader, line: Line) -> Line:
-    """Return a line, or its reverse if it runs against the rest of the page."""
+def _improved(reader: LineReader, line: Line) -> Line:
+    """Read a line again if it lost a narrow letter, or runs against the rest."""
+    if line.merit > _GOOD and line.unread > _LETTER_OF_INK:
+        return max(line, reader.read(line.strip, _STRETCH), key=attrgetter("merit"))
     if line.merit < _POOR and line.strip.is_oblong:
         turned = reader.read(line.strip.turned())
         if turned.merit > _GOOD:

@@ -10,15 +10,17 @@ from homeassistant.core import HomeAssistant
 from ...documents.kinds import Kind, recognise
 from ...documents.model import DocumentError, Recognition
 from ...documents.worker.pool import WorkerPool
-from ...documents.worker.protocol import MB, Job
+from ...documents.worker.protocol import MB, Job, Reply
 from ..errors import FileError
 from ..handle import OpenFile
+from ..read.recognised import Recognised
 from ..read.texts import Text, Texts
 from ..settings import async_library_settings
 from .supplies import Supplies
 
 WAIT_SECONDS, SHORT_WAIT_SECONDS = 25, 5
 
+_BLANK = Recognition("")
 _IS_BLANK = Job("ocr.job:is_blank")
 # A page of small print takes a Raspberry Pi minutes.
 _RECOGNISE = Job(
@@ -36,9 +38,12 @@ class Recogniser:
         """Each gets the path of a file that has gained pages because it was read."""
         self._hass = hass
         self._texts = texts
-        self._workers = WorkerPool(1, background=True)
+        self._workers = WorkerPool(1)
+        self._background = WorkerPool(1, background=True)
         self._turn = asyncio.Lock()
         self._asked: list[asyncio.Task[FileError | None]] = []
+        self._unasked: tuple[asyncio.Task[Reply], Recognised, int] | None = None
+        """The page in the background, which starts over if it is in the way."""
 
     @property
     def is_on(self) -> bool:
@@ -52,6 +57,7 @@ class Recogniser:
         if self._asked:
             await asyncio.wait(self._asked)
         await self._workers.close()
+        await self._background.close()
         self.supplies.reset()
 
     async def async_ask(
@@ -86,54 +92,72 @@ class Recogniser:
         self, file: OpenFile, text: Text, pages: Iterable[int]
     ) -> FileError | None:
         """Recognise pages while nobody asks for others, and return what went wrong."""
-        return await self._async_pages(file, text, pages, lambda: not self._asked)
+        return await self._async_pages(file, text, pages, self._background)
 
     async def _async_asked(
         self, file: OpenFile, text: Text, pages: list[int]
     ) -> FileError | None:
-        problem = await self._async_pages(
-            file, text, pages, lambda: asyncio.current_task() is self._asked[-1]
-        )
+        if self._unasked:
+            job, recognised, number = self._unasked
+            if recognised is not text.recognised or number not in pages:
+                job.cancel()
+        problem = await self._async_pages(file, text, pages, self._workers)
         if not text.recognised.keys().isdisjoint(pages):
             for listener in self.on_asked:
                 listener(file.name)
         return problem
 
     async def _async_pages(
-        self,
-        file: OpenFile,
-        text: Text,
-        pages: Iterable[int],
-        is_next: Callable[[], bool],
+        self, file: OpenFile, text: Text, pages: Iterable[int], workers: WorkerPool
     ) -> FileError | None:
         problem = None
         for number in pages:
-            while not is_next():
-                await asyncio.wait(self._asked[-1:])
-                await asyncio.sleep(0)  # Until that task is off the list.
-            async with self._turn:
-                if number in text.recognised or not self.is_on:
-                    continue
-                try:
-                    page = await self._async_page(file, number)
-                except FileError as err:  # No other page would fare better.
-                    return err
-                except DocumentError as err:
-                    problem = FileError(err.key, file.name, reason=err.reason)
-                else:
-                    await self._texts.async_add_page(file, text, number, page)
+            try:
+                while number not in text.recognised and self.is_on:
+                    await self._async_try(file, text, number, workers)
+            except FileError as err:  # No other page would fare better.
+                return err
+            except DocumentError as err:
+                problem = FileError(err.key, file.name, reason=err.reason)
         return problem
 
-    async def _async_page(self, file: OpenFile, number: int) -> Recognition:
+    def _has_to_wait(self) -> bool:
+        """Return whether somebody has asked for a scan since this task began."""
+        return bool(self._asked) and self._asked[-1] is not asyncio.current_task()
+
+    async def _async_try(
+        self, file: OpenFile, text: Text, number: int, workers: WorkerPool
+    ) -> None:
+        """Recognise a page, unless it has to make way for another."""
+        if self._has_to_wait():
+            await asyncio.wait(self._asked[-1:])
+            await asyncio.sleep(0)  # Until that task is off the list.
+            return
         is_pdf = recognise(file.head, file.name) is Kind.PDF
-        page = {"number": number, "is_pdf": is_pdf}
-        fds = [file.descriptor]
-        # The empty back of a manual's cover is no reason to download a model.
-        if not self.supplies.has_been_ready:
-            head, _ = await self._workers.run(_IS_BLANK, fds, page)
-            if head["is_blank"]:
-                return Recognition("")
-        models = await self.supplies.async_open()
-        fds += (model.descriptor for model in models)
-        _, [reply] = await self._workers.run(_RECOGNISE, fds, page)
-        return Recognition(*json.loads(reply))
+        which = {"number": number, "is_pdf": is_pdf}
+        async with self._turn:
+            if number in text.recognised:
+                return
+            # The empty back of a manual's cover is no reason to download a model.
+            if not self.supplies.has_been_ready:
+                head, _ = await workers.run(_IS_BLANK, [file.descriptor], which)
+                if head["is_blank"]:
+                    await self._texts.async_add_page(file, text, number, _BLANK)
+                    return
+            files = [file, *await self.supplies.async_open()]
+            if self._has_to_wait():
+                return
+            job = self._hass.async_create_background_task(
+                workers.run(_RECOGNISE, [one.descriptor for one in files], which),
+                "recognise a page",
+            )
+            if workers is self._background:
+                self._unasked = job, text.recognised, number
+            try:
+                await asyncio.wait([job])
+            finally:
+                self._unasked = None
+                job.cancel()
+            if not job.cancelled():
+                page = Recognition(*json.loads(job.result()[1][0]))
+                await self._texts.async_add_page(file, text, number, page)

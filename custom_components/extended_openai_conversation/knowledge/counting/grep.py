@@ -54,6 +54,7 @@ async def async_grep(
         selection = await async_select(library, access, path)
         first = max(offset, 1)
         search = _Search(library, access, pattern, first - 1 if offset >= 0 else None)
+        search.awaits_scans = selection.is_single
         await search.async_run(selection.paths)
         if selection.is_single and search.unread and not search.counts:
             raise search.unread[0]
@@ -103,6 +104,7 @@ class _Search:
         self.counts_by_name: dict[str, int] = {}
         self.matches: list[_Json] = []
         self.unread: list[FileError] = []
+        self.awaits_scans = False
         self._library, self._access, self._pattern, self._skip = (
             library,
             access,
@@ -165,13 +167,17 @@ class _Search:
             checked_kind(file)
             with naming(file.name):
                 text = await self._reader.texts.async_converted(file)
+                wanted = text.pending if self.awaits_scans else ()
+                text, problem = await self._reader.scans.async_ask(file, text, wanted)
         except FileError as err:
             self.unread.append(err)
             return None
         if text.pending:
             self.unread.append(
-                FileError("pages_unread", file.name, count=len(text.pending))
+                problem or FileError("pages_unread", file.name, count=len(text.pending))
             )
+        elif any(page.has_gaps and not page.text for page in text.recognised.values()):
+            self.unread.append(FileError("scan_unreadable", file.name))
         return _Searchable(
             path, _name(path, file), text.lines.file, text.extraction.sections
         )
