@@ -106,7 +106,7 @@ async def test_the_runtime_is_installed_on_demand(short_pause, agent, workspace,
     ):
         install.return_value = False
         note = (await read(agent, workspace))["note"]
-        assert f"waiting for the library {RUNTIME}" in note
+        assert f"waiting for the software {RUNTIME}" in note
         install.return_value = True
         await until_read(agent, workspace)
     assert {call.args[0] for call in install.call_args_list} == {RUNTIME}

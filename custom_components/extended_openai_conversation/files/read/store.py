@@ -83,6 +83,8 @@ class Store:
             mark = self._marks.get(place)
         if mark is None or mark.version != version:
             mark = _Mark(_hash(_blocks(file)), place, version)
+        # The mark may also have gone with the whole cache.
+        if not os.path.exists(self._path(mark.name)):
             with self._changing():
                 self._put(mark)
         return mark.content
