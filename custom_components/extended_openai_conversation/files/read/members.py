@@ -46,11 +46,6 @@ def listed(text: Text) -> list[Enclosure]:
     ]
 
 
-def too_deep(path: str) -> FileError:
-    """Return why the files inside a member are not opened."""
-    return FileError("too_complex", path, reason=f"it lies inside {MAX_DEPTH} others")
-
-
 def copy_member(
     store: OpenFile, member: Enclosure, name: str, texts: Texts
 ) -> OpenFile:
@@ -171,7 +166,7 @@ class Members:
     ) -> Container | None:
         file = place.file
         if place.depth >= MAX_DEPTH:
-            raise too_deep(file.name)
+            raise FileError("nested_too_deeply", file.name, limit=MAX_DEPTH)
         if (container := self._containers.get(key := _key(file))) is None:
             text = await self._extract(file, background)
             if text is None or text.enclosures is None:

@@ -13,7 +13,7 @@ from ...documents.signatures import is_mailbox, suffix_of
 from ...documents.tables.model import Conventions
 from ...files import Access, FileError, Files, async_on_disk
 from ...files.handle import OpenFile
-from ...files.read.members import MAX_DEPTH, listed, too_deep
+from ...files.read.members import MAX_DEPTH, listed
 from ...files.read.texts import Text
 from ..inventory import Inventory
 from ..watch.state import FileState
@@ -109,13 +109,11 @@ class Updates:
         size = inventory.bytes_inside[outermost]
         size += sum(one for _, one in members) - sum(one for _, one in earlier)
         if state.depth >= MAX_DEPTH:
-            error = too_deep(state.path)
+            error = FileError("nested_too_deeply", state.path, limit=MAX_DEPTH)
         elif count > _NESTED_FILES + on_disk.size // _BYTES_PER_NESTED_FILE or (
             size > _NESTED_BYTES + on_disk.size * _NESTED_BYTES_PER_BYTE
         ):
-            error = FileError(
-                "too_complex", state.path, reason="it unpacks to too much"
-            )
+            error = FileError("too_much_nested", state.path)
         else:
             return update
         record = replace(update.record, members=(), problem=str(error))
