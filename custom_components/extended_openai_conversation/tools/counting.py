@@ -38,7 +38,8 @@ class QueryTableTool(Builtin):
     read_only = True
     description = (
         "Add up, count or rank a CSV's or workbook's rows with one SQLite SELECT. "
-        "The table is t, or a sheet's name. Dates are ISO text."
+        "The table is t, or a sheet's name. Dates are ISO text. "
+        "Match names with LIKE."
     )
     properties = {
         "path": text("File. With * joins like files. Leave out to calculate"),

@@ -65,14 +65,14 @@ def _middle(text: Text) -> str:
 
 
 def _heading(text: Text, start: str, path: str) -> str | None:
-    """Return the heading that a text begins with, or a scan's first line."""
-    for section in text.extraction.sections[:_TITLE_LINES]:
-        if section.title and section.line <= _TITLE_LINES:
-            return section.title
+    """Return the heading that a text begins with, or the first line of a page."""
     if text.recognised or text.extraction.total_pages:
         return (
             match[0].lstrip("# ") if (match := _LINE_OF_WORDS.search(start)) else None
         )
+    for section in text.extraction.sections[:_TITLE_LINES]:
+        if section.title and section.line <= _TITLE_LINES:
+            return section.title
     if not may_have_headings(path):
         return None
     if matter := _FRONT_MATTER.match(start):

@@ -31,10 +31,11 @@ _MAX_SERIES = 3
 _MAX_NAMED_IN_FOLDER = 12
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|odt|rtf|epub|pptx?|odp)$", re.IGNORECASE)
 _ROTATION = re.compile(r"(?:[._-](?:\d+|old|gz))+$")
+_TELLING_NAME = re.compile(r"(?:^|/)[^/.]*[^\W\d_]{2}[^/]*$")
 _DIGITS = re.compile(r"\d+")
 
-type _Shape = tuple[str | None, tuple[str, ...]]
-"""A sheet's name, and its columns in words."""
+type _Shape = tuple[str, tuple[str, ...]]
+"""A table's name, and its columns in words."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,11 +81,18 @@ def table_shapes(tables: list[Table]) -> tuple[_Shape, ...]:
     """Return what a SELECT has to know of a file's tables."""
     return tuple(
         (
-            table["sheet"] and one_line(table["name"], _MAX_COLUMN_CHARS),
+            one_line(_table_name(table, tables), _MAX_COLUMN_CHARS),
             tuple(map(_column, table["columns"])),
         )
         for table in tables
     )
+
+
+def _table_name(table: Table, tables: list[Table]) -> str:
+    """Return `t` for a lone table. Of several, the first too is told by its sheet."""
+    if table is tables[0] and len(tables) > 1:
+        return table["sheet"] or table["name"]
+    return table["name"]
 
 
 def _column(column: Column) -> str:
@@ -223,7 +231,7 @@ def _names(folders: list[dict[str, Listed]], told: set[str]) -> list[str]:
                 by_parent[os.path.dirname(path)].append(path)
         for parent, paths in by_parent.items():
             if len(paths) <= _MAX_NAMED_IN_FOLDER or not parent:
-                names |= dict.fromkeys(paths)
+                names |= dict.fromkeys(filter(_TELLING_NAME.search, paths))
     return [
         _path(name)
         for name in sorted(names, key=lambda one: "/" in one and "*" not in one)
@@ -267,7 +275,6 @@ def _pattern(paths: list[str], folder: str, suffix: str, others: Iterable[str]) 
 def _sheets(tables: tuple[_Shape, ...]) -> Iterator[str]:
     for sheet, columns in tables[:_MAX_SHEETS]:
         more = ["…"] * (len(columns) > _MAX_COLUMNS)
-        name = _in_sql(sheet) if sheet and len(tables) > 1 else "t"
-        yield f"{name}({', '.join([*columns[:_MAX_COLUMNS], *more])})"
+        yield f"{_in_sql(sheet)}({', '.join([*columns[:_MAX_COLUMNS], *more])})"
     if len(tables) > _MAX_SHEETS:
         yield f"{len(tables) - _MAX_SHEETS} more sheets"
