@@ -19,8 +19,9 @@ SUITES = (
     "mcp",
     "interfaces",
     "search",
+    "search_quality",
 )
-LONG_SUITES = ("search_large", "stress", "watching")
+LONG_SUITES = ("search_large", "search_meaning", "stress", "watching")
 
 
 def main() -> None:

@@ -1,38 +1,28 @@
-"""The search_files action: how often it is right, and its speed beside FTS5 trigrams.
+"""The speed of the search_files action among 10,000 pages.
 
-Quality is measured on XQuAD (Artetxe, Ruder and Yogatama, CC BY-SA 4.0), for each
-xquad.<language>.json in $XQUAD, with one file for each paragraph. For speed, the
-English paragraphs are hidden among pages of 2,000 characters. Their words are drawn
-at random from those paragraphs, and one in eight from 500,000 made-up words.
+The English paragraphs of XQuAD (Artetxe, Ruder and Yogatama, CC BY-SA 4.0), from
+$XQUAD, are hidden among pages of 2,000 characters. Their words are drawn at random
+from those paragraphs, and one in eight from 500,000 made-up words.
 """
 
 import asyncio
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import accumulate, cycle
+from itertools import accumulate
 import json
 import os
 from pathlib import Path
 import random
-import re
 import sqlite3
+from statistics import median, quantiles
+import time
 from typing import Any
 
 from scripts.devtools import household
 from scripts.devtools.project import DOMAIN
 from scripts.devtools.realha import RealHA
 
-from .harness import (
-    HERE,
-    Send,
-    action,
-    compare,
-    home,
-    medians,
-    memory_mb,
-    watched,
-    websocket,
-)
+from .harness import HERE, Send, action, home, memory_mb, watched, websocket
 
 XQUAD = Path(os.environ.get("XQUAD", HERE.parent.parent / "shared/xquad"))
 PAGES = 10_000
@@ -85,47 +75,26 @@ async def until_indexed(send: Send) -> None:
 
 
 async def accuracy(send: Send, questions: Questions) -> str:
-    """Say how often the right file is first, and among the results."""
+    """Say how often the right file is first, and among the first five results."""
     first = among = 0
     for question, name in questions:
         found = [hit["path"] for hit in (await search(send, question))["results"]]
         first += found[:1] == [name]
-        among += name in found
+        among += name in found[:5]
     total = len(questions)
     return f"first {first / total:.1%}, among five {among / total:.1%} of {total}"
 
 
-async def quality(ha: RealHA, source: Path) -> None:
-    """Ask every question of one language."""
-    questions = write_paragraphs(ha, paragraphs_of(source))
-    household.add_files_only(ha)
-    async with websocket(ha) as send:
-        await until_indexed(send)
-        print(f"{source.stem}: {await accuracy(send, questions)}", flush=True)
-
-
-async def speed(ha: RealHA, pages: int, peer: sqlite3.Connection) -> None:
+async def speed(ha: RealHA, pages: int) -> None:
     """Index so many pages, and search them."""
     paragraphs = paragraphs_of(XQUAD / "xquad.en.json")
     questions = write_paragraphs(ha, paragraphs)
     questions = random.Random(0).sample(questions, TIMED_QUESTIONS)
     source, incoming = made_up_pages(paragraphs), ha.config_dir / "incoming"
-    peer.execute("CREATE VIRTUAL TABLE pages USING fts5(text, tokenize='trigram')")
     for number in range(pages // PAGES_IN_FILE):
         texts = [next(source) for _ in range(PAGES_IN_FILE)]
         ha.write(f"incoming/volume {number}.txt", "\n\n".join(texts))
-        peer.executemany("INSERT INTO pages VALUES (?)", zip(texts))
-    peer.commit()
     household.add_files_only(ha)
-    ours, theirs = cycle(questions), cycle(questions)
-
-    async def trigrams() -> None:
-        words = re.findall(r"\w{3,}", next(theirs)[0])
-        peer.execute(
-            "SELECT text FROM pages WHERE pages MATCH ? ORDER BY rank LIMIT 5",
-            [" OR ".join(f'"{word}"' for word in words)],
-        ).fetchall()
-
     async with websocket(ha) as send:
         await until_indexed(send)
         before = memory_mb(ha)
@@ -135,11 +104,14 @@ async def speed(ha: RealHA, pages: int, peer: sqlite3.Connection) -> None:
             await until_indexed(send)
         print(f"{pages:,} pages indexed in {cost.ms / 1000:.1f} s; {cost}")
         size = sum(file.stat().st_size for file in ha.config_dir.rglob("index.db*"))
-        peer_size = (ha.config_dir / "peer.db").stat().st_size
-        compare("  On disk", size / 1e6, "trigrams", peer_size / 1e6, "MB")
-        jobs = {"ours": lambda: search(send, next(ours)[0]), "trigrams": trigrams}
-        times = await medians(jobs, TIMED_QUESTIONS * PAGES // pages + 10)
-        compare("  Search", times["ours"], "trigrams", times["trigrams"])
+        print(f"  On disk: {size / 1e6:.0f} MB")
+        times = []
+        for question, _ in questions:
+            start = time.perf_counter()
+            await search(send, question)
+            times.append((time.perf_counter() - start) * 1000)
+        slow = quantiles(times, n=20)[-1]
+        print(f"  Search: median {median(times):.1f} ms, 95% within {slow:.1f} ms")
         print(f"  Right paragraph: {await accuracy(send, questions)}")
         print(f"  Memory after all this: +{memory_mb(ha) - before:.1f} MB")
 
@@ -158,16 +130,9 @@ async def after_restart(ha: RealHA) -> None:
 
 def run_speed(pages: int) -> None:
     """Print the figures for one size."""
-    with home() as ha, closing(sqlite3.connect(ha.config_dir / "peer.db")) as peer:
-        asyncio.run(speed(ha, pages, peer))
+    with home() as ha:
+        asyncio.run(speed(ha, pages))
         asyncio.run(after_restart(ha))
-
-
-def run_quality() -> None:
-    """Print the figures for each language."""
-    for source in sorted(XQUAD.glob("xquad.*.json")):
-        with home() as ha:
-            asyncio.run(quality(ha, source))
 
 
 def has_xquad() -> bool:
@@ -180,5 +145,4 @@ def has_xquad() -> bool:
 def run() -> None:
     """Print the figures."""
     if has_xquad():
-        run_quality()
         run_speed(PAGES)

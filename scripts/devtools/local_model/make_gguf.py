@@ -1,4 +1,4 @@
-"""Download a SmolLM2 or SmolVLM checkpoint and write it as 8-bit GGUF, without torch.
+"""Download a SmolLM2, SmolVLM or BERT checkpoint and write it as 8-bit GGUF.
 
 Usage: make_gguf.py CHECKPOINT OUT [PROJECTOR]
 
@@ -17,19 +17,24 @@ import numpy as np
 
 Q8 = gguf.GGMLQuantizationType.Q8_0
 SUFFIXES = (".weight", ".bias")
+UNQUANTISED = ("position_embd", "token_types")
 VISION_PARTS = ("model.vision_model.", "model.connector.")
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    """Yield the bfloat16 tensors of a safetensors file, as float32."""
+    """Yield the weights in a safetensors file, as float32."""
     raw = np.memmap(path, mode="r")
     start = 8 + int.from_bytes(raw[:8].tobytes(), "little")
     index = json.loads(raw[8:start].tobytes())
     index.pop("__metadata__", None)
     for name, meta in index.items():
-        assert meta["dtype"] == "BF16", meta
+        if name.endswith("position_ids"):
+            continue
         begin, end = meta["data_offsets"]
-        bits = raw[start + begin : start + end].view("<u2").astype("<u4") << 16
+        bits = raw[start + begin : start + end]
+        if meta["dtype"] != "F32":
+            assert meta["dtype"] == "BF16", meta
+            bits = bits.view("<u2").astype("<u4") << 16
         yield name, np.asarray(bits).view("<f4").reshape(meta["shape"])
 
 
@@ -112,9 +117,46 @@ def add_vision(writer: gguf.GGUFWriter, config: dict[str, Any], path: Path) -> N
             add_tensor(writer, names.get_name(name, SUFFIXES), data)
 
 
+def add_bert(
+    writer: gguf.GGUFWriter,
+    config: dict[str, Any],
+    tokenizer: dict[str, Any],
+    path: Path,
+) -> None:
+    """Describe an embedding model that takes the mean, and add its tensors."""
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_layer_norm_eps(config["layer_norm_eps"])
+    writer.add_causal_attention(False)
+    writer.add_pooling_type(gguf.PoolingType.MEAN)
+    writer.add_token_type_count(config["type_vocab_size"])
+    vocabulary = tokenizer["model"]["vocab"]
+    special = {token["content"] for token in tokenizer["added_tokens"]}
+    tokens = sorted(vocabulary, key=vocabulary.get)
+    kind = gguf.TokenType
+    writer.add_tokenizer_model("bert")
+    # WordPiece marks what continues a word; ggml marks what starts one.
+    writer.add_token_list(
+        [
+            token if token in special else f"\u2581{token}".removeprefix("\u2581##")
+            for token in tokens
+        ]
+    )
+    writer.add_token_types(
+        [kind.CONTROL if token in special else kind.NORMAL for token in tokens]
+    )
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
+    for name, data in read_tensors(path):
+        if not name.startswith("pooler."):
+            add_tensor(writer, names.get_name(name, SUFFIXES), data)
+
+
 def add_tensor(writer: gguf.GGUFWriter, name: str, data: np.ndarray) -> None:
     """Add a tensor, quantised if it is a matrix of weights."""
-    if data.ndim == 2 and "position_embd" not in name:
+    if data.ndim == 2 and not any(part in name for part in UNQUANTISED):
         writer.add_tensor(name, gguf.quantize(data, Q8), raw_dtype=Q8)
     else:
         writer.add_tensor(name, data)
@@ -139,6 +181,11 @@ def main(checkpoint: str, out: str, projector: str | None = None) -> None:
         for name in ("config", "tokenizer", "tokenizer_config")
     )
     tensors = folder / "model.safetensors"
+    if config["model_type"] == "bert":
+        writer = gguf.GGUFWriter(out, "bert")
+        add_bert(writer, config, tokenizer, tensors)
+        save(writer)
+        return
     language = config.get("text_config", config)
     writer = gguf.GGUFWriter(out, "llama")
     writer.add_name(checkpoint)
