@@ -21,7 +21,7 @@ SUITES = (
     "search",
     "search_quality",
 )
-LONG_SUITES = ("search_large", "search_meaning", "stress", "watching")
+LONG_SUITES = ("overview", "search_large", "search_meaning", "stress", "watching")
 
 
 def main() -> None:

@@ -22,6 +22,7 @@ _MAX_UNLABELLED = 2
 _MAX_LABEL_CHARS = 60
 _CELL_END = re.compile(r"\s*\|\s*|\t+| {2,}")
 _DECORATION = " \t|*_#:：.,-–()"
+_AFTER_YEAR = ("", "r", "roku", "г", "года", "р")
 _DATE_WORD = r"(?:dat[eao]|datum|fecha|päivämäärä|dátum|kelt|tarih|дата|日期|日付|날짜)"
 _OWN_LABEL = re.compile(
     rf"""(?:\b(?:invoice|bill(?:ing)?|statement|issue|letter|document
@@ -134,7 +135,7 @@ def _dates(
                 label = _label_nearby(others, above)
             is_letterhead = (
                 _has_century(match[0])
-                and not after
+                and after in _AFTER_YEAR
                 and not label.endswith(":")
                 and not re.search(_DATE_WORD, label, re.IGNORECASE)
                 and not re.match(r"\s*[-*+|] ", line)
