@@ -13,11 +13,12 @@ from tests.support import (
     gemini_replies,
     messages_replies,
     model_server,
+    ollama_server,
     responses_replies,
 )
 from tests.support.model_server import MODEL, ModelServer
 
-SDKS = ("openai", "anthropic", "google.genai")
+SDKS = ("openai", "anthropic", "ollama", "google.genai")
 IMPORTED = re.compile(r"^import time:.*\| +(\S+)\n", re.MULTILINE)
 NOTE = "The key is under the pot."
 READ = "read_file", {"path": "key.txt"}
@@ -33,6 +34,7 @@ MESSAGES = (
     messages_replies.message(messages_replies.text(ANSWER)),
 )
 GEMINI = gemini_replies.parts(gemini_replies.call(*READ)), gemini_replies.text(ANSWER)
+OLLAMA = ollama_server.reply(ollama_server.call(*READ)), ollama_server.text(ANSWER)
 # Each provider's replies, and how many of the SDKs are loaded once it is set up.
 STEPS = (
     ("compatible", CHAT, 1),
@@ -41,6 +43,7 @@ STEPS = (
     ("azure", RESPONSES, 1),
     ("anthropic", MESSAGES, 2),
     ("google", GEMINI, 2),
+    ("ollama", OLLAMA, 3),
 )
 
 
@@ -75,7 +78,8 @@ def add_agent(ha, provider, server):
 
 def test_each_provider_takes_a_turn(fresh):
     for provider, replies, sdk_count in STEPS:
-        with ModelServer().in_thread() as server:
+        make = ollama_server.OllamaServer if provider == "ollama" else ModelServer
+        with make().in_thread() as server:
             if provider == "google":
                 server.models_reply = gemini_replies.models(MODEL)
             agent_id = add_agent(fresh, provider, server)

@@ -14,13 +14,20 @@ from contextlib import contextmanager
 from functools import partial
 import os
 import re
+import sys
 import urllib.request
 
 import pytest
 
-from scripts.devtools.household import add_connection, ask_assist, configure_agent
-from scripts.devtools.local_model import local_model, vision_model
-from scripts.devtools.project import DOMAIN
+from scripts.devtools.household import (
+    AGENT_ID,
+    add_connection,
+    ask_assist,
+    configure_agent,
+)
+from scripts.devtools.local_model import llama_cpp_model, local_model, vision_model
+from scripts.devtools.project import CUSTOM_COMPONENTS, DOMAIN
+from scripts.devtools.realha import RealHA
 from tests.documents.pdfs import drawn_pdf, placed
 from tests.support.model_server import Reply, call, tool_calls
 
@@ -85,7 +92,7 @@ def ask(ha, question):
 @pytest.mark.parametrize(
     ("provider", "code"),
     [("compatible", "4817"), ("openai", "2953"), ("anthropic", "7364")],
-    ids=["Chat Completions", "Responses", "Messages"],
+    ids=["Ollama", "Responses", "Messages"],
 )
 def test_a_model_answers_from_a_file(ha, ollama, provider, code):
     ha.write(f"{DOMAIN}/notes.txt", f"The code of the garden gate is {code}.")
@@ -123,3 +130,45 @@ def test_a_model_reads_a_word_from_a_rendered_page(ha, server, llama_cpp, word):
     assert word in answer.upper()
     # Only the picture could have told it.
     assert word not in re.sub(r"base64,[^\"]+", "", server.requests[-1].raw.decode())
+
+
+BLIND = """
+template:
+  - cover:
+      - name: Bedroom blind
+        device_class: blind
+        optimistic: true
+        set_cover_position:
+          - event: blind_moved
+"""
+
+
+def test_llama_cpp_sets_a_blind():
+    home = RealHA(sys.prefix, CUSTOM_COMPONENTS, config=BLIND)
+    with llama_cpp_model() as model, home as ha:
+        entry_id = add_connection(ha, model.name, base_url=model.base_url)
+        configure_agent(ha, entry_id, file_tools=[], **model.settings)
+
+        # Asked in plain words, a model this small leaves out the name.
+        question = (
+            'Call intent__HassSetPosition with position 40 and name "Bedroom blind".'
+        )
+        print(ha.converse(question, agent_id=AGENT_ID)["response"]["speech"])
+
+        blind = ha.get("/api/states/cover.bedroom_blind")
+        assert blind["attributes"].get("current_position") == 40
+
+
+def test_a_default_ollama_reads_all_of_a_large_home():
+    with local_model(tiny=True) as model, RealHA(sys.prefix, CUSTOM_COMPONENTS) as ha:
+        domains = ("light", "cover", "fan", "climate", "todo", "media_player")
+        for number in range(50):
+            entity_id = f"{domains[number % len(domains)]}.thing_{number}"
+            ha.post(f"/api/states/{entity_id}", {"state": "on"})
+        entry_id = add_connection(ha, model.name, base_url=model.base_url)
+        configure_agent(ha, entry_id, advanced={"max_tokens": 8})
+
+        ha.converse("Hello, and what can you do? " * 60, agent_id=AGENT_ID)
+
+        # Left to itself, Ollama reads 4,096 and drops the rest.
+        assert int(ha.get(f"/api/states/sensor.{DOMAIN}_input_tokens")["state"]) > 4096

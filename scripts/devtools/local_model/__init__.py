@@ -6,7 +6,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 import os
-import shutil
+from pathlib import Path
 import subprocess
 
 from ..client import HAError
@@ -21,6 +21,11 @@ NAME = "smollm2-1.7b"
 PROMPT = "You are a helpful assistant."
 WEIGHTS = FOLDER / "model.gguf"
 
+# Too small to call tools, but it reads a long prompt in seconds. Apache 2.0 licence.
+TINY_CHECKPOINT = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TINY_NAME = "smollm2-135m"
+TINY_WEIGHTS = FOLDER / "small.gguf"
+
 # Sees pictures, but calls no tools. Apache 2.0 licence.
 VISION_CHECKPOINT = "HuggingFaceTB/SmolVLM-256M-Instruct"
 VISION_NAME = "smolvlm-256m"
@@ -28,24 +33,31 @@ VISION_WEIGHTS = FOLDER / "vision.gguf"
 PROJECTOR = FOLDER / "vision.mmproj.gguf"
 
 
-def fetch_local_model() -> str:
+def fetch_local_model(*, tiny: bool = False) -> str:
     """Download what `local_model` lacks, and return its server's program."""
     program = find_program("ollama", "ollama=*=cpu*")
-    make_weights(CHECKPOINT, "3.4 GB", WEIGHTS)
+    if tiny:
+        make_weights(TINY_CHECKPOINT, "0.3 GB", TINY_WEIGHTS)
+    else:
+        make_weights(CHECKPOINT, "3.4 GB", WEIGHTS)
     return program
 
 
 def fetch_vision_model() -> str:
     """Download what `vision_model` lacks, and return its server's program."""
-    program = find_program("llama-server", "llama.cpp=*=cpu*")
     make_weights(VISION_CHECKPOINT, "0.5 GB", VISION_WEIGHTS, PROJECTOR)
-    return program
+    return _llama_server()
+
+
+def _llama_server() -> str:
+    return find_program("llama-server", "llama.cpp=*=cpu*")
 
 
 @contextmanager
-def local_model() -> Iterator[Model]:
-    """Serve the model that calls tools, with Ollama on loopback."""
-    ollama = fetch_local_model()
+def local_model(*, tiny: bool = False) -> Iterator[Model]:
+    """Serve the model that calls tools, or the tiny one, with Ollama on loopback."""
+    ollama = fetch_local_model(tiny=tiny)
+    name, weights = (TINY_NAME, TINY_WEIGHTS) if tiny else (NAME, WEIGHTS)
     url = f"http://127.0.0.1:{free_port()}"
     variables = os.environ | {
         "HOME": str(FOLDER),  # Keeps clear of the user's own ~/.ollama.
@@ -55,25 +67,42 @@ def local_model() -> Iterator[Model]:
     }
     log = FOLDER / "ollama.log"
     with serving([ollama, "serve"], f"{url}/api/version", log, variables):
-        modelfile = shutil.copy(HERE / "Modelfile", FOLDER)
-        create = [ollama, "create", NAME, "-f", modelfile]
+        modelfile = FOLDER / f"{name}.Modelfile"
+        source = (HERE / "Modelfile").read_text(encoding="utf-8")
+        modelfile.write_text(source.replace(WEIGHTS.name, weights.name), "utf-8")
+        create = [ollama, "create", name, "-f", str(modelfile)]
         made = subprocess.run(create, check=False, env=variables, capture_output=True)
         if made.returncode:
             raise HAError(f"Ollama could not import the model: see {log}")
-        yield ollama_model(url, NAME, prompt=PROMPT)
+        yield ollama_model(url, name, prompt=PROMPT)
+
+
+@contextmanager
+def llama_cpp_model() -> Iterator[Model]:
+    """Serve the model that calls tools, with llama.cpp on loopback."""
+    make_weights(CHECKPOINT, "3.4 GB", WEIGHTS)
+    with _llama_cpp(NAME, "tools.jinja", "--model", WEIGHTS) as model:
+        yield model
 
 
 @contextmanager
 def vision_model() -> Iterator[Model]:
     """Serve the model that sees pictures, with llama.cpp on loopback."""
+    fetch_vision_model()
+    files = ("--model", VISION_WEIGHTS, "--mmproj", PROJECTOR)
+    with _llama_cpp(VISION_NAME, "vision.jinja", *files) as model:
+        yield model
+
+
+@contextmanager
+def _llama_cpp(name: str, template: str, *files: str | Path) -> Iterator[Model]:
     port = free_port()
     command = [
-        fetch_vision_model(),
-        *("--host", "127.0.0.1", "--port", str(port), "--alias", VISION_NAME),
-        *("--model", VISION_WEIGHTS, "--mmproj", PROJECTOR),
-        *("--jinja", "--chat-template-file", HERE / "vision.jinja"),
+        _llama_server(),
+        *("--host", "127.0.0.1", "--port", str(port), "--alias", name, *files),
+        *("--jinja", "--chat-template-file", HERE / template),
     ]
     url = f"http://127.0.0.1:{port}"
     with serving(command, f"{url}/health", FOLDER / "llama-server.log"):
         settings = {"prompt": PROMPT, "advanced": {"temperature": 0}}
-        yield Model(f"{url}/v1", VISION_NAME, settings=settings)
+        yield Model(f"{url}/v1", name, settings=settings)

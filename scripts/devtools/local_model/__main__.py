@@ -3,4 +3,5 @@
 from . import fetch_local_model, fetch_vision_model
 
 fetch_local_model()
+fetch_local_model(tiny=True)
 fetch_vision_model()
