@@ -15,6 +15,7 @@ from .records import Record
 
 _START_CHARS = 3000
 _TITLE_LINES = 5
+_WRITTEN_SUFFIXES = (".doc", ".docx", ".odt", ".rtf")
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.DOTALL)
 _NAMED_TITLE = re.compile(r"^title:[ \t]*['\"]?(.+?)['\"]?[ \t]*$", re.MULTILINE)
 _LINE_OF_WORDS = re.compile(r"^(?!--- |\[|\|).*[^\W\d]{3}.*$", re.MULTILINE)
@@ -67,14 +68,12 @@ def _middle(text: Text) -> str:
 def _heading(text: Text, start: str, path: str) -> str | None:
     """Return the heading that a text begins with, or the first line of a page."""
     if text.recognised or text.extraction.total_pages:
-        return (
-            match[0].lstrip("# ") if (match := _LINE_OF_WORDS.search(start)) else None
-        )
+        return _first_line(start)
     for section in text.extraction.sections[:_TITLE_LINES]:
         if section.title and section.line <= _TITLE_LINES:
             return section.title
     if not may_have_headings(path):
-        return None
+        return _first_line(start) if path.lower().endswith(_WRITTEN_SUFFIXES) else None
     if matter := _FRONT_MATTER.match(start):
         if named := _NAMED_TITLE.search(matter[1]):
             return named[1]
@@ -83,3 +82,7 @@ def _heading(text: Text, start: str, path: str) -> str | None:
     for begin, _, words in Headings(path).find(start, 0, len(start)):
         return words if start.count("\n", 0, begin) < _TITLE_LINES else None
     return None
+
+
+def _first_line(start: str) -> str | None:
+    return match[0].strip("#* ") if (match := _LINE_OF_WORDS.search(start)) else None

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+import operator
 import os
 import re
 from typing import NamedTuple
@@ -34,8 +35,14 @@ _ROTATION = re.compile(r"(?:[._-](?:\d+|old|gz))+$")
 _TELLING_NAME = re.compile(r"(?:^|/)[^/.]*[^\W\d_]{2}[^/]*$")
 _DIGITS = re.compile(r"\d+")
 
-type _Shape = tuple[str, tuple[str, ...]]
-"""A table's name, and its columns in words."""
+
+class _Shape(NamedTuple):
+    """A table's name and columns."""
+
+    name: str
+    columns: tuple[str, ...]
+    kinds: tuple[str, ...]
+    """What follows each column's name: its type or unit, unless it is text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +87,10 @@ def one_line(text: str, limit: int) -> str:
 def table_shapes(tables: list[Table]) -> tuple[_Shape, ...]:
     """Return what a SELECT has to know of a file's tables."""
     return tuple(
-        (
-            one_line(_table_name(table, tables), _MAX_COLUMN_CHARS),
-            tuple(map(_column, table["columns"])),
+        _Shape(
+            _in_sql(_table_name(table, tables)),
+            tuple(_in_sql(column["name"]) for column in table["columns"]),
+            tuple(map(_kind, table["columns"])),
         )
         for table in tables
     )
@@ -95,14 +103,14 @@ def _table_name(table: Table, tables: list[Table]) -> str:
     return table["name"]
 
 
-def _column(column: Column) -> str:
-    name = _in_sql(one_line(column["name"], _MAX_COLUMN_CHARS))
+def _kind(column: Column) -> str:
     if column["type"] in ("number", "date", "datetime"):
-        return f"{name} {one_line(column['unit'] or column['type'], 10)}"
-    return name
+        return f" {one_line(column['unit'] or column['type'], 10)}"
+    return ""
 
 
 def _in_sql(name: str) -> str:
+    name = one_line(name, _MAX_COLUMN_CHARS)
     return name if name.isidentifier() else quoted(name)
 
 
@@ -243,9 +251,10 @@ def _tables(files: Mapping[str, Listed]) -> list[str]:
     alike = defaultdict[tuple[str, str, object], list[str]](list)
     for path, one in files.items():
         if one.tables:
-            alike[os.path.dirname(path), os.path.splitext(path)[1], one.tables].append(
-                path
-            )
+            # A column that is empty in one export has another type there.
+            columns = tuple(table.columns for table in one.tables)
+            folder, suffix = os.path.dirname(path), os.path.splitext(path)[1]
+            alike[folder, suffix, columns].append(path)
     neighbours = defaultdict[tuple[str, str], list[str]](list)
     for (folder, suffix, _), paths in alike.items():
         neighbours[folder, suffix] += paths
@@ -253,7 +262,7 @@ def _tables(files: Mapping[str, Listed]) -> list[str]:
     for (folder, suffix, _), paths in sorted(alike.items(), key=lambda x: -len(x[1])):
         others = set(neighbours[folder, suffix]).difference(paths) if paths[1:] else ()
         name = _pattern(paths, folder, suffix, others)
-        lines.append(f"{name}: {'; '.join(_sheets(files[paths[0]].tables))}")
+        lines.append(f"{name}: {'; '.join(_sheets(files[paths[-1]].tables))}")
     return lines
 
 
@@ -273,8 +282,9 @@ def _pattern(paths: list[str], folder: str, suffix: str, others: Iterable[str]) 
 
 
 def _sheets(tables: tuple[_Shape, ...]) -> Iterator[str]:
-    for sheet, columns in tables[:_MAX_SHEETS]:
-        more = ["…"] * (len(columns) > _MAX_COLUMNS)
-        yield f"{_in_sql(sheet)}({', '.join([*columns[:_MAX_COLUMNS], *more])})"
+    for name, columns, kinds in tables[:_MAX_SHEETS]:
+        shown = [*map(operator.add, columns, kinds, strict=True)][:_MAX_COLUMNS]
+        more = ", …" if len(columns) > _MAX_COLUMNS else ""
+        yield f"{name}({', '.join(shown)}{more})"
     if len(tables) > _MAX_SHEETS:
         yield f"{len(tables) - _MAX_SHEETS} more sheets"
