@@ -264,3 +264,11 @@ async def test_a_grown_file_is_as_if_indexed_whole(search, workspace):
         ]
         assert grown == whole
         assert bool(whole) == (query != "peli")
+
+
+async def test_a_hit_says_which_document_it_is_from(search, workspace):
+    write(
+        workspace / "2026-03-04 x.md", "# Dishwasher GS 46\nIntro\n## Faults\nE24 Drain"
+    )
+    [hit] = (await search("E24"))["results"]
+    assert (hit["title"], hit["date"]) == ("Dishwasher GS 46", "2026-03-04")

@@ -6,11 +6,13 @@ import os
 import sqlite3
 from typing import Any
 
+from ...documents.model import Extraction
 from ...files import Access, Citation, FileError, Result, Source, async_on_disk
 from ...files.audit import audited
 from ...files.guard.paths import Guard
 from ...files.read.listing import is_top, resolve_folder
 from ..index.indexer import is_damage
+from ..index.records import Record
 from ..library import Library
 from ..meaning.embeddings import Similarity
 from .lookup import Found, Lookup
@@ -161,7 +163,7 @@ async def _async_results(
         if path is None or hit.file_id not in current:
             continue
         if current[hit.file_id] and (record := records.get(hit.file_id)):
-            results.append(_result(library, path, hit, record.date))
+            results.append(_result(library, path, hit, record))
             continue
         if hit.file_id not in rescanned:
             rescanned[hit.file_id] = []
@@ -193,7 +195,7 @@ async def _async_scan(
     found = await async_on_disk(scan, text, query, offset)
     # A URL's name lacks its query, so it would not do for reading on.
     name = path if Source.of(path) is Source.URL else file.name
-    results = [_result(library, name, hit, text.extraction.date) for hit in found.hits]
+    results = [_result(library, name, hit, text.extraction) for hit in found.hits]
     return {
         "results": results,
         "unmatched": results and list(found.unmatched),
@@ -201,12 +203,15 @@ async def _async_scan(
     }
 
 
-def _result(library: Library, path: str, hit: Hit, date: str | None) -> _Json:
+def _result(
+    library: Library, path: str, hit: Hit, document: Record | Extraction
+) -> _Json:
     file_id = library.ids.by_path.get(path)
     return {
         "id": None if file_id is None else f"kb:{file_id}",
         "path": path,
-        "date": date,
+        **({"title": document.title} if document.title else {}),
+        "date": document.date,
         "page": hit.page,
         "section": hit.section,
         "line": hit.line,

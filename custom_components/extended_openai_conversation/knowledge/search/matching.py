@@ -32,6 +32,8 @@ _OTHER_ACCENTS_WEIGHT = 0.6
 _EVIDENCE = {Kinship.HALF: 0.5, Kinship.SAME_START: 0.0, Kinship.SIMILAR: 0.0}
 # For rarity no file counts as more passages than this, or one log would decide it.
 _MAX_PASSAGES_COUNTED = 300
+# In a file that is longer still, some passage has a question's words by chance.
+_LENGTH_DAMPING = 0.1
 # Among a few notes, a word that all of them hold is not yet a common one.
 _IMAGINED_PASSAGES = 30
 # A word is half typical of a file if this share of its passages, and two more, hold it.
@@ -79,12 +81,15 @@ class Matches:
     ) -> None:
         """Look at the visible files, as if there were no others."""
         self._db, self._catalogue, self._visible = db, catalogue, visible
-        self._counted = visible * np.minimum(1, _MAX_PASSAGES_COUNTED / catalogue.sizes)
+        share = np.minimum(1, _MAX_PASSAGES_COUNTED / catalogue.sizes)
+        self._counted = visible * share
         self._total = float(self._counted @ catalogue.sizes) + _IMAGINED_PASSAGES
         self.sought: list[Sought] = []
         self.of_file: Scores = np.zeros(len(visible))
         """What every passage of a file gets for the words that are typical of it."""
-        self.favour: Scores = np.where(catalogue.is_log, _LOG_WEIGHT, 1)
+        self.favour: Scores = np.where(
+            catalogue.is_log, _LOG_WEIGHT, share**_LENGTH_DAMPING
+        )
         """Each file's factor."""
         self.has_code: Mask = np.zeros(len(catalogue.file_of), bool)
         self._own = np.zeros(len(catalogue.file_of))

@@ -12,7 +12,7 @@ RESULT_CHARS = 4000
 _MAX_FILES = 10
 # After so many passages of one file, another file goes first if it has the words of
 # the best passage, or has words that are still missing and this share of its score.
-_CROWDING, _OTHER_WORDS_SHARE = 3, 0.7
+_CROWDING, _OTHER_WORDS_SHARE = 2, 0.55
 # Passages with the same words of the question are equal unless one is this much worse.
 _EQUAL_SHARE = 0.75
 # Two files may well share a short sentence without one being a copy.
