@@ -50,21 +50,20 @@ class ChatProvider(Provider):
             _Api("/responses", responses_body, ResponsesStream, responses),
         ]
         self._on_second_api: set[str] = set()
-        self.listed: dict[str, dict[str, Any]] = {}
-        """The server's last list of models."""
+        self._listed: dict[str, dict[str, Any]] = {}
 
     @override
     async def async_list_models(self) -> list[str]:
-        self.listed = await self._client.async_list_models()
-        return sorted(self.listed)
+        self._listed = await self._client.async_list_models()
+        return sorted(self._listed)
 
     @override
     async def async_describe(self, options: ModelOptions) -> ModelFacts:
-        first = next(iter(self.listed.values()), {})
+        first = next(iter(self._listed.values()), {})
         is_llama_cpp = first.get("owned_by") == "llamacpp"
         # With one model loaded, llama.cpp answers to any name.
-        any_name = is_llama_cpp and len(self.listed) == 1
-        listed = first if any_name else self.listed.get(options.model, {})
+        any_name = is_llama_cpp and len(self._listed) == 1
+        listed = first if any_name else self._listed.get(options.model, {})
         return ModelFacts(context=_context(listed), lists_while_busy=is_llama_cpp)
 
     @override
