@@ -230,6 +230,11 @@ async def test_a_passage_lies_under_one_heading(search, workspace, name, heading
     assert "pelican" in hit["text"]
 
 
+async def test_a_heading_longer_than_a_passage(search, workspace):
+    write(workspace / "a.md", f"Zoo\n{'-' * 900}\nwalrus\n")
+    assert (await search("walrus"))["results"][0]["section"] == "Zoo"
+
+
 async def test_a_comment_is_no_heading(search, workspace):
     write(workspace / "a.yaml", "# The hall\nlight: walrus\n")
     assert (await search("walrus"))["results"][0]["section"] is None

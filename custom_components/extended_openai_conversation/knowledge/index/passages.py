@@ -159,7 +159,8 @@ def _own_section(
     """
     title, body = None, start
     for first, last, found in headings.find(text, start, end):
-        if text[body:first].strip() or last - start > PASSAGE_CHARS // 2:
+        is_full = first > start and last - start > PASSAGE_CHARS // 2
+        if is_full or text[body:first].strip():
             return title, first - start
         title, body = found, last
     return title, end - start
