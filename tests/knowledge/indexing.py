@@ -8,6 +8,6 @@ async def indexed(agent):
     async with asyncio.timeout(120):
         while "indexing" in await agent.action("search_files", query="x"):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
-        for entry in (await agent.action("list_files", pattern="*"))["entries"]:
-            if entry["path"].endswith((".csv", ".xlsx")):
+        for pattern in ("*.csv", "*.xlsx"):
+            for entry in (await agent.action("list_files", pattern=pattern))["entries"]:
                 await agent.action("query_table", path=entry["path"])

@@ -15,7 +15,7 @@ from tests.test_files_api import get_api
 
 from .indexing import indexed
 
-READING = ["read_file", "list_files", "search_files", "grep_files", "query_table"]
+READING = ["search_files", "read_file", "list_files", "grep_files", "query_table"]
 LAST_LINE = "Name the file and page that you answer from."
 MANUAL = text_pdf("Geschirrspüler GS 46\nDie Siebe sind nach dem Spülen zu prüfen.")
 

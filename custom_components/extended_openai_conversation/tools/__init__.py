@@ -25,8 +25,10 @@ def builtin_tools(
     toolkit: Toolkit, names: Collection[str], taken: Collection[str] = ()
 ) -> Iterator[FunctionTool]:
     """Yield the ticked tools. One whose name a spec has taken gives way."""
-    for name, tool in BUILTIN_TOOLS.items():
+    # A small model calls the first tool that it is offered.
+    for name in sorted(BUILTIN_TOOLS, key=lambda one: one != "search_files"):
         if name in names:
+            tool = BUILTIN_TOOLS[name]
             free = name
             while free in taken:
                 free = f"builtin_{free}"

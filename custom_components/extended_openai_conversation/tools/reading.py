@@ -64,7 +64,7 @@ class SearchFilesTool(Builtin):
             "Keywords and codes, with synonyms, in every language of the files. "
             "A word that matches nothing does no harm"
         ),
-        "path": text("Only this folder, file, attachment or URL"),
+        "path": text("Usually left out. Only this folder, file, attachment or URL"),
         "offset": {"type": "integer", "description": "A result's next_offset"},
     }
     required = ("query",)
