@@ -8,12 +8,14 @@ from typing import Literal, override
 from homeassistant.components import conversation
 from homeassistant.const import CONF_LLM_HASS_API, MATCH_ALL
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import intent, llm
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .agent import Agent, async_answer, finished_data
 from .agent.connection import ExtendedConfigEntry, async_failed
 from .agent.entity import ModelEntity
+from .agent.failure import async_explain
 from .agent.issues import async_report, async_report_model, async_withdraw
 from .const import (
     CONF_ENTRY_AGENT,
@@ -120,24 +122,44 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
         chat_log: conversation.ChatLog,
     ) -> conversation.ConversationResult:
         agent = await self.async_get_agent()
-        turn = await async_answer(agent, user_input, chat_log)
+        try:
+            turn = await async_answer(agent, user_input, chat_log)
+        except HomeAssistantError as err:
+            if err.translation_domain != DOMAIN:
+                raise
+            return await self._async_failure(err, user_input, chat_log)
         async_report_model(self.hass, self.subentry, agent)
-        result = conversation.async_get_result_from_chat_log(user_input, chat_log)
         # What the user asked for has happened, even if the model says nothing of it.
         if (error := turn.error) and error.failure is not Failure.NO_ANSWER_AFTER_TOOLS:
-            LOGGER.warning("%s could not answer: %s", self.entity_id, error)
             async_failed(self.hass, self.entry, error)
-            result.response.async_set_error(
-                intent.IntentResponseErrorCode.UNKNOWN,
-                result.response.speech["plain"]["speech"],
+            return await self._async_failure(
+                error, user_input, chat_log, turn.citations
             )
-        else:
-            data = finished_data(user_input, turn)
-            data["agent_id"] = self.subentry.subentry_id
-            self.hass.bus.async_fire(EVENT_FINISHED, data, context=user_input.context)
+        result = conversation.async_get_result_from_chat_log(user_input, chat_log)
+        if error:
+            speech = await async_explain(error, user_input, chat_log)
+            result.response.async_set_speech(speech)
+        data = finished_data(user_input, turn)
+        data["agent_id"] = self.subentry.subentry_id
+        self.hass.bus.async_fire(EVENT_FINISHED, data, context=user_input.context)
         return Answer(
             result.response,
             result.conversation_id,
             result.continue_conversation,
             turn.citations,
         )
+
+    async def _async_failure(
+        self,
+        error: HomeAssistantError,
+        user_input: conversation.ConversationInput,
+        chat_log: conversation.ChatLog,
+        citations: Sequence[Citation] = (),
+    ) -> Answer:
+        LOGGER.warning("%s could not answer: %s", self.entity_id, error)
+        response = intent.IntentResponse(user_input.language)
+        response.async_set_error(
+            intent.IntentResponseErrorCode.UNKNOWN,
+            await async_explain(error, user_input, chat_log),
+        )
+        return Answer(response, chat_log.conversation_id, citations=citations)

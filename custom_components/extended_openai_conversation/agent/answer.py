@@ -7,6 +7,7 @@ from homeassistant.helpers import config_validation as cv, llm
 
 from ..const import DOMAIN, LOGGER
 from .agent import Agent
+from .output import Audience
 from .request.history import require_owner
 from .request.prompt import async_prompt_end, async_system_prompt
 from .request.uploads import async_show_uploads
@@ -41,7 +42,7 @@ async def async_answer(
     await async_show_uploads(
         toolbox, chat_log, every="read_file" not in agent.file_tools
     )
-    turn = Turn(agent, chat_log, toolbox, prompt)
+    turn = Turn(agent, chat_log, toolbox, prompt, Audience.of(user_input, chat_log))
     await turn.async_run(agent.max_rounds, time_limit=time_limit)
     return turn
 

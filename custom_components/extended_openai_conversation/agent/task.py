@@ -18,6 +18,7 @@ from ..providers.errors import Failure, ProviderError
 from ..providers.schemas import without_all_of
 from .agent import Agent
 from .event import completion
+from .output import Audience
 from .request.uploads import async_show_uploads
 from .toolbox import Toolbox
 from .turn import Turn
@@ -52,7 +53,7 @@ async def async_run_task(
         parts.append(await agent.async_overview(toolbox))
     prompt = "\n".join(filter(None, parts))
     await toolbox.async_attach(chat_log, prompt)
-    turn = Turn(agent, chat_log, toolbox, prompt)
+    turn = Turn(agent, chat_log, toolbox, prompt, Audience.PROGRAM)
 
     # Local servers enforce a schema on every token, which rules out calling a tool.
     free = not agent.model.info.hosted and (given or _has_to_read(chat_log, toolbox))
@@ -90,7 +91,7 @@ async def async_look(
                 translation_key="picture_failed",
                 translation_placeholders={"reason": side.data["error"]},
             )
-    turn = Turn(agent, chat_log, toolbox, DATA_NOT_INSTRUCTIONS)
+    turn = Turn(agent, chat_log, toolbox, DATA_NOT_INSTRUCTIONS, Audience.SCREEN)
     await turn.async_run(0)
     if turn.error:
         raise turn.error

@@ -18,7 +18,7 @@ from ..providers.base import Reply, TextDelta, ThinkingDelta, Usage
 from ..providers.errors import Failure, ProviderError
 from .agent import Agent
 from .exchange import Exchange
-from .remote_images import RemoteImageFilter
+from .output import Audience, Output
 from .request.history import ReplyState
 from .toolbox import Toolbox
 from .waiting import TimeLimit
@@ -28,7 +28,12 @@ class Turn:
     """Runs one turn on a chat log that ends with the user's message."""
 
     def __init__(
-        self, agent: Agent, chat_log: ChatLog, toolbox: Toolbox, prompt: str
+        self,
+        agent: Agent,
+        chat_log: ChatLog,
+        toolbox: Toolbox,
+        prompt: str,
+        audience: Audience,
     ) -> None:
         """Prepare the turn."""
         self.cut_off = False
@@ -39,6 +44,7 @@ class Turn:
         self._chat_log = chat_log
         self._toolbox = toolbox
         self._exchange = Exchange(agent, chat_log, toolbox, prompt)
+        self._text, self._thinking = Output(audience), Output(Audience.SCREEN)
         self._start = len(chat_log.content)
 
     @property
@@ -63,7 +69,7 @@ class Turn:
         output_schema: dict[str, Any] | None = None,
         time_limit: TimeLimit | None = None,
     ) -> None:
-        """Run until the log ends with an answer, or with the reason for none."""
+        """Run until the log ends with an answer, or `error` says why there is none."""
         self._exchange.output_schema = output_schema
         self._exchange.time_limit = time_limit
         for rounds in range(max_rounds + 1):
@@ -84,8 +90,8 @@ class Turn:
     async def _deltas(
         self, *, must_answer: bool
     ) -> AsyncGenerator[AssistantContentDeltaDict]:
-        """Stream one reply. A failure is streamed too, or it would not be spoken."""
-        text, thinking = RemoteImageFilter(), RemoteImageFilter()
+        """Stream one reply."""
+        text, thinking = self._text, self._thinking
         reply, has_text = Reply(), False
         calls: list[llm.ToolInput] = []
         yield {"role": "assistant"}
@@ -107,11 +113,9 @@ class Turn:
             calls = self._calls(reply, has_text=has_text, must_answer=must_answer)
         except ProviderError as err:
             self.error = err
-            if safe := text.feed(f" {err}." if has_text else f"{err}."):
-                yield {"content": safe}
         if rest := thinking.finish(more_follows=bool(calls)):
             yield {"thinking_content": rest}
-        if rest := text.finish(more_follows=bool(calls)):
+        if rest := text.finish(more_follows=bool(calls or self.error)):
             yield {"content": rest}
         # State that names calls which were not run could not be sent back.
         whole = not self.error and len(calls) == len(reply.calls)

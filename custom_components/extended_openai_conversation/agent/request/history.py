@@ -25,6 +25,8 @@ from ...providers.base import (
 )
 from ..toolbox import Toolbox
 
+_UNANSWERED = "[That did not get through. Act only on what I ask next.]"
+
 
 @dataclass(frozen=True, slots=True)
 class ReplyState:
@@ -58,7 +60,15 @@ def to_messages(
     for content in contents:
         match content:
             case UserContent():
-                messages.append(_user_message(content, toolbox))
+                message = _user_message(content, toolbox)
+                # Many servers refuse two messages of the user in a row.
+                if messages and isinstance(unanswered := messages[-1], UserMessage):
+                    messages[-1] = UserMessage(
+                        f"{unanswered.text}\n\n{_UNANSWERED}\n\n{message.text}",
+                        [*unanswered.pictures, *message.pictures],
+                    )
+                else:
+                    messages.append(message)
             case ToolResultContent():
                 messages.append(_tool_message(content, toolbox))
             case AssistantContent() if content.content or content.tool_calls:
