@@ -88,7 +88,7 @@ async def test_broken_instructions_then_recovery(hass, make_agent):
     )
     values = {"chat_model": MODEL, "prompt": "It is {{ now( }}"}
     form = await flows.async_configure(form["flow_id"], values)
-    assert form["errors"] == {"prompt": "invalid_prompt"}
+    assert form["errors"] == {"base": "invalid_prompt", "prompt": "invalid_prompt"}
     assert "template" in form["description_placeholders"]["problem"]
 
     values["prompt"] = "It is {{ now() }}"

@@ -58,7 +58,9 @@ def shown(field):
 async def problem_with(agent, functions):
     before = dict(agent.subentry.data)
     form = await submit(agent, functions=functions)
-    assert form.get("errors") == {"functions": "invalid_functions"}
+    assert form.get("errors") == dict.fromkeys(
+        ("base", "functions"), "invalid_functions"
+    )
     assert shown(form_fields(form)["functions"]) == functions
     assert agent.subentry.data == before
     return form["description_placeholders"]["problem"]
@@ -101,7 +103,7 @@ async def test_settings_are_stored_flat_shown_again_and_can_be_cleared(make_agen
     assert "name" not in fields
     assert shown(fields["functions"]) == GOOD
     section = {field["name"]: shown(field) for field in fields["advanced"]["schema"]}
-    assert section.items() >= advanced.items()
+    assert section.items() >= (advanced | {"extra_body": "seed: 1\n"}).items()
 
     await submit(agent)
 

@@ -1,9 +1,8 @@
 """What a loaded config entry holds."""
 
 import asyncio
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from homeassistant.config_entries import ConfigEntry, ConfigSubentry
 from homeassistant.core import HomeAssistant, callback
@@ -26,18 +25,6 @@ type ExtendedConfigEntry = ConfigEntry[Connection]
 
 # Neither the start of Home Assistant nor a form waits longer for the models.
 _LIST_SECONDS = 4
-
-
-async def async_connect(
-    hass: HomeAssistant, data: Mapping[str, Any]
-) -> tuple[Provider | None, list[str]]:
-    """Return a provider and, unless the test is to be skipped, its models."""
-    if data[CONF_API_PROVIDER] == PROVIDER_NONE:
-        return None, []
-    provider = await async_create_provider(hass, data)
-    if data.get(CONF_SKIP_AUTHENTICATION):
-        return provider, []
-    return provider, await provider.async_list_models()
 
 
 def model_subentries(entry: ConfigEntry) -> list[ConfigSubentry]:

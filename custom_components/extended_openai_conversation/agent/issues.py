@@ -9,17 +9,24 @@ from homeassistant.helpers import issue_registry as ir
 
 from ..const import CONF_TO_REVIEW, DOMAIN
 from ..functions import Specs
+from ..wording import async_word
 from .agent import Agent
 
 
 @callback
 def async_report(hass: HomeAssistant, subentry: ConfigSubentry, specs: Specs) -> None:
     """Raise the issues that an agent has now, and withdraw the others."""
-    problems = [str(problem) for problem in specs.problems]
-    _set(hass, subentry, "invalid_functions", ir.IssueSeverity.ERROR, problems)
+    for key, severity, found in (
+        ("invalid_functions", ir.IssueSeverity.ERROR, specs.problems),
+        ("doubtful_functions", ir.IssueSeverity.WARNING, specs.doubts),
+    ):
+        _set(hass, subentry, key, severity, [one.async_describe(hass) for one in found])
     # The migration leaves this key, and saving the agent's form takes it away.
     migrated = CONF_TO_REVIEW in subentry.data
-    changes = list(_changes(subentry, specs)) if migrated else []
+    changes = [
+        f"{name}: {async_word(hass, key)}."
+        for name, key in (_changes(subentry, specs) if migrated else ())
+    ]
     _set(hass, subentry, "changed_functions", ir.IssueSeverity.WARNING, changes)
 
 
@@ -34,17 +41,15 @@ def async_report_model(
     _set(hass, subentry, "model_without_tools", ir.IssueSeverity.WARNING, models)
 
 
-def _changes(subentry: ConfigSubentry, specs: Specs) -> Iterator[str]:
+def _changes(subentry: ConfigSubentry, specs: Specs) -> Iterator[tuple[str, str]]:
+    """Yield the name of a function, and the translation key of what changed."""
     for name in subentry.data[CONF_TO_REVIEW]:
-        yield f"{name}: is no longer a default. Add a spec for it if you need it."
+        yield name, "function_no_default"
     for name, tool in specs.tools.items():
         if tool.admin_only:
-            yield (
-                f"{name}: is now only for logged-in administrators, so not for voice "
-                "satellites. To open it to all, add admin_only: false under function."
-            )
+            yield name, "function_admin_only"
         for caveat in dict.fromkeys(tool.function.caveats()):
-            yield f"{name}: {caveat}"
+            yield name, caveat
 
 
 def _set(
@@ -77,5 +82,10 @@ def _set(
 @callback
 def async_withdraw(hass: HomeAssistant, subentry: ConfigSubentry) -> None:
     """Withdraw the issues of an agent that is gone."""
-    for key in ("invalid_functions", "changed_functions", "model_without_tools"):
+    for key in (
+        "invalid_functions",
+        "doubtful_functions",
+        "changed_functions",
+        "model_without_tools",
+    ):
         ir.async_delete_issue(hass, DOMAIN, f"{key}_{subentry.subentry_id}")

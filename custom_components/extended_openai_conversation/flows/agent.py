@@ -1,10 +1,10 @@
 """The flows that add or change an agent or an AI task entity."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, override
 
 import probatio
+import yaml
 
 from homeassistant.config_entries import (
     SOURCE_USER,
@@ -15,6 +15,8 @@ from homeassistant.config_entries import (
 from homeassistant.const import CONF_LLM_HASS_API, CONF_NAME, CONF_PROMPT
 from homeassistant.data_entry_flow import section
 from homeassistant.helpers import config_validation as cv, llm, selector
+from homeassistant.helpers.json import json_bytes
+from homeassistant.util.yaml import dump
 
 from ..agent.connection import model_subentries
 from ..const import (
@@ -36,12 +38,21 @@ from ..const import (
     DEFAULT_MAX_ROUNDS,
     DEFAULT_PROMPT,
     DEFAULT_TASK_NAME,
+    DOMAIN,
     MOST_ROUNDS,
 )
 from ..functions import async_parse_specs
-from ..providers.errors import ProviderError
+from ..functions.spec.problems import syntax_problem
+from ..functions.spec.yaml_text import from_yaml
 from ..runtime import async_get_runtime
 from ..tools import BUILTIN_TOOLS, READING_TOOLS
+from .fields import (
+    CodeSelector,
+    YamlSelector,
+    async_refresh_models,
+    async_unused_name,
+    model_selector,
+)
 
 SECTION_ADVANCED = "advanced"
 _UNLESS_SET = {
@@ -56,25 +67,6 @@ NEW_AGENT: dict[str, Any] = {
     CONF_FILE_TOOLS: READING_TOOLS,
     CONF_MAX_ROUNDS: DEFAULT_MAX_ROUNDS,
 }
-
-
-class CodeSelector(selector.TemplateSelector):
-    """The code editor, without the check against core's own template filters."""
-
-    @override
-    def __call__(self, data: Any) -> str:
-        return cv.string(data)
-
-
-def model_selector(models: list[str]) -> selector.SelectSelector:
-    """Return a list of models that also takes any typed name."""
-    return selector.SelectSelector(
-        {
-            "options": models,
-            "custom_value": True,
-            "mode": selector.SelectSelectorMode.DROPDOWN,
-        }
-    )
 
 
 def _number(least: float, most: float, step: float = 1) -> Any:
@@ -120,7 +112,7 @@ ADVANCED_FIELDS = {
             "mode": selector.SelectSelectorMode.DROPDOWN,
         }
     ),
-    probatio.Optional(CONF_EXTRA_BODY): selector.ObjectSelector(),
+    probatio.Optional(CONF_EXTRA_BODY): YamlSelector(),
     probatio.Optional(CONF_PAGE_SIZE): _number(100, 1_000_000),
 }
 
@@ -139,13 +131,17 @@ class _ModelFlow(ConfigSubentryFlow):
             one.data.get(CONF_CHAT_MODEL) for one in model_subentries(self._get_entry())
         )
         usual = {CONF_CHAT_MODEL: model} if (model := next(models, None)) else {}
+        usual[CONF_NAME] = async_unused_name(
+            self.hass, self._defaults[CONF_NAME], self._get_entry().title
+        )
         return await self._async_step(user_input, self._defaults | usual)
 
     async def async_step_reconfigure(
         self, user_input: dict[str, Any] | None = None
     ) -> SubentryFlowResult:
         """Change a subentry."""
-        return await self._async_step(user_input, self._get_reconfigure_subentry().data)
+        stored = self._get_reconfigure_subentry().data
+        return await self._async_step(user_input, _as_shown(stored))
 
     async def _async_step(
         self, user_input: dict[str, Any] | None, settings: Mapping[str, Any]
@@ -161,9 +157,8 @@ class _ModelFlow(ConfigSubentryFlow):
                 return self._save(settings)
             errors, problem = mistake
         else:
-            with suppress(ProviderError):  # The form needs no working key.
-                await entry.runtime_data.async_refresh_models(entry)
-        schema = self._schema(entry.runtime_data.models, settings)
+            await async_refresh_models(entry)
+        schema = self._schema(entry.runtime_data.models, settings, errors)
         return self.async_show_form(
             step_id=self.source,
             data_schema=self.add_suggested_values_to_schema(
@@ -179,15 +174,17 @@ class _ModelFlow(ConfigSubentryFlow):
         )
 
     def _save(self, settings: dict[str, Any]) -> SubentryFlowResult:
+        if extra := _extra_fields(settings.pop(CONF_EXTRA_BODY, None)):
+            settings[CONF_EXTRA_BODY] = extra
         if self.source == SOURCE_USER:
-            title = settings.pop(CONF_NAME, self._defaults[CONF_NAME])
+            title = settings.pop(CONF_NAME)
             return self.async_create_entry(title=title, data=settings)
         return self.async_update_and_abort(
             self._get_entry(), self._get_reconfigure_subentry(), data=settings
         )
 
     def _schema(
-        self, models: list[str], settings: Mapping[str, Any]
+        self, models: list[str], settings: Mapping[str, Any], errors: Mapping[str, str]
     ) -> probatio.Schema:
         name = {probatio.Required(CONF_NAME): selector.TextSelector()}
         return probatio.Schema(
@@ -200,7 +197,8 @@ class _ModelFlow(ConfigSubentryFlow):
                 ),
                 probatio.Optional(CONF_MAX_ROUNDS): _number(0, MOST_ROUNDS),
                 probatio.Optional(SECTION_ADVANCED): section(
-                    probatio.Schema(self._advanced), {"collapsed": True}
+                    probatio.Schema(self._advanced),
+                    {"collapsed": errors.get("base") != "invalid_extra_body"},
                 ),
             }
         )
@@ -213,9 +211,16 @@ class _ModelFlow(ConfigSubentryFlow):
         self, settings: dict[str, Any]
     ) -> tuple[dict[str, str], str] | None:
         """Return the form's errors and the first problem, if there is one."""
+        if self.source == SOURCE_USER and CONF_NAME not in settings:
+            return {CONF_NAME: "name_required"}, ""
         if CONF_CHAT_MODEL not in settings:
             return {CONF_CHAT_MODEL: "model_required"}, ""
-        if not isinstance(settings.get(CONF_EXTRA_BODY, {}), dict):
+        try:
+            _extra_fields(typed := settings.get(CONF_EXTRA_BODY))
+        except yaml.YAMLError as err:
+            problem = syntax_problem(str(typed), err).async_describe(self.hass)
+            return {"base": "invalid_extra_body"}, problem
+        except TypeError, ValueError:
             return {"base": "invalid_extra_body"}, ""
         return None
 
@@ -239,6 +244,7 @@ class AgentFlow(_ModelFlow):
         # An API whose integration is not loaded just now stays ticked.
         apis = {api_id: api_id for api_id in settings.get(CONF_LLM_HASS_API, ())}
         apis |= {api.id: api.name for api in llm.async_get_apis(self.hass)}
+        apis.pop(DOMAIN, None)  # The file tools have a field of their own.
         options = [
             selector.SelectOptionDict(value=value, label=label)
             for value, label in apis.items()
@@ -261,16 +267,49 @@ class AgentFlow(_ModelFlow):
         try:
             runtime.templates.compile(settings.get(CONF_PROMPT, ""))
         except probatio.Invalid as err:
-            return {CONF_PROMPT: "invalid_prompt"}, str(err)
+            return _twice(CONF_PROMPT, "invalid_prompt"), str(err)
         specs = await async_parse_specs(runtime, settings.get(CONF_FUNCTIONS, ""))
-        if specs.problems:
-            return {CONF_FUNCTIONS: "invalid_functions"}, str(specs.problems[0])
+        if found := specs.problems or specs.doubts:
+            problem = found[0].async_describe(self.hass)
+            return _twice(CONF_FUNCTIONS, "invalid_functions"), problem
         return await super()._async_mistake(settings)
+
+
+def _twice(field: str, error: str) -> dict[str, str]:
+    """Show an error at its field, and at the top, to which a refused form jumps."""
+    return {"base": error, field: error}
+
+
+def _extra_fields(typed: Any) -> dict[str, Any]:
+    """Return the extra request fields, which the form has as YAML."""
+    fields = from_yaml(typed) if isinstance(typed, str) else typed
+    if fields is None:
+        return {}
+    if not isinstance(fields, dict):
+        raise TypeError("not a mapping")
+    json_bytes(fields)
+    return fields
+
+
+def _as_shown(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Return stored settings as the form has them."""
+    shown = dict(stored)
+    if extra := stored.get(CONF_EXTRA_BODY):
+        shown[CONF_EXTRA_BODY] = dump(extra)
+    else:
+        shown.pop(CONF_EXTRA_BODY, None)
+    # The "Files" API is the reading tools under another name.
+    if DOMAIN in (apis := cv.ensure_list(stored.get(CONF_LLM_HASS_API))):
+        shown[CONF_LLM_HASS_API] = [api for api in apis if api != DOMAIN]
+        tools = [*READING_TOOLS, *stored.get(CONF_FILE_TOOLS, ())]
+        shown[CONF_FILE_TOOLS] = list(dict.fromkeys(tools))
+    return shown
 
 
 def _flatten(user_input: dict[str, Any]) -> dict[str, Any]:
     """Return the settings as they are stored: in one mapping, without empty ones."""
     settings = {**user_input, **user_input.get(SECTION_ADVANCED, {})}
     settings.pop(SECTION_ADVANCED, None)
-    settings[CONF_CHAT_MODEL] = settings[CONF_CHAT_MODEL].strip()
+    for key in settings.keys() & {CONF_NAME, CONF_CHAT_MODEL}:
+        settings[key] = settings[key].strip()
     return {key: value for key, value in settings.items() if value not in (None, "")}

@@ -21,7 +21,7 @@ from ..const import (
     DEFAULT_LIBRARY_NAME,
 )
 from ..files.settings import async_find_library
-from .agent import model_selector
+from .fields import async_refresh_models, model_selector
 
 
 class LibraryFlow(ConfigSubentryFlow):
@@ -56,6 +56,8 @@ class LibraryFlow(ConfigSubentryFlow):
                     settings[key] = value
             if not (errors := await self._async_errors(settings)):
                 return self._save(settings)
+        else:
+            await async_refresh_models(self._get_entry())
         return self.async_show_form(
             step_id=self.source,
             data_schema=self.add_suggested_values_to_schema(self._schema(), settings),

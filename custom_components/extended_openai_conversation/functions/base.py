@@ -112,9 +112,9 @@ class Function(ABC):
         return False
 
     def caveats(self) -> Iterator[str]:
-        """Yield what works otherwise here than in the earlier project."""
+        """Yield the translation keys of what differs from the earlier project."""
         if any(folder.variables for folder in self.config.get("allow_dir", ())):
-            yield "an allow_dir with an argument allows nothing. Write it out."
+            yield "function_allow_dir"
 
     def require_trust(self, call: Call) -> None:
         """Refuse code that the model wrote, unless this caller may have it run."""

@@ -13,12 +13,12 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.start import async_at_started
 from homeassistant.helpers.storage import Store
-from homeassistant.helpers.translation import async_get_exception_message
 from homeassistant.util import dt as dt_util
 from homeassistant.util.ulid import ulid_now
 
 from ..const import DOMAIN, LOGGER
 from ..files import Caller
+from ..wording import async_word
 from .values import FunctionError
 
 MAX_DELAY = timedelta(days=31)
@@ -184,7 +184,7 @@ class Delayed:
                 LOGGER.warning(
                     "The delayed call of %s failed: %s", job["name"], problem
                 )
-                problem = async_get_exception_message(DOMAIN, "reason_in_log")
+                problem = async_word(hass, "reason_in_log")
         if problem:
             # Indented lines are shown as they are, not as Markdown.
             lines = "\n".join(
@@ -193,7 +193,7 @@ class Delayed:
             persistent_notification.async_create(
                 hass,
                 lines,
-                f"The delayed call of {job['name']} failed",
+                async_word(hass, "delayed_call_failed", name=job["name"]),
                 f"{DOMAIN}_{job['id']}",
             )
 

@@ -157,6 +157,9 @@ class Provider(ABC):
     async def async_list_models(self) -> list[str]:
         """Return the names of the models, which also tests the connection."""
 
+    async def async_check_key(self, models: Sequence[str]) -> None:  # noqa: B027
+        """Raise for a wrong key, if the server lists these models to anyone."""
+
     @abstractmethod
     def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:
         """Yield text and thinking as they arrive, then one Reply."""

@@ -1,11 +1,10 @@
 """Parse the YAML of an agent's functions, placing each mistake on its line."""
 
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
 import re
-from typing import Any, override
+from typing import Any
 
 import probatio
 import yaml
@@ -14,19 +13,19 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_bytes
 from homeassistant.util import slugify
 
-from ...const import LOGGER
 from ..base import Toolkit
-from ..templating.templates import TemplateInvalid, Templates
+from ..templating.templates import Templates
 from ..tool import FunctionTool
 from ..types import build_function
+from .doubts import find_doubts
 from .mending import mend_item
 from .parameters import JsonSchema, tidy
+from .problems import SpecProblem, item_problem, syntax_problem
 from .yaml_text import BoundedLoader
 
 _NAME = probatio.Match(
     r"[A-Za-z0-9_-]{1,64}\Z", msg="a name is 1 to 64 letters, digits, _ or -"
 )
-_NAME_LINE = re.compile(r"""\bspec:[\s\S]*?\bname:\s*["']?([\w-]+)""")
 # Copying from a web page or a chat brings these along.
 _INDENT = re.compile(r"^[ \xa0-]*(?:\w+:\xa0+)?", re.MULTILINE)
 _FENCE = re.compile(r"^```\w*[ \r]*$", re.MULTILINE)
@@ -50,27 +49,14 @@ class _SpecLoader(BoundedLoader):
     }
 
 
-@dataclass(frozen=True, slots=True)
-class SpecProblem:
-    """A mistake in the text."""
-
-    name: str | None
-    line: int
-    cause: str
-
-    @override
-    def __str__(self) -> str:
-        """Say where and what it is."""
-        where = f"{self.name}, line" if self.name else "Line"
-        return f"{where} {self.line}: {self.cause}"
-
-
 @dataclass(slots=True)
 class Specs:
     """The tools that compiled, and why the others did not."""
 
     tools: dict[str, FunctionTool] = field(default_factory=dict)
     problems: list[SpecProblem] = field(default_factory=list)
+    doubts: list[SpecProblem] = field(default_factory=list)
+    """Slips in tools that did compile."""
 
 
 async def async_parse_specs(toolkit: Toolkit, text: str, owner: str = "") -> Specs:
@@ -84,7 +70,7 @@ async def async_parse_specs(toolkit: Toolkit, text: str, owner: str = "") -> Spe
         try:
             await specs.tools[name].function.async_prepare(hass)
         except Exception as err:  # noqa: BLE001
-            specs.problems.append(_problem(node, err, "function"))
+            specs.problems.append(item_problem(node, err, "function"))
             del specs.tools[name]
     specs.problems.sort(key=lambda problem: problem.line)
     return specs
@@ -99,7 +85,7 @@ def _parse(toolkit: Toolkit, text: str) -> tuple[Specs, dict[str, yaml.Node]]:
     try:
         root = _SpecLoader(text).root()
     except (yaml.YAMLError, UnicodeError) as err:
-        specs.problems.append(_syntax_problem(text, err))
+        specs.problems.append(syntax_problem(text, err))
         return specs, nodes
     if root is None:
         return specs, nodes
@@ -114,10 +100,11 @@ def _parse(toolkit: Toolkit, text: str) -> tuple[Specs, dict[str, yaml.Node]]:
                     "an earlier function has this name", path=["spec", "name"]
                 )
             nodes[tool.name] = node
+            specs.doubts += find_doubts(toolkit.templates, node, tool)
         except yaml.YAMLError as err:
-            specs.problems.append(_syntax_problem(text, err))
+            specs.problems.append(syntax_problem(text, err))
         except Exception as err:  # noqa: BLE001
-            specs.problems.append(_problem(node, err))
+            specs.problems.append(item_problem(node, err))
     return specs, nodes
 
 
@@ -197,56 +184,3 @@ def _restore_booleans(node: yaml.Node, *, in_script: bool = False) -> None:
         children = [child for _, child in node.value]
     for child in children:
         _restore_booleans(child, in_script=in_script)
-
-
-def _syntax_problem(text: str, err: Exception) -> SpecProblem:
-    line, cause = 1, str(err).partition("\n")[0]
-    if isinstance(err, yaml.MarkedYAMLError) and err.problem_mark:
-        line, cause = err.problem_mark.line + 1, err.problem or cause
-    elif isinstance(err, yaml.reader.ReaderError):
-        line += text.encode()[: err.position].count(b"\n")
-    lines = text.split("\n")[:line]
-    if re.match(r" *\t", lines[-1]):
-        cause = "a tab in the indentation. Use spaces"
-    elif re.search(r"[:-]\s+\{[{%]", lines[-1]):
-        cause = "a template that starts with { needs quotes around it"
-    names = _NAME_LINE.findall("\n".join(lines))
-    return SpecProblem(names[-1] if names else None, line, f"invalid YAML: {cause}")
-
-
-def _problem(item: yaml.Node, err: Exception, *within: str) -> SpecProblem:
-    """Place whatever went wrong, as one function must not take the others with it."""
-    if not isinstance(err, probatio.Invalid):
-        LOGGER.debug("A function could not be built", exc_info=err)
-        err = probatio.Invalid(f"{type(err).__name__}: {err}")
-    if isinstance(err, probatio.MultipleInvalid):
-        # A misspelled key is both unknown and missing. The first has a line.
-        err = min(
-            err.errors, key=lambda one: isinstance(one, probatio.RequiredFieldInvalid)
-        )
-    node, line = _find(item, [*within, *err.path])
-    if isinstance(err, TemplateInvalid) and isinstance(node, yaml.ScalarNode):
-        below_key = node.style in ("|", ">")
-        line = min(line + err.line - 1 + below_key, node.end_mark.line + 1)
-    name, _ = _find(item, ["spec", "name"])
-    keys = [str(key) for key in err.path if not isinstance(key, int)]
-    return SpecProblem(
-        name.value if isinstance(name, yaml.ScalarNode) and name is not item else None,
-        line,
-        f"{keys[-1]}: {err.error_message}" if keys else err.error_message,
-    )
-
-
-def _find(node: yaml.Node, path: Iterable[Hashable]) -> tuple[yaml.Node, int]:
-    """Return the node as far along a path as there is one, and its key's line."""
-    start = node
-    for step in path:
-        if isinstance(node, yaml.MappingNode):
-            found = [pair for pair in node.value if pair[0].value == str(step)]
-        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
-            found = [(child, child) for child in node.value[step : step + 1]]
-        else:
-            found = []
-        if found:
-            start, node = found[-1]
-    return node, start.start_mark.line + 1

@@ -79,11 +79,7 @@ class Resource(Function):
     def caveats(self) -> Iterator[str]:
         address = self.config.get("resource_template")
         if address and address.variables and address.may_be_whole({}):
-            yield (
-                "a URL that the model chooses has to be public https, and come from "
-                "the user, the prompt or a result. List others in "
-                "allowlist_external_urls."
-            )
+            yield "function_chosen_url"
 
     @abstractmethod
     async def async_extract(
