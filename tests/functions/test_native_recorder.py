@@ -41,6 +41,9 @@ async def test_history(agent):
     [states] = (await agent.call("history", METER))["result"]
     assert [state["state"] for state in states] == ["1", "2", "3"]
     assert states[0]["entity_id"] == "sensor.meter"
+    offset = dt_util.now().isoformat()[-6:]
+    assert offset != "+00:00"
+    assert all(state["last_changed"].endswith(offset) for state in states)
 
 
 async def test_history_is_bounded(agent, hass):
@@ -65,7 +68,7 @@ async def test_statistics(agent, hass):
     async_import_statistics(hass, metadata, rows)
     await async_wait_recording_done(hass)
     [row] = (await agent.call("statistics", METER | DAY))["sensor.meter"]
-    assert (row["start"], row["change"]) == (start.timestamp(), 3)
+    assert (row["start"], row["change"]) == ("2026-03-01T00:00:00-08:00", 3)
 
 
 @pytest.mark.parametrize(

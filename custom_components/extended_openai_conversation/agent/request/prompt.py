@@ -11,7 +11,8 @@ from homeassistant.helpers import llm
 from homeassistant.util import dt as dt_util
 
 from ...const import DOMAIN
-from ...functions import FunctionError
+from ...functions import FunctionError, FunctionTool
+from ...functions.base import Function
 from ...functions.exposure import async_exposed_entities
 from ..agent import Agent
 from ..toolbox import Toolbox
@@ -37,12 +38,27 @@ async def async_system_prompt(
             translation_placeholders={"reason": str(err)},
         ) from err
     parts = [instructions]
-    if skills and toolbox.tools and "skills" not in wanted:
+    if skills and "skills" not in wanted and any(map(_can_read, toolbox.tools)):
         parts.append("Before you do what one of these skills covers, read its file:")
         parts += (f"- {one.name} ({one.path}): {one.description}" for one in skills)
     # The "Files" API would repeat a line of the default prompt.
     parts += (api.api_prompt for api in apis if api.api_prompt not in instructions)
     return "\n".join(filter(None, parts))
+
+
+def _can_read(tool: llm.Tool) -> bool:
+    """Return whether a tool can open a file that the model names."""
+    return isinstance(tool, FunctionTool) and (
+        tool.name == "read_file" or _reads_named_file(tool.function)
+    )
+
+
+def _reads_named_file(function: Function) -> bool:
+    config = function.config
+    if config.get("type") == "composite":
+        return any(map(_reads_named_file, config["sequence"]))
+    key = {"read_file": "path", "bash": "command"}.get(config.get("type", ""))
+    return bool(key and config[key].variables)
 
 
 async def async_prompt_end(agent: Agent, toolbox: Toolbox) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, override
 from weakref import WeakKeyDictionary
@@ -10,7 +11,8 @@ import probatio
 
 from homeassistant.auth.permissions.const import POLICY_CONTROL
 from homeassistant.components.script.config import SCRIPT_ENTITY_SCHEMA
-from homeassistant.core import HomeAssistant
+from homeassistant.const import EVENT_CALL_SERVICE
+from homeassistant.core import Event, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import config_validation as cv, entity_registry as er, trace
 from homeassistant.helpers.script import (
@@ -30,9 +32,13 @@ from .actions import (
     Action,
     async_check_action,
     async_check_permission,
+    async_of_other_kind,
+    async_unavailable,
+    not_done,
     split_ids,
     values_in,
 )
+from .script_text import keep_text
 
 type _Step = dict[str, Any]
 
@@ -62,10 +68,7 @@ class RunScript(Function):
     @override
     def caveats(self) -> Iterator[str]:
         if self._chooses_target:
-            yield (
-                "an action or target from a template reaches only what is exposed to "
-                "Assist. Expose it, or write it out."
-            )
+            yield "function_chosen_target"
 
     @override
     async def async_prepare(self, hass: HomeAssistant) -> None:
@@ -76,10 +79,10 @@ class RunScript(Function):
             steps = await async_validate_actions_config(hass, script["sequence"])
         except (probatio.Invalid, HomeAssistantError) as err:
             raise probatio.Invalid(str(err), path=["sequence"]) from err
-        for step in _calls(steps):
+        self._script = keep_text(script | {"sequence": steps})
+        for step in _calls(self._script["sequence"]):
             self._chooses_target |= _has_templated_target(step)
             _CheckedCall(hass, step).take_over(step)
-        self._script = script | {"sequence": steps}
 
     @override
     async def async_check(self, call: Call, variables: Variables) -> None:
@@ -105,11 +108,13 @@ class RunScript(Function):
 
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
-        # A task has its own trace, apart from that of an automation that asks.
-        result = await call.hass.async_create_task(self._async_run(call, variables))
+        with _passed_over(call) as missed:
+            # A task has its own trace, apart from that of an automation that asks.
+            result = await call.hass.async_create_task(self._async_run(call, variables))
         if result.service_response is not None:
             return result.service_response
-        return result.variables.get("_function_result", "Success")
+        outcome = {"error": not_done(missed)} if missed else "Success"
+        return result.variables.get("_function_result", outcome)
 
     async def _async_run(self, call: Call, variables: Variables) -> ScriptRunResult:
         script = Script(
@@ -137,6 +142,26 @@ class RunScript(Function):
             if "error" in last:
                 raise FunctionError(last["error"] or "The script timed out")
         return result
+
+
+@contextmanager
+def _passed_over(call: Call) -> Iterator[list[str]]:
+    """Collect why the actions that run for a call leave some entities as they are."""
+    missed: list[str] = []
+
+    @callback
+    def note(event: Event) -> None:
+        if event.context.id == call.caller.context.id:
+            entity_ids = split_ids(event.data["service_data"].get("entity_id"))
+            action = event.data["domain"], event.data["service"], entity_ids
+            missed.extend(async_of_other_kind(call.hass, *action))
+            missed.extend(async_unavailable(call.hass, *action))
+
+    unsubscribe = call.hass.bus.async_listen(EVENT_CALL_SERVICE, note)
+    try:
+        yield missed
+    finally:
+        unsubscribe()
 
 
 class _Computed(Template):

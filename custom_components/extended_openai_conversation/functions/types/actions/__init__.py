@@ -2,6 +2,7 @@
 
 from .check import Action, async_check_action, async_check_permission, values_in
 from .entities import async_require_exposed, split_ids
+from .outcome import async_of_other_kind, async_unavailable, not_done
 from .targets import TARGET_KEYS
 
 __all__ = [
@@ -9,7 +10,10 @@ __all__ = [
     "Action",
     "async_check_action",
     "async_check_permission",
+    "async_of_other_kind",
     "async_require_exposed",
+    "async_unavailable",
+    "not_done",
     "split_ids",
     "values_in",
 ]

@@ -105,7 +105,7 @@ async def _to_chosen_host(
     hass: HomeAssistant, config: dict[str, Any], request: Request
 ) -> AsyncIterator[aiohttp.ClientResponse]:
     """Ask through the URL guard. Only a listed server gets credentials or a body."""
-    await async_authorize(hass, request.url, trusted=False)
+    await async_authorize(hass, request.url, trusted=request.is_trusted)
     options: dict[str, Any]
     if is_listed(hass, request.url):
         context = (

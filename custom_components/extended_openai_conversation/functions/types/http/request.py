@@ -29,6 +29,8 @@ class Request:
     body: str | None
     password: str
     model_chose_host: bool
+    is_trusted: bool
+    """A person gave the arguments, and no model."""
     has_values: bool
     """It holds something that the model may have written."""
 
@@ -94,6 +96,7 @@ async def async_build_request(
         body=body or None,
         password=config.get("password", ""),
         model_chose_host=address.model_chose_host,
+        is_trusted=call.trusts_urls,
         has_values=any(
             isinstance(part, TemplateValue) and not part.fixed
             for pieces in rendered

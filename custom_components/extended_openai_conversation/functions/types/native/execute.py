@@ -17,6 +17,9 @@ from ..actions import (
     Action,
     async_check_action,
     async_check_permission,
+    async_of_other_kind,
+    async_unavailable,
+    not_done,
     split_ids,
 )
 
@@ -94,6 +97,8 @@ async def _async_checked(call: Call, item: Variables) -> Action:
     action = async_check_action(call.hass, _action(item))
     entity_ids = split_ids(action.data.get("entity_id"))
     await async_check_permission(call, entity_ids, POLICY_CONTROL)
+    if wrong := async_of_other_kind(call.hass, action.domain, action.name, entity_ids):
+        raise FunctionError(f"{'; '.join(wrong)}. Use an action of its own domain")
     service = call.hass.services.async_services_for_domain(action.domain)[action.name]
     if service.schema:
         try:
@@ -107,6 +112,8 @@ async def _async_checked(call: Call, item: Variables) -> Action:
 
 async def _async_execute(call: Call, action: Action) -> dict[str, Any]:
     services = call.hass.services
+    entity_ids = split_ids(action.data.get("entity_id"))
+    missed = async_unavailable(call.hass, action.domain, action.name, entity_ids)
     try:
         answers = services.supports_response(action.domain, action.name)
         response = await services.async_call(
@@ -122,4 +129,7 @@ async def _async_execute(call: Call, action: Action) -> dict[str, Any]:
         if not isinstance(err, (HomeAssistantError, probatio.Invalid)):
             LOGGER.exception("Error in %s.%s", action.domain, action.name)
         return {"error": str(err) or type(err).__name__}
-    return {"success": True} | ({"response": response} if response else {})
+    outcome: dict[str, Any] = (
+        {"error": not_done(missed)} if missed else {"success": True}
+    )
+    return outcome | ({"response": response} if response else {})

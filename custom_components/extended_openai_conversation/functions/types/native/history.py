@@ -23,11 +23,13 @@ from .needs import (
     parse_time,
     require_integration,
     require_order,
+    with_local_times,
 )
 
 _DAY = timedelta(days=1)
 _MAX_BYTES = 1_048_576
 _ADVICE = "Ask for a shorter period or fewer entities"
+_TIMES = ("last_changed", "last_reported", "last_updated")
 _SWITCHES = (
     "include_start_time_state",
     "significant_changes_only",
@@ -75,7 +77,12 @@ def _read(hass: HomeAssistant, query: dict[str, Any]) -> list[list[Any]]:
     if _count(hass, query) > MAX_ROWS:
         raise FunctionError(f"More than {MAX_ROWS} states. {_ADVICE}")
     result = [
-        [state.as_dict() if isinstance(state, State) else state for state in states]
+        [
+            with_local_times(
+                state.as_dict() if isinstance(state, State) else state, _TIMES
+            )
+            for state in states
+        ]
         for states in history.get_significant_states(hass, **query).values()
     ]
     if len(json_bytes(result)) > _MAX_BYTES:

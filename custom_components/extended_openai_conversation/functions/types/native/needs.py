@@ -1,5 +1,6 @@
 """What the jobs ask of the installation and of their arguments."""
 
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -33,6 +34,22 @@ def parse_time(value: Any, problem: str) -> datetime:
         return dt_util.as_utc(dt_util.parse_datetime(str(value), raise_on_error=True))
     except (ValueError, OverflowError) as err:
         raise FunctionError(f"{problem}. Use the form 2026-01-31T18:00:00") from err
+
+
+def with_local_times(row: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    """Return a row with these times as the home's clocks show them."""
+    return dict(row) | {
+        key: _local(row[key]) for key in keys if row.get(key) is not None
+    }
+
+
+def _local(time: str | float) -> str:
+    moment = (
+        datetime.fromisoformat(time)
+        if isinstance(time, str)
+        else dt_util.utc_from_timestamp(time)
+    )
+    return dt_util.as_local(moment).isoformat(timespec="seconds")
 
 
 def require_order(start: datetime, end: datetime) -> None:

@@ -19,12 +19,14 @@ from .needs import (
     parse_time,
     require_integration,
     require_order,
+    with_local_times,
 )
 
 # The recorder loads every hour of the period, also to give days or months.
 _MAX_HOURS = 250_000
 _ADVICE = "Ask for a shorter time, a longer period or fewer statistic_ids"
 _TYPES = ("change", "last_reset", "max", "mean", "min", "state", "sum")
+_TIMES = ("start", "end", "last_reset")
 _PERIODS = ("5minute", "hour", "day", "week", "month", "year")
 _OPTIONS = probatio.Schema(
     {
@@ -55,7 +57,10 @@ class GetStatistics(Function):
         )
         if sum(map(len, result.values())) > MAX_ROWS:
             raise FunctionError(f"More than {MAX_ROWS} rows. {_ADVICE}")
-        return dict(result)
+        return {
+            name: [with_local_times(row, _TIMES) for row in rows]
+            for name, rows in result.items()
+        }
 
 
 async def _async_query(call: Call, variables: Variables) -> dict[str, Any]:
