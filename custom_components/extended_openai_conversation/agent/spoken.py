@@ -9,8 +9,9 @@ _CODE = re.compile(r"`(?P<words>[^`\n]+)`")
 # 2*3*4, *.pdf and snake_case are no emphasis. Chinese has no spaces around it.
 _EMPHASIS = re.compile(
     r"(?:(?<![\w*])(?=\*[^*.]|__?[^_])|(?<![\d*])(?=\*\*))"
-    r"(?P<mark>\*{1,3}|_{1,2})(?P<words>(?![\s*_])(?:`[^`\n]*`|[^`\n])+?(?<![\s_]))"
-    r"(?P=mark)(?:(?<=\*\*)(?!\*)|(?![\w*]))"
+    r"(?P<mark>(?P<bold>\*{2,3})|\*|_{1,2})"
+    r"(?P<words>(?![\s*_])(?:`[^`\n]*`|[^`\n])+?(?<![\s_]))"
+    r"(?P=mark)(?(bold)(?!\*)|(?![\w*]))"
 )
 _LINK = re.compile(r"(?<!!)\[(?P<words>[^\[\]\n]+)\]\((?:[^()\n]|\([^()\n]*\))*\)")
 _HEADING = re.compile(r"#{1,6} +(?P<words>)")
