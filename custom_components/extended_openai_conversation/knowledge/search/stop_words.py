@@ -9,16 +9,16 @@ from collections.abc import Set as AbstractSet
 
 _BY_LANGUAGE = {
     "en": """a about am an and any are as at be been by can could did do does explain
-        find for from get getting had has have how i if in into is it its know last
-        latest me much my need of on or our please s should so some t tell than that the
-        their them there these they this those to us want was way we were what when
-        where which who whom whose why with would you your""",
+        find for from get getting had has have how i if in into is it its know me much
+        my need of on or our please s should so some t tell than that the their them
+        there these they this those to us want was way we were what when where which who
+        whom whose why with would you your""",
     "de": """aber als am an auch auf aus bei bin bitte das dass dem den der des die ein
         eine einem einen einer eines er es für gibt habe haben hat ich im in ist kann
-        können letzte letzten man mein meine meinem meinen meiner mich mir mit muss oder
-        sich sie sind soll und uns unser unsere viel viele vom von wann war waren warum
-        was welche welchem welchen welcher welches wem wen wer werden wie wir wird wo
-        wodurch wogegen womit worauf worin worum wurde wurden zu zuletzt zum zur""",
+        können man mein meine meinem meinen meiner mich mir mit muss oder sich sie sind
+        soll und uns unser unsere viel viele vom von wann war waren warum was welche
+        welchem welchen welcher welches wem wen wer werden wie wir wird wo wodurch
+        wogegen womit worauf worin worum wurde wurden zu zum zur""",
     "es": """al cómo como con cuál cuáles cuándo cuánto cuántos de del dónde el en es
         está fue la las lo los mi mis para por puedo qué que quién se su un una y""",
     "fr": """à au aux ce combien d dans de des du en est et il je l la le les
@@ -44,7 +44,9 @@ _BY_LANGUAGE = {
 }
 
 _SETS = [frozenset(words.casefold().split()) for words in _BY_LANGUAGE.values()]
-STOP_WORDS = frozenset[str]().union(*_SETS)
+# These may help to rank, but mostly ask for the newest, which comes first anyway.
+_OF_TIME = frozenset({"last", "latest", "letzte", "letzten", "zuletzt"})
+STOP_WORDS = _OF_TIME.union(*_SETS)
 """Of any language. One of these may be a noun in another, as `hat` is."""
 
 
