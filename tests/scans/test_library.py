@@ -110,7 +110,7 @@ async def test_a_file_says_why_it_waits_and_is_tried_again(
     assert result["unread"] == 1
     waiting = status(bare_agent, "letter.pdf")
     assert waiting.state == "waiting"
-    assert "is waiting for the file" in waiting.reason
+    assert waiting.reason.key == "scans_wait_for_folder"
 
     for model in MODELS.glob("PP-*"):
         (outside / model.name).symlink_to(model)
@@ -127,7 +127,7 @@ async def test_turning_it_on_reads_what_was_left(bare_agent, configure, workspac
     write(workspace / "letter.png", saved("PNG", sheet(LETTER)))
     assert (await search(bare_agent, "rent")) == {"results": [], "unread": 1}
     assert status(bare_agent, "letter.png").state == "failed"
-    assert "is turned off" in status(bare_agent, "letter.png").reason
+    assert status(bare_agent, "letter.png").reason.key == "scans_off"
     configure(ocr_models=str(MODELS))
     assert (await search(bare_agent, "rent"))["results"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 import errno
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from homeassistant.exceptions import HomeAssistantError
 
@@ -40,12 +40,35 @@ _FAILURES = (
     "workspace_away",
     "workspace_not_answering",
 )
+# The `reason` in these is English, so a `Cause` has the key of a text that needs none.
+_WITHOUT_REASON = {
+    "damaged_file": "is_damaged",
+    "extraction_memory": "is_too_complex",
+    "extraction_timeout": "is_too_complex",
+    "file_system_error": "is_disk_fault",
+    "picture_too_large": "is_too_complex",
+    "scans_wait_for_model": "scans_wait_for_download",
+    "too_complex": "is_too_complex",
+    "too_much_text": "is_too_complex",
+    "unsupported_format": "is_unsupported",
+}
 # An error repeats the path that was asked for, which can be of any length.
 _MAX_DETAIL_CHARS = 500
 # Python gives each byte of a name that is not UTF-8 as one of these.
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _SHOWN_BYTE = re.compile("%([89A-F][0-9A-F])")
 _STRAY_BASE = 0xDC00
+
+
+class Cause(NamedTuple):
+    """An error in no language, to be stored or to be worded on the page."""
+
+    key: str
+    placeholders: dict[str, str]
+
+    def in_english(self) -> str:
+        """Return what a model is told."""
+        return str(FileError(self.key, **self.placeholders))
 
 
 class FileError(HomeAssistantError):
@@ -75,6 +98,13 @@ class FileError(HomeAssistantError):
     def is_refusal(self) -> bool:
         """Return whether the path or the file is at fault, and not the system."""
         return self.key not in _FAILURES
+
+    @property
+    def cause(self) -> Cause:
+        """Return the key and the placeholders, without any English detail."""
+        placeholders = dict(self.translation_placeholders or {})
+        placeholders.pop("reason", None)
+        return Cause(_WITHOUT_REASON.get(self.key, self.key), placeholders)
 
     def as_result(self) -> dict[str, Any]:
         """Return what a model is told."""

@@ -11,6 +11,7 @@ from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.helpers.start import async_at_started
 
 from ..files import Access, Caller, FileError, Files, Root, async_on_disk
+from ..files.errors import Cause
 from ..files.settings import async_track_library_settings
 from .counting.tables import Tables
 from .ids import Ids
@@ -43,7 +44,7 @@ class Status:
     id: str
     state: State
     pages: int | None = None
-    reason: str | None = None
+    reason: Cause | None = None
 
 
 class Library:
@@ -284,6 +285,10 @@ class Library:
 
     async def async_away(self, access: Access, path: str = "") -> list[str]:
         """Say why folders that bear on a path, as results give it, are out of reach."""
+        return [str(error) for error in await self.async_absences(access, path)]
+
+    async def async_absences(self, access: Access, path: str = "") -> list[FileError]:
+        """Return the same as errors."""
         is_below, guard = self._watchers.is_below, access.guard
         errors = {
             folder: FileError(f"{'folder' if folder else 'workspace'}_{why}", folder)
@@ -306,7 +311,7 @@ class Library:
             ]
 
         named = await async_on_disk(may_be_named) if errors else []
-        return [str(errors[folder]) for folder in named]
+        return [errors[folder] for folder in named]
 
     def status(self, path: str) -> Status | None:
         """Return the state of a file, if it has an id."""

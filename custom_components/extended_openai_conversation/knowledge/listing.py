@@ -42,7 +42,7 @@ async def async_list(
         if status := library.status(entry["path"]):
             entry["id"] = status.id
             if status.reason:
-                entry["not_indexed"] = status.reason
+                entry["not_indexed"] = status.reason.in_english()
             if record := record_of(entry["path"]):
                 entry.update(_facts(record, entry["path"]))
     # The listing takes the place where a share was for an empty folder.

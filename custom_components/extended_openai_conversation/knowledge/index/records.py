@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ...files.errors import Cause
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record:
@@ -13,8 +15,8 @@ class Record:
     modified: float = 0
     """The time of the last change."""
     pages: int | None = None
-    problem: str | None = None
-    """Why the file has no passages, in words for its owner."""
+    problem: Cause | None = None
+    """Why the file has no passages."""
     unrecognised: int = 0
     """How many of its pages have yet to be recognised."""
     title: str | None = None

@@ -8,6 +8,7 @@ import time
 from homeassistant.core import HomeAssistant
 
 from ...files import Access, FileError, Files
+from ...files.errors import Cause
 from ..inventory import Inventory
 from .indexer import AWAY_ERRORS, Indexer
 from .records import Record
@@ -68,21 +69,21 @@ class ScanQueue:
         return self._scans.supplies.problem is not None
 
     @property
-    def note(self) -> str | None:
-        """Return what the queue waits for, in words for the owner."""
+    def note(self) -> Cause | None:
+        """Return what the queue waits for."""
         supplies = self._scans.supplies
         if supplies.is_fetching:
-            return str(FileError("scans_fetching", ""))
-        return str(supplies.problem) if supplies.problem else None
+            return FileError("scans_fetching", "").cause
+        return supplies.problem.cause if supplies.problem else None
 
-    def state_of(self, record: Record) -> tuple[bool, str]:
+    def state_of(self, record: Record) -> tuple[bool, Cause]:
         """Return whether a file with unrecognised pages is still queued, and why so."""
         if not self._scans.is_on:
-            return False, str(FileError("scans_off", record.path))
+            return False, FileError("scans_off", record.path).cause
         if record.file_id in self._given_up:
-            return False, str(self._problems[record.file_id])
+            return False, self._problems[record.file_id].cause
         waiting = FileError("scan_queued", "", count=record.unrecognised)
-        return True, self.note or str(waiting)
+        return True, self.note or waiting.cause
 
     def settings_changed(self, _: object) -> None:
         """Try again at once."""

@@ -9,13 +9,14 @@ import sqlite3
 from typing import Any
 import zlib
 
+from ...files.errors import Cause
 from .genres import Genre, genre_by_name
 from .passages import Passage
 from .records import Record
 from .terms import Script, plain, script_of, terms
 
 # To be raised with any change to the tables, the terms or the passages.
-FORMAT = 3
+FORMAT = 4
 # A passage's row is its file's id, followed by this many bits for its place there.
 PLACE_BITS = 20
 DIGEST_BYTES = 8
@@ -55,6 +56,7 @@ def read_records(db: sqlite3.Connection) -> list[Record]:
 def _record(stored: str) -> Record:
     fields = json.loads(stored)
     fields["members"] = tuple(map(tuple, fields["members"]))
+    fields["problem"] = fields["problem"] and Cause(*fields["problem"])
     return Record(**fields)
 
 

@@ -93,7 +93,7 @@ class Updates:
                 return Update(Step.RENAME, kept)
             return self._within_limits(await self._async_read(new, digest), state, old)
         except FileError as err:
-            return Update(Step.REPLACE, replace(new, problem=str(err)), error=err)
+            return Update(Step.REPLACE, replace(new, problem=err.cause), error=err)
 
     def _within_limits(
         self, update: Update, state: FileState, old: Record | None
@@ -116,7 +116,7 @@ class Updates:
             error = FileError("too_much_nested", state.path)
         else:
             return update
-        record = replace(update.record, members=(), problem=str(error))
+        record = replace(update.record, members=(), problem=error.cause)
         return update._replace(record=record, error=error)
 
     async def _async_is_same(
@@ -178,7 +178,7 @@ class Updates:
         record = replace(
             record,
             pages=text.extraction.total_pages,
-            problem=str(error) if error else None,
+            problem=error.cause if error else None,
             unrecognised=len(text.pending) + len(text.missing),
             members=tuple((one.name, one.size) for one in listed(text)),
         )
