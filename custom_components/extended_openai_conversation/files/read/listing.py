@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from fnmatch import fnmatchcase
 import os
+import re
 from typing import Any, NamedTuple
+import unicodedata
 
 from homeassistant.util import dt as dt_util
 
@@ -22,6 +24,8 @@ _MAX_PATTERN_CHARS = 200
 _MAX_NOTED = 10
 # Models ask for the top of the workspace in these ways.
 _TOP = ("", ".", "./", "/", "~")
+_NUMBER = re.compile("[0-9]+")
+_NUMBER_DIGITS = 20
 
 # Sorts folders first, then by name. The garbage collector ignores a plain tuple, while
 # thousands of kept entries set off a full collection, which stalls the event loop.
@@ -55,23 +59,30 @@ async def async_list_folder(
     guard: Guard, members: Members, path: str, pattern: str, offset: int, view: View
 ) -> dict[str, Any]:
     """List a folder's entries or, given a pattern, the matches anywhere below it."""
+    result, skipped = await async_entries(guard, members, path, pattern, offset, view)
+    if skipped:
+        causes = ". ".join(map(str, skipped[:_MAX_NOTED]))
+        result["note"] = f"The list is not complete. {causes}."
+    return result
+
+
+async def async_entries(
+    guard: Guard, members: Members, path: str, pattern: str, offset: int, view: View
+) -> tuple[dict[str, Any], list[FileError]]:
+    """Return a page of such a list, and why any folders are left out of it."""
     pattern = fold(pattern[:_MAX_PATTERN_CHARS]).removeprefix("**/")
     if view != BY_NAME:
         pattern = pattern or "*"
     try:
-        result, skipped = await async_on_disk(_list, guard, path, pattern, offset, view)
+        return await async_on_disk(_list, guard, path, pattern, offset, view)
     except FileError as err:
         if err.key not in ("not_a_folder", "file_not_found") or not (
             inside := await members.async_list(guard, path)
         ):
             raise
         return await async_on_disk(
-            lambda: _page(_member_rows(*inside, pattern), offset, view)
+            lambda: (_page(_member_rows(*inside, pattern), offset, view), [])
         )
-    if skipped:
-        causes = ". ".join(map(str, skipped[:_MAX_NOTED]))
-        result["note"] = f"The list is not complete. {causes}."
-    return result
 
 
 def _list(
@@ -107,7 +118,7 @@ def _top_rows(guard: Guard, pattern: str, skipped: list[FileError]) -> Iterator[
     """List the named roots beside the workspace's own entries."""
     for root in guard.named_roots:
         if not pattern or _matches(fold(root.name), pattern):
-            yield False, fold(root.name), root.name, 0, 0, 0
+            yield False, _order(root.name), root.name, 0, 0, 0
         if root.away and not pattern:
             skipped.append(FileError("folder_away", root.name))
     if pattern:
@@ -147,7 +158,7 @@ def _member_rows(
             path = f"{place.file.name}/{member.name}"
             yield (
                 True,
-                fold(path),
+                _order(path),
                 path,
                 member.size,
                 place.modified,
@@ -163,7 +174,13 @@ def _matches(path: str, pattern: str) -> bool:
 def _row(guard: Guard, entry: Entry) -> _Row:
     path, stat = guard.shown(entry.path), entry.stat
     times = stat.st_mtime, stat.st_ctime  # A copy may keep the first, never the second.
-    return not entry.is_folder, fold(path), path, stat.st_size, *times
+    return not entry.is_folder, _order(path), path, stat.st_size, *times
+
+
+def _order(path: str) -> str:
+    """Return what sorts `scan 2` before `scan 10`, and an accent with its letter."""
+    name = unicodedata.normalize("NFD", fold(path))
+    return _NUMBER.sub(lambda number: number[0].zfill(_NUMBER_DIGITS), name)
 
 
 def _local(timestamp: float) -> datetime:

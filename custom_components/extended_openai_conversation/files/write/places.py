@@ -1,7 +1,7 @@
 """Find and check the place of something that is to be made or changed."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import chain, count
 import os
 import unicodedata
@@ -88,8 +88,25 @@ def open_place(guard: Guard, path: str) -> Iterator[tuple[int, str, str]]:
 def open_new_place(guard: Guard, path: str) -> Iterator[tuple[int, str, str]]:
     """Yield the same for a name that a new file may have."""
     check_name(os.path.basename(path))
-    with open_place(guard, path) as place:
+    with open_place(guard, as_stored(guard, path)) as place:
         yield place
+
+
+def as_stored(guard: Guard, path: str) -> str:
+    """Return a path with each name that exists in the Unicode form that it has there.
+
+    A Mac sends an accent apart from its letter, and the two names look the same.
+    """
+    stored = ""
+    for name in path.split("/"):
+        twins = []
+        if not name.isascii():
+            wanted = unicodedata.normalize("NFC", name)
+            with suppress(OSError, FileError):
+                names = os.listdir(guard.resolve(stored))
+                twins = [n for n in names if unicodedata.normalize("NFC", n) == wanted]
+        stored += f"{twins[0] if twins and name not in twins else name}/"
+    return stored[:-1]
 
 
 def open_parent(guard: Guard, real: str) -> AbstractContextManager[int]:
