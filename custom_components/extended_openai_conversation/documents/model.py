@@ -1,6 +1,7 @@
 """What the worker gives back. Both processes import this, so it stays light."""
 
 from binascii import b2a_base64
+from collections.abc import Sequence
 from typing import NamedTuple
 
 EXTRACTION_VERSION = 2
@@ -61,12 +62,22 @@ class Extraction(NamedTuple):
     """The document's own day, as ISO. Never the time of saving or download."""
 
 
+class Box(NamedTuple):
+    """Where some letters stand on the picture of a page."""
+
+    text: str
+    """With the space that follows them, if one does."""
+    corners: Sequence[int]
+    """The x and y of four corners, in thousandths of the width and the height."""
+
+
 class Recognition(NamedTuple):
     """What was made out on a scanned page."""
 
     text: str
     has_gaps: bool = False
     """Whether there is more writing, which could not be read."""
+    boxes: Sequence[Box] = ()
 
 
 class Picture(NamedTuple):

@@ -32,6 +32,8 @@ class Line:
     """The width of all that looks like letters."""
     unread: int
     """How much of that gave no character. The model skips letters it does not know."""
+    places: tuple[tuple[str, float], ...] = ()
+    """Each character, and how far along the strip its middle is, from 0 to 1."""
 
     @property
     def merit(self) -> float:
@@ -63,7 +65,10 @@ class LineReader:
         confidence = np.mean([chances[step, best[step]] for step in marks] or [0])
         ink = _ink(picture)
         unread = ink & ~_explained(ink, marks)
-        return Line(strip, text, float(confidence), int(ink.sum()), int(unread.sum()))
+        places = tuple((one, (at + 0.5) / len(best)) for at, one in characters.items())
+        return Line(
+            strip, text, float(confidence), int(ink.sum()), int(unread.sum()), places
+        )
 
 
 def _ink(picture: Image.Image) -> NDArray[np.bool_]:

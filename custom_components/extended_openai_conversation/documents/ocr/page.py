@@ -9,6 +9,7 @@ from PIL import Image
 
 from ..layout import Word, text_lines
 from ..model import Recognition
+from .boxes import boxes_of
 from .lines import Line, LineReader
 from .looks import CLOSEST_PIXELS, find_lines, low_height
 from .model import DETECTOR, RECOGNISER
@@ -62,7 +63,8 @@ def read(
     lines = [_improved(reader, line) for line in lines]
     kept, has_gaps = _trusted(lines)
     words = sorted((_word(line, direction) for line in kept), key=attrgetter("top"))
-    return Recognition("\n".join(text_lines(words)), has_gaps or is_cut)
+    boxes = [box for line in kept for box in boxes_of(line, image.size)]
+    return Recognition("\n".join(text_lines(words)), has_gaps or is_cut, boxes)
 
 
 def _word(line: Line, direction: complex) -> Word:

@@ -109,6 +109,12 @@ def forms_of(db: sqlite3.Connection, word: str) -> dict[Kinship, list[str]]:
     return dict(forms)
 
 
+def is_form_of(word: str, other: str) -> bool:
+    """Return whether another plain word is an inflection or a compound of a word."""
+    core = _ARTICLE.sub("", word)
+    return _kinship(core, other, len(core)) in (Kinship.INFLECTED, Kinship.COMPOUND)
+
+
 def misspellings(db: sqlite3.Connection, word: str, similar: list[str]) -> list[str]:
     """Return the words that a word may have been meant to be."""
     if len(word) < _LONG_STEM:
