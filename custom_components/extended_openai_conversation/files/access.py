@@ -37,6 +37,8 @@ class Caller:
     """True only for a logged-in administrator. Satellites have no user."""
     user_name: str | None = None
     agent_id: str | None = None
+    is_browsing: bool = False
+    """An administrator looks around on the page, which is no use of a file."""
 
     @classmethod
     async def async_create(

@@ -53,6 +53,7 @@ async def async_ask(
     conversation_id: str | None,
     media: Iterable[str | Path],
     copies: ExitStack | None = None,
+    language: str | None = None,
 ) -> conversation.ConversationResult:
     """Take one turn, with media ids or files attached.
 
@@ -76,7 +77,7 @@ async def async_ask(
                 conversation.UserContent(text, attachments or None)
             )
             result = await conversation.async_converse(
-                hass, text, session.conversation_id, context, agent_id=agent_id
+                hass, text, session.conversation_id, context, language, agent_id
             )
         session.async_on_cleanup(stills.pop_all().close)
     return result
