@@ -277,3 +277,9 @@ async def test_a_hit_says_which_document_it_is_from(search, workspace):
     )
     [hit] = (await search("E24"))["results"]
     assert (hit["title"], hit["date"]) == ("Dishwasher GS 46", "2026-03-04")
+
+
+async def test_the_month_of_its_date_picks_a_file(search, workspace):
+    for month in (2, 3, 4):
+        write(workspace / f"2026-0{month}-15.txt", f"Stromrechnung {month}0 EUR")
+    assert paths(await search("Stromrechnung March 2026"))[0] == "2026-03-15.txt"

@@ -1,7 +1,9 @@
 """The tables of the index, and how a file gets into them and out again."""
 
+from calendar import Month
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from datetime import date
 from hashlib import blake2b
 from itertools import batched, chain
 import json
@@ -16,7 +18,7 @@ from .records import Record
 from .terms import Script, plain, script_of, terms
 
 # To be raised with any change to the tables, the terms or the passages.
-FORMAT = 4
+FORMAT = 5
 # A passage's row is its file's id, followed by this many bits for its place there.
 PLACE_BITS = 20
 DIGEST_BYTES = 8
@@ -183,12 +185,20 @@ def _describe(
         "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)",
         (record.file_id, stored, record.date, record.modified, genre, count, digests),
     )
-    held = _distinct_terms(f"{record.path} {record.title or ''}")
+    held = _distinct_terms(f"{record.path} {record.title or ''} {_month(record)}")
     db.execute(
         "REPLACE INTO name_terms (rowid, terms) VALUES (?, ?)",
         (record.file_id, " ".join(held)),
     )
     _add_words(db, held)
+
+
+def _month(record: Record) -> str:
+    """Return "March 2026" for a bill that says 15.03.2026, as a model would ask."""
+    if not record.date:
+        return ""
+    day = date.fromisoformat(record.date)
+    return f"{Month(day.month).name} {day.year}"
 
 
 def _drop_passages(db: sqlite3.Connection, file_id: int, keep: int) -> None:

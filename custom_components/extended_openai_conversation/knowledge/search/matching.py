@@ -172,7 +172,10 @@ class Matches:
             # A word that is in no file should change nothing, unless it is misspelt.
             similar = [term for _, terms in distant for term in terms]
             distant = [(Kinship.SIMILAR, misspellings(self._db, plain, similar))]
-        return [*found, *self._held(halves + distant)]
+        # The other half may be known only from a file that the caller may not see.
+        if len(held_halves := list(self._held(halves))) > 1:
+            found += held_halves
+        return [*found, *self._held(distant)]
 
     def _held(self, groups: list[tuple[Kinship, list[str]]]) -> Iterator[_Forms]:
         catalogue = self._catalogue
