@@ -80,7 +80,7 @@ async def test_stale_copies_of_private_files(agent, workspace, by):
 
 
 async def test_stale_copies_are_not_listed(agent, workspace):
-    kept = ["#1 son.txt", "@home/a.txt", "conflict.txt", "parts.txt"]
+    kept = ["#1 son.txt", "@home/a.txt", "conflict.txt", "parts.txt", "Recycler"]
     for name in (
         *kept,
         *("#recycle/a.txt", "@eaDir/a.txt", "a.txt.part", "a.txt~", "~$a.docx"),

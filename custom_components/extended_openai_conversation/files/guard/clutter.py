@@ -7,7 +7,7 @@ import re
 _BINS = (
     *("#recycle", "#snapshot", "@eadir", "@sharesnap", "@tmp", "@syno*"),
     *("@recycle", "@recently-snapshot", "@transcode", ".@__*", ".streams"),
-    *("$recycle.bin", "recycler", "system volume information", "lost+found"),
+    *("$recycle.bin", "system volume information", "lost+found"),
     *("network trash folder", ".appledouble", "__macosx"),
     *(".recycle*", ".trash*", ".deleted", ".snap*", ".zfs", "~snapshot"),
     *(".stversions", ".sync", ".dropbox.cache", ".synologyworkingdirectory"),
