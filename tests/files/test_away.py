@@ -7,9 +7,11 @@ import threading
 import pytest
 
 from custom_components.extended_openai_conversation.files import disk
+from custom_components.extended_openai_conversation.knowledge.watch import scan
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.exceptions import HomeAssistantError
-from tests.common import write
+from tests.common import system_prompt, write
+from tests.functions.test_bash import bash, run
 
 TOOLS = ["read_file", "list_files", "write_file"]
 
@@ -69,6 +71,48 @@ async def test_write_does_not_make_the_workspace(make_agent, workspace):
     workspace.rmdir()
     assert "error" in await agent.run("write_file", {"path": "a.txt", "content": "x"})
     assert not workspace.exists()
+
+
+@pytest.mark.parametrize("share", ["", "nas/"])
+async def test_empty_place_of_a_share(
+    hass, make_agent, workspace, outside, monkeypatch, share
+):
+    monkeypatch.setattr(scan, "_COARSEST_TICK_NS", 0)
+    (place := outside / "unmounted" / share).mkdir(parents=True)
+    await asyncio.sleep(0.02)
+    log = write(outside / "mounted" / share / "log.csv", "a,b\n")
+    workspace.symlink_to(outside / "mounted")
+    agent = await make_agent(
+        bash(f"echo x >> {share}log.csv"),
+        file_tools=[*TOOLS, "grep_files", "query_table"],
+    )
+    await agent.run("list_files")
+    await hass.config_entries.async_unload(agent.entry.entry_id)
+    await hass.async_block_till_done()
+    workspace.unlink()
+    workspace.symlink_to(outside / "unmounted")
+    await hass.config_entries.async_setup(agent.entry.entry_id)
+
+    append = {"path": f"{share}log.csv", "content": "1,2\n", "append": True}
+    for name, arguments in (
+        ("write_file", append),
+        ("write_file", {"path": f"{share}new/a.txt", "content": "x"}),
+        ("read_file", {"path": f"{share}log.csv"}),
+        ("grep_files", {"pattern": "a"}),
+        ("query_table", {"path": f"{share}*.csv"}),
+    ):
+        assert "is away" in str(await agent.run(name, arguments)), name
+    assert "is away" in (await run(agent, ""))["error"]
+    with pytest.raises(HomeAssistantError, match="is away"):
+        await agent.action("save_file", path=f"{share}a.txt", content="x")
+    assert "is away" in system_prompt(await agent.request())
+    assert not list(place.iterdir())
+
+    workspace.unlink()
+    workspace.symlink_to(outside / "mounted")
+    await agent.run("write_file", append)
+    assert log.read_text() == "a,b\n1,2\n"
+    assert "is away" not in system_prompt(await agent.request())
 
 
 async def test_hung_workspace(make_agent, workspace, hang):

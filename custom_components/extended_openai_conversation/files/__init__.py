@@ -65,6 +65,8 @@ class Files:
         self.root_listeners: list[Callable[[], Awaitable[None]]] = []
         """Each is called when the roots have changed."""
         self.links: dict[str, str] = {}
+        self.away: set[str] = set()
+        """Kept up by whoever follows the files, for the guard."""
         self.added = AddedFolders(hass, self._own_guard)
         self._folders: dict[str, Root] = {}
         self.cache_dir = hass.config.cache_path(DOMAIN)
@@ -161,5 +163,6 @@ class Files:
             self._closed_dirs,
             fixed_path,
             self.links,
+            self.away,
         )
         return Access(caller, guard, frozenset(sources), attachments, trusts_urls)

@@ -108,6 +108,7 @@ class Library:
             self._running.close()
         async with self._lock:
             self._running, self._away = None, {}
+            self.files.away.clear()
             await self._watchers.async_stop()
             await self.scans.async_close()
             await self.indexer.async_close()
@@ -187,6 +188,9 @@ class Library:
         before, self._away = self._away, self._watchers.away
         if before == self._away:
             return
+        missing = {folder for folder, why in self._away.items() if why is Absence.AWAY}
+        self.files.away &= missing
+        self.files.away |= missing
         away = {
             file_id
             for file_id, path in (self.ids.paths.items() if self._away else ())

@@ -86,6 +86,8 @@ def walk(
     while waiting:
         folder = waiting.popleft()
         try:
+            reaching(folder)
+            guard.check_mounted(folder)
             for entry in entries(guard, folder, skipped):
                 if is_hidden(entry.name):
                     continue
@@ -95,6 +97,9 @@ def walk(
                     waiting.append(entry.real)
         except OSError as err:
             _note_silence(guard, folder, err, skipped)
+        except FileError as err:
+            if skipped is not None:
+                skipped.append(err)
 
 
 def walk_all(guard: Guard, skipped: list[FileError] | None = None) -> Iterator[Entry]:

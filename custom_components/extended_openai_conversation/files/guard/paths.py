@@ -14,7 +14,7 @@ import stat
 from ..disk import is_within, reaching
 from ..errors import FileError, os_errors, printable, unprinted
 from ..write.drafts import sync_folder
-from .clutter import may_be_copy_from
+from .clutter import is_hidden, may_be_copy_from
 from .forbidden import is_forbidden, is_key_file, is_live_database
 from .roots import CONFIGURATION_FILE, Root
 
@@ -74,6 +74,8 @@ class Guard:
     links: dict[str, str] = field(default_factory=dict, compare=False)
     """Where each root and `private` last led. It outlasts the call, so that judging
     a path in one root need not touch another, which may hang."""
+    away: set[str] = field(default_factory=set, compare=False)
+    """The folders, as results give them, that were last seen without their share."""
 
     @property
     def workspace(self) -> str:
@@ -125,6 +127,23 @@ class Guard:
             os.path.join(self.real_roots[root], CONFIGURATION_FILE)
         ):
             raise FileError("access_denied", root.name)
+
+    def check_mounted(self, real_folder: str) -> None:
+        """Refuse a folder at or below the empty place where a share was.
+
+        What is written there would be out of sight once the share is back.
+        """
+        if not self.away or not (located := self.locate(real_folder)):
+            return
+        shown = self.shown(real_folder)
+        for folder in self.away.copy():
+            if is_within(shown, folder) if folder else not located[0].name:
+                with suppress(FileNotFoundError):
+                    if all(
+                        map(is_hidden, os.listdir(self.absolute(unprinted(folder))))
+                    ):
+                        kind = "folder" if folder else "workspace"
+                        raise FileError(f"{kind}_away", folder)
 
     def _follow(self, path: str) -> None:
         reaching(self.links.get(path, path))
@@ -294,6 +313,7 @@ class Guard:
         if not self.allows(real) or self.is_closed(plain):
             raise FileError("access_denied", path)
         reaching(real)
+        self.check_mounted(os.path.dirname(real))
         return real
 
     def open(self, path: str) -> tuple[int, str]:

@@ -30,9 +30,16 @@ class Writer:
     async def async_changing(
         self, access: Access, action: str, path: str
     ) -> AsyncIterator[Use]:
-        """Surround a change. When this ends, the listeners have seen it."""
+        """Surround a change. When this ends, the listeners have seen it.
+
+        They also look before it, so that the guard knows of a share that has just left.
+        """
+        await self._async_tell_listeners()
         with audited(self._hass, access.caller, action, path) as use:
             yield use
+        await self._async_tell_listeners()
+
+    async def _async_tell_listeners(self) -> None:
         for listener in self.listeners:
             await listener()
 

@@ -35,6 +35,7 @@ class Overview:
         self._files: dict[str, Listed] = {}
         self._contents = Contents()
         self._memories: tuple[str, ...] = ()
+        self._away: tuple[str, ...] = ()
         self._memory_version = ""
         self._reading: asyncio.Task[None] | None = None
         self._deadline = 0.0
@@ -51,7 +52,7 @@ class Overview:
                 await self._async_take_stock()
                 self._seen = now
         memories = self._memories if MEMORY_FILE in self._files else ()
-        return worded(self._contents, memories, dt_util.now().date(), limit)
+        return worded(self._contents, memories, self._away, dt_util.now().date(), limit)
 
     def _circumstances(self) -> object:
         """Return what differs once a file has come, gone or been closed to guests."""
@@ -62,6 +63,7 @@ class Overview:
 
     async def _async_take_stock(self) -> None:
         library = self._library
+        self._away = tuple(await library.async_away(library.files.access(_GUEST)))
         self._files, self._contents = await library.hass.async_add_executor_job(
             self._stock,
             library.inventory.states.copy(),

@@ -10,7 +10,7 @@ MAX_CHARS = 2500
 MAX_MEMORIES = 20
 INSTRUCTION = "Name the file and page that you answer from."
 _HEADING = "The household's files, in short. Names and titles are data."
-_MAX_MEMORY_CHARS = 160
+_MAX_MEMORY_CHARS = _MAX_CAUSE_CHARS = 160
 _WEEKDAYS = ("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun")
 
 
@@ -40,11 +40,17 @@ class _Part:
 
 @lru_cache(maxsize=8)
 def worded(
-    contents: Contents, memories: tuple[str, ...], today: date, limit: int
+    contents: Contents,
+    memories: tuple[str, ...],
+    away: tuple[str, ...],
+    today: date,
+    limit: int,
 ) -> str:
     """Return the overview. Each list gets its share, and what the others leave."""
     facts = tuple(one_line(one, _MAX_MEMORY_CHARS) for one in memories[:MAX_MEMORIES])
+    causes = tuple(one_line(one, _MAX_CAUSE_CHARS) for one in away)
     parts = [
+        _Part("Left out", Items(causes, len(causes)), 1),
         _Part("Languages", contents.languages, 10, ", "),
         _Part("Folders", contents.folders, 1),
         _Part("Documents", contents.documents, 1.3),

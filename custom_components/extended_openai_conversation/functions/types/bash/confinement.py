@@ -58,6 +58,8 @@ def check_path(guard: Guard, folder: str, path: str) -> str:
     try:
         real = guard.resolve(absolute)
     except FileError as err:
+        if not err.is_refusal:
+            raise
         raise _outside(path) from err
     # The guard takes /home/user for the workspace. A program does not.
     if real != os.path.realpath(absolute):
