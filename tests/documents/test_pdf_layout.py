@@ -106,6 +106,42 @@ async def test_table_goes_on_without_its_header(lines_of, amounts, count, margin
     assert (await lines_of("a.pdf", pdf))[-count:] == piped(*more)
 
 
+@pytest.mark.parametrize("width", [4, 5])
+async def test_column_that_was_empty_is_filled_beside_its_heading(lines_of, width):
+    header, paid = HEADER[:width], STATEMENT[1][:width]
+    more = [("07 Mar", "Interest", "", "1.10", "979.89")[:width]] * 2
+    xs = (50, 120, 385, 465, 520)
+    pages = (rows(header) + rows(paid, paid, xs=xs, top=766), rows(*more, xs=xs))
+    pdf = drawn_pdf(*(b"".join(placed(*cell) for cell in one) for one in pages))
+    assert (await lines_of("a.pdf", pdf))[-2:] == piped(*more)
+
+
+async def test_last_row_of_two_cells_keeps_its_columns(lines_of):
+    last = ("", "Interest", "", "1.10", "")
+    pages = (rows(*STATEMENT), rows(("Bank", "", "", "", "2"), top=830) + rows(last))
+    pdf = drawn_pdf(*(b"".join(placed(*cell) for cell in one) for one in pages))
+    assert (await lines_of("a.pdf", pdf))[-2:] == ["Bank 2", *piped(last)]
+
+
+async def test_heading_of_an_empty_column_does_not_move_to_the_labels(lines_of):
+    table = [("", "Unit price", "Tax", "Total"), *[("Line", "", "5.00", "29.99")] * 2]
+    pdf = page(*rows(*table, xs=(50, 340, 420, 500)))
+    assert (await lines_of("a.pdf", pdf))[1:] == piped(*table)
+
+
+async def test_amount_below_two_columns_stays_with_its_label(lines_of):
+    pdf = page(
+        *prose(50, 740, 4),
+        *prose(320, 740, 4),
+        (50, 670, "Here is your bill for the month of March"),
+        *[(430, 657, "Net"), (500, 657, "Gross")],
+        *[(50, 644, "To be taken from your account in April"), (500, 644, "12.99")],
+        (50, 631, "Thank you for being a customer of ours"),
+    )
+    [line] = [line for line in await lines_of("a.pdf", pdf) if "12.99" in line]
+    assert "To be taken" in line
+
+
 async def test_later_page_of_a_table_is_told_its_header(hass, lines_of):
     pages = (rows(*STATEMENT), rows(*STATEMENT[1:]))
     pdf = drawn_pdf(*(b"".join(placed(*cell) for cell in one) for one in pages))
@@ -129,10 +165,11 @@ async def test_skewed_rows_stay_together(lines_of):
     assert (await lines_of("a.pdf", pdf))[1:] == piped(*STATEMENT)
 
 
-async def test_centred_code_begins_its_row(lines_of):
+@pytest.mark.parametrize("y", [770, 758], ids=["middle", "foot"])
+async def test_code_begins_its_row(lines_of, y):
     pdf = page(
         *[(50, 800, "E15"), (200, 800, "A leak")],
-        *[(50, 770, "E24"), (200, 782, "The drain"), (200, 770, "or the pump")],
+        *[(50, y, "E24"), (200, 782, "The drain"), (200, 770, "or the pump")],
         (200, 758, "is blocked"),
     )
     assert (await lines_of("a.pdf", pdf))[1:3] == piped(
@@ -172,6 +209,11 @@ def test_table_from_right_to_left():
     assert text_lines(words) == piped(
         ("תאריך", "פרטים", "חובה", "זכות"), ("03/03", "החזר Bank Leumi", "", "19.99")
     )
+
+
+def test_percent_sign_stays_with_its_number_from_right_to_left():
+    words = boxes((0, 0, "17"), (10, 0, "%"), (19, 0, "הנחה"))
+    assert text_lines(words) == ["הנחה 17%"]
 
 
 def test_justified_line_is_no_row_of_a_table():

@@ -19,6 +19,9 @@ _BULLET_GAP = 3
 _BULLET = re.compile("[•·▪■●◦‣►▶➢➤❖◆\ue000-\uf8ff]")
 _LEFT = attrgetter("left")
 
+AMOUNT = re.compile(r"\D{0,5}\d[\d.,' ]*[.,]\d\d\D{0,6}")
+"""A sum of money, with its sign or currency."""
+
 
 class Word(NamedTuple):
     """Upright text on one line, in a box as high as its font. y grows downward.
@@ -143,7 +146,7 @@ def _repeats(copy: Cell, word: Cell) -> bool:
     return len(copy.text) > 1 and any(
         abs(word.left + found.start() * width - copy.left) < 2 * word.height
         and copy.right < word.right + width
-        for found in re.finditer(re.escape(copy.text), word.text)
+        for found in re.finditer(rf"(?<!\d){re.escape(copy.text)}(?!\d)", word.text)
     )
 
 

@@ -11,7 +11,7 @@ from operator import attrgetter
 import re
 from statistics import median
 
-from .cells import Cell, Row, rows_of
+from .cells import AMOUNT, Cell, Row, rows_of
 
 _MAX_DEPTH = 8
 _MAX_GUTTERS = 12
@@ -169,6 +169,12 @@ def _pairs(rows: list[Row], gutter: float) -> list[tuple[Cell, Cell]]:
 def _is_read_across(rows: list[Row], gutter: float) -> bool:
     """Return whether a band of rows is labels and values, and has no paragraph."""
     pairs = _pairs(rows, gutter)
+    # An amount that stands alone, far from the gutter, has its label on the other side.
+    if any(
+        value.left - gutter > _LONG_LINE * value.height and AMOUNT.fullmatch(value.text)
+        for _, value in pairs
+    ):
+        return True
     if len(pairs) * 2 <= len(rows):
         return False
     if len(pairs) == 1:

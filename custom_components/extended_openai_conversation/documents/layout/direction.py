@@ -1,6 +1,7 @@
 """Arabic, Hebrew and other scripts that run from right to left."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 import re
 
 LETTERS = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -10,6 +11,8 @@ _OTHER_LETTER = re.compile(rf"[^\W\d_{LETTERS}]")
 # Over the kinds of the pieces: L and R are letters, 0 is a number, and . is the rest.
 _LEFT_RUN = re.compile(r"L(?:[L0. ]*[L0])?|0(?:\.?0|\.?L(?:[L0. ]*[L0])?)*")
 _RIGHT_RUN = re.compile(r"R(?:[R0. ]*R)?")
+_UNITS = ("%", "‰", "°")
+"""Signs that are part of the number on their left."""
 _BRACKET = re.compile(r"[][()]")
 _MIRRORED = str.maketrans("()[]", ")(][")
 
@@ -42,7 +45,11 @@ def in_reading_order(pieces: Sequence[str], *, from_the_right: bool) -> str:
 def _backwards(pieces: Sequence[str]) -> str:
     """Read from the right, except within numbers and runs of other scripts."""
     ordered = list(pieces)
-    for run in _LEFT_RUN.finditer("".join(map(_kind, pieces))):
+    kinds = "".join(
+        "0" if piece in _UNITS and before[-1:].isdigit() else _kind(piece)
+        for before, piece in pairwise(["", *pieces])
+    )
+    for run in _LEFT_RUN.finditer(kinds):
         ordered[slice(*run.span())] = reversed(ordered[slice(*run.span())])
     # Some writers note a bracket by its shape and others by its meaning.
     loose = [at for at, piece in enumerate(ordered) if _BRACKET.fullmatch(piece)]

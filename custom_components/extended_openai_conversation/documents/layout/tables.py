@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise, zip_longest
 import re
 from typing import NamedTuple
 
-from .cells import Cell, Row, joined
+from .cells import AMOUNT, Cell, Row, joined
 
 _MAX_COLUMNS = 100
 _REMEMBERED = 4
@@ -15,7 +15,9 @@ _REMEMBERED = 4
 _ROW_GAP = 3
 _ALIGNED_ROW_GAP = 6
 _WIDEST_SPACE = 2
+_MARGIN_SHIFT = 8
 _HEADING_SIZE = 1.3
+_EMPTY_COLUMN_LEFT, _EMPTY_COLUMN_RIGHT = 4, 12
 _LIST_MARKER = re.compile(r"[^\w\s]|o|\[[ x]\]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]")
 _VALUE = re.compile(r"\d[\d.,:/' -]*\d|^\W*\d\W*$")
 _BROKEN_WORD = re.compile(r"[^\W\d_]-$")
@@ -87,7 +89,7 @@ class Tables:
         is_new = header and any(_VALUE.search(t) for row in table.rows[:5] for t in row)
         for known in () if is_new else self._earlier:
             earlier, its_header = known
-            if (is_first or len(table.columns) > 2) and (
+            if _may_go_on(table, earlier, is_first=is_first) and (
                 places := _places(table, earlier)
             ):
                 if header and header != its_header and not is_first:
@@ -102,7 +104,8 @@ class Tables:
         if not table.is_certain:
             return [_plain(list(filter(None, row))) for row in table.rows], None
         if len(table.columns) > 2:
-            self._earlier.appendleft((table._replace(rows=[]), header))
+            columns = _with_room(table) if header else table.columns
+            self._earlier.appendleft((table._replace(rows=[], columns=columns), header))
         return list(map(_line, _with_whole_words(table.rows))), header
 
 
@@ -139,15 +142,41 @@ def _header(table: Table) -> str | None:
     return None
 
 
+def _with_room(table: Table) -> list[_Span]:
+    """Return the columns, with the free space around each that has only a heading.
+
+    A later page may fill it, with numbers that are aligned unlike the heading.
+    """
+    columns = list(table.columns)
+    body = list(dropwhile(lambda row: not any(map(_VALUE.search, row)), table.rows))
+    for at, (left, right) in enumerate(columns):
+        if at and body and not any(row[at] for row in body):
+            start = left - _EMPTY_COLUMN_LEFT * table.height
+            end = right + _EMPTY_COLUMN_RIGHT * table.height
+            columns[at] = (
+                max(start, columns[at - 1][1]),
+                columns[at + 1][0] if columns[at + 1 :] else end,
+            )
+    return columns
+
+
+def _may_go_on(table: Table, earlier: Table, *, is_first: bool) -> bool:
+    """Return whether a table has enough to tell that it belongs to an earlier one."""
+    if len(table.columns) > 2:
+        return True
+    if len(table.columns) < 2 or not is_first:
+        return False
+    return (table.is_certain and len(earlier.columns) == 3) or all(
+        AMOUNT.fullmatch(value) for _, value in table.rows if value
+    )
+
+
 def _places(table: Table, earlier: Table) -> list[int] | None:
     """Return which of an earlier table's columns a table has, if it has no others."""
-    if len(table.columns) < min(len(earlier.columns) - 1, 3) or (
-        len(table.columns) < 3 and not table.is_certain
-    ):
-        return None
     slack = table.height
     # Left and right pages have different margins.
-    for shift in (0, earlier.columns[0][0] - table.columns[0][0]):
+    margin = earlier.columns[0][0] - table.columns[0][0]
+    for shift in (0, margin) if abs(margin) < _MARGIN_SHIFT * table.height else (0,):
         places = [
             at
             for left, right in table.columns
@@ -261,8 +290,19 @@ def _columns(rows: list[Row]) -> list[_Column]:
             text = cell.text.strip()
             column.texts[number] = _plain([before, text]) if before else text
     columns.sort(key=lambda column: column.left)
-    # A heading can miss its column: it is aligned left, say, and the numbers right.
-    for heading, body in (*pairwise(columns), *pairwise(reversed(columns))):
+    _join_headings(columns)
+    return [column for column in columns if column.texts]
+
+
+def _join_headings(columns: list[_Column]) -> None:
+    """Move each heading to the column that it misses, being aligned in another way."""
+    # One that is centred or aligned right is no nearer to the next column than its own.
+    leftward = [
+        (heading, body)
+        for (body, heading), after in zip_longest(pairwise(columns), columns[2:])
+        if not after or heading.left - body.right < after.left - heading.right
+    ]
+    for heading, body in (*pairwise(columns), *reversed(leftward)):
         if (
             0 < len(heading.texts) < 3
             and max(heading.texts) < min(body.texts, default=0)
@@ -274,7 +314,6 @@ def _columns(rows: list[Row]) -> list[_Column]:
                 max(body.right, heading.right),
             )
             heading.texts.clear()
-    return [column for column in columns if column.texts]
 
 
 def _best(cell: Cell, columns: list[_Column]) -> _Column:
