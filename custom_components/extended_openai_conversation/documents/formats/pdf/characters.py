@@ -93,6 +93,11 @@ class Characters:
         scale = (a * d - b * c) / (math.hypot(a, b) or 1)
         return turns % 4, angle - turns * math.pi / 2, abs(size * scale)
 
+    def are_drawn_together(self, first: int, last: int) -> bool:
+        """Return whether one instruction draws both characters."""
+        drawn = raw.FPDFText_GetTextObject
+        return bytes(drawn(self.handle, first)) == bytes(drawn(self.handle, last))
+
     def _read(self) -> str:
         count = max(raw.FPDFText_CountChars(self.handle), 0)
         units = (ctypes.c_ushort * (2 * count + 1))()

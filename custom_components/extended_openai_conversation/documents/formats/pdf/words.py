@@ -1,7 +1,6 @@
 """Where the visible text of a PDF's page stands, for each direction that it runs in."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from itertools import groupby
 import math
 import re
@@ -9,45 +8,27 @@ from statistics import median
 
 from ...layout import Word
 from ...layout.direction import RIGHT_TO_LEFT
-from ..blocks import superscript
 from .characters import LINE_END_HYPHEN, NOTHING, Characters, Rect, clean
+from .phrases import RAISED, TOUCHING, Phrase
 from .scripts import TOKEN, pieces_of, take_downward
 from .visibility import is_clipped
 
 _BETWEEN = rf" \r\n\t\xa0{NOTHING}{LINE_END_HYPHEN}"
 _WORD = re.compile(f"[^{_BETWEEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
 _LINE = re.compile(r"[^\r\n]+")
-_NUMBER_IN_WORD = re.compile(r"\d(?:[.,\u2212-]?\d)++(?=\S)")
-_EXPONENT = re.compile(r"[\d\u2212+-]+[,)]?")
-_SUPERSCRIPTS = superscript("0123456789+-")
+_NUMBER = re.compile(r"\d(?:[.,\u2212-]?\d)+")
 _SAMPLES = 9
 _MAX_SKEW = math.radians(10)
 # In sizes of the font.
 _ASCENT = 0.8
-_LEVEL = _TOUCHING = 0.1
+_LEVEL = 0.1
 _LETTER_WIDTH = 0.55
 _SPACE = 0.15
-_RAISED = 0.2
 _WIDE_SPACE = 0.45
 _LETTER_SPACING = 0.8
+_COLLIDING = -0.2
 _OVERLAP = -0.4
 _SCRIPT_SIZE = 0.85
-
-
-@dataclass(slots=True)
-class _Phrase:
-    """Words that follow each other on a line."""
-
-    turns: int
-    baseline: float
-    size: float
-    left: float
-    right: float
-    bottom: float
-    """Of its last word as PDFium gives it, which differs from font to font."""
-    text: str
-    is_script: bool = False
-    """Whether it ends in raised or lowered text."""
 
 
 def direction(characters: Characters) -> tuple[int, float]:
@@ -77,14 +58,13 @@ class Words:
         self._text = text = characters.text
         self._shown = shown
         self._slope = math.tan(skew)
-        self._phrase: _Phrase | None = None
+        self._phrase: Phrase | None = None
         self._stop = self._slanted_stop = 0
-        # An exponent in the middle of a word would not show at its ends.
+        # A number that is drawn in pieces may hide an exponent, or be two that collide.
         self._uneven = [
             number.start()
-            for number in _NUMBER_IN_WORD.finditer(text)
-            if characters.rect(number.start())[3]
-            != characters.rect(number.end() - 1)[3]
+            for number in _NUMBER.finditer(text)
+            if not characters.are_drawn_together(number.start(), number.end() - 1)
         ][::-1]
         if not RIGHT_TO_LEFT.search(text):
             self._read(0, len(text))
@@ -172,7 +152,8 @@ class Words:
         height = rect[2] - rect[0] if turns % 2 else rect[1] - rect[3]
         if height > 0 and not height / 5 < size < height * 5:
             size = height  # A font of bitmaps has a scale of its own.
-        return turns, skew, self.turned((x, y, x, y), turns)[1], size or 1
+        baseline = self.turned((x, y, x, y), turns)[1] if turns or self._slope else -y
+        return turns, skew, baseline, size or 1
 
     def _add(
         self,
@@ -194,20 +175,22 @@ class Words:
             gap = (left - phrase.right) / phrase.size
             rise = (phrase.baseline - baseline) / phrase.size
             is_script = size < _SCRIPT_SIZE * phrase.size and -0.4 < rise < 0.7
+            is_under = is_script and rise < -TOUCHING and gap < -_SPACE
+            if is_under and text[0].isdigit() and phrase.end_numerator():
+                gap, between = 0, ""
             if gap > _OVERLAP and (abs(rise) < _SPACE or is_script):
                 is_spaced = bool(between) and (between == " " or gap > _SPACE)
+                is_spaced |= gap < _COLLIDING and (phrase.text[-1] + text).isdigit()
                 if gap < (_WIDE_SPACE if between else _LETTER_SPACING):
-                    if rise > _RAISED and gap < _TOUCHING:
-                        text, is_spaced = _raised(phrase, text), False
-                    phrase.is_script = abs(rise) > _TOUCHING
-                    phrase.text += f" {text}" if is_spaced else text
+                    is_touching = rise > RAISED and gap < TOUCHING
+                    phrase.add(text, rise, is_spaced=is_spaced and not is_touching)
                     phrase.right = max(phrase.right, right)
                     phrase.bottom = bottom
                     return
         self._finish()
         if not is_clipped(self._characters.handle, first):
             text = f" {text}" if is_spaced else text
-            self._phrase = _Phrase(turns, baseline, size, left, right, bottom, text)
+            self._phrase = Phrase(turns, baseline, size, left, right, bottom, text)
 
     def _finish(self) -> None:
         if phrase := self._phrase:
@@ -242,19 +225,8 @@ class Words:
                 (c, box[0], box[2]) for c, box in zip(token[0], boxes, strict=True)
             ]
             for text, left, right in pieces_of(letters, _LETTER_SPACING * size):
-                self._phrase = _Phrase(turns, baseline, size, left, right, 0, text)
+                self._phrase = Phrase(turns, baseline, size, left, right, 0, text)
                 self._finish()
-
-
-def _raised(phrase: _Phrase, text: str) -> str:
-    """Keep small, raised digits from becoming part of the number or word before."""
-    last = phrase.text[-1]
-    if not _EXPONENT.fullmatch(text):
-        return text
-    if last in _SUPERSCRIPTS or (last.isdigit() and not phrase.is_script):
-        return superscript(text.replace("\u2212", "-"))
-    # Square and cubic metres are searched for as m2 and m3.
-    return text if phrase.is_script or last == "m" else f"^{text}"
 
 
 def _union(a: Rect, b: Rect) -> Rect:
