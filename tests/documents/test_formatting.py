@@ -31,6 +31,8 @@ def symbol(name, code):
         (symbol("Wingdings 2", "F052") + symbol("Wingdings 2", "00A3"), "☑☐"),
         (run("þ \uf06f", font("Wingdings")) + run(" Hail"), "☑ ☐ Hail"),
         (run("5 ") + run("m", font("Symbol")) + run("g"), "5 μg"),
+        (symbol("Symbol", "F0A0") + symbol("Wingdings", "F085"), "€⑤"),
+        (run("„\xa0Ÿ", font("Wingdings")), "④\xa0•"),
         (symbol("Webdings", "F0E3") + symbol("Other", "F041"), "[symbol][symbol]"),
     ],
 )
@@ -57,6 +59,14 @@ async def test_powerpoint(lines_of):
                 "<table><tr class=was><td>a<td>1<tr><td>b<td>2</table>"
             ),
             ["| [struck out: a] | [struck out: 1] |", "| b | 2 |"],
+        ),
+        (
+            (
+                "<style>.price > i {text-decoration: line-through}"
+                " a::after {text-decoration: line-through}</style>"
+                "<p class=price><i>9</i> 8<p><i>7</i>"
+            ),
+            ["[struck out: 9] 8", "7"],
         ),
         ("<pre><s>1</s> 2</pre>", ["[struck out: 1] 2"]),
         ("Thanks <span style='font-family:Wingdings'>J</span>", ["Thanks ☺"]),

@@ -9,6 +9,8 @@ UNKNOWN_SYMBOL = "[symbol]"
 # Programs store a symbol under its code in the font, or under that code plus this.
 _PRIVATE_USE = 0xF000
 _LAST_CODE = 0xFF
+# Or they store the character that has this code in Windows, such as Ÿ for 0x9F.
+_TYPED = {bytes([code]).decode("cp1252", "ignore"): code for code in range(0x80, 0xA0)}
 
 
 def _glyphs(runs: dict[int, str]) -> dict[int, str]:
@@ -20,28 +22,33 @@ def _glyphs(runs: dict[int, str]) -> dict[int, str]:
     }
 
 
+# Each glyph is the commonest character of its shape, so that a box is always ☐.
 # fmt: off
 _SYMBOL_FONTS = {
     "symbol": _glyphs({
         0x21: "!∀#∃%&∋()*+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_",
         0x61: "αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}~",
-        0xA2: "′≤/∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",  # noqa: RUF001
-        0xC6: "∅", 0xD2: "®©™∏√⋅¬", 0xDB: "⇔⇐⇑⇒⇓◊", 0xE2: "®©™∑", 0xF2: "∫",
+        0xA0: "€ϒ′≤/∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",  # noqa: RUF001
+        0xBF: "↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",  # noqa: RUF001
+        0xF1: "⟩∫",
     }),
     "wingdings": _glyphs({
         0x21: "✏✂", 0x28: "☎✆✉", 0x36: "⌛", 0x43: "👍👎☜☞", 0x4A: "☺😐☹", 0x4E: "☠",
         0x51: "✈☼", 0x54: "❄", 0x6C: "●○■☐☐❑❒◆◆◆❖◆☒",
-        0x80: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0x9E: "·•", 0xA1: "○○○◉◎○▪☐", 0xAB: "★",
+        0x80: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿", 0x9E: "·•▪○○○◉◎○▪☐", 0xAB: "★",
         0xD8: "➢", 0xDF: "←→↑↓", 0xE7: "←→↑↓", 0xEF: "⇦⇨⇧⇩", 0xFB: "✗✓☒☑",
     }),
     "wingdings 2": _glyphs({
-        0x2A: "☐", 0x4F: "✗✓☒☑☒☒", 0x69: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
-        0x96: "•●●○○○◉◉", 0xA1: "■■☐☐☐",
+        0x2A: "☐", 0x4F: "✗✓☒☑☒☒⊗⊗", 0x69: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
+        0x96: "•●●○○○◉◉◉▪▪■■☐☐☐☐▣▣▣",
     }),
     "wingdings 3": _glyphs({0x21: "←→↑↓", 0x66: "←→↑↓", 0x70: "▲▼△▽◀▶"}),
     "webdings": _glyphs({0x33: "◀▶▲▼", 0x61: "✓", 0x63: "☐", 0x67: "■", 0x6E: "●", 0x72: "✗"}),  # noqa: E501
     "marlett": _glyphs({0x61: "✓✓", 0x72: "✗"}),
-    "zapf dingbats": _glyphs({0x33: "✓✓✗✗✗✗", 0x48: "★", 0x6C: "●○■☐☐☐☐▲▼◆"}),
+    "zapf dingbats": _glyphs({
+        0x22: "✂✂✂☎✆✇✈✉☛☞", 0x33: "✓✓✗✗✗✗", 0x48: "★", 0x6C: "●○■☐☐☐☐▲▼◆❖",
+        0xA8: "♣♦♥♠①②③④⑤⑥⑦⑧⑨⑩❶❷❸❹❺❻❼❽❾❿①②③④⑤⑥⑦⑧⑨⑩❶❷❸❹❺❻❼❽❾❿→→↔↕",
+    }),
 }
 # fmt: on
 _SYMBOL_FONTS["zapfdingbats"] = _SYMBOL_FONTS["zapf dingbats"]
@@ -72,12 +79,12 @@ class Font(NamedTuple):
 
 
 def _glyph(character: str, glyphs: dict[int, str]) -> str:
-    code = ord(character)
+    code = _TYPED.get(character, ord(character))
     if _PRIVATE_USE <= code <= _PRIVATE_USE + _LAST_CODE:
         code -= _PRIVATE_USE
-    if code > _LAST_CODE or chr(code).isspace():
-        return chr(code)
-    return glyphs.get(code, UNKNOWN_SYMBOL)
+    elif code > _LAST_CODE or character == "\xa0":
+        return character
+    return chr(code) if code <= ord(" ") else glyphs.get(code, UNKNOWN_SYMBOL)
 
 
 def joined(pieces: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """Which elements of a page its styles hide, strike out or set in symbols."""
 
-from collections.abc import Iterable
+from contextlib import suppress
 import re
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ class Look(NamedTuple):
 class StyleSheet:
     """Judges by attributes, inline styles, and rules for a single class or id.
 
+    Rules that strike out may have any selector.
     An element that any rule may show, on some screen or in some state, is kept.
     """
 
@@ -46,7 +47,8 @@ class StyleSheet:
         """Read the page's own style sheets."""
         self._hiding: set[str] = set()
         self._showing: set[str] = set()
-        self._striking: set[str] = set()
+        self._document = document
+        self._struck: set[Element] = set()
         self._families: dict[str, str] = {}
         for sheet in document.select("style"):
             self._read(sheet.text, conditional="print" in (sheet.attr("media") or ""))
@@ -60,20 +62,19 @@ class StyleSheet:
                 continue
             selectors = opened.pop() if opened else ""
             if not opened and not conditional:
-                self._read_font(text, map(str.strip, selectors.split(",")))
+                self._read_font(text, selectors)
             if _SHOWING.search(text):
                 names = _NAME.findall(selectors)
                 self._showing.update(name.replace("\\", "") for name in names)
             elif _HIDING.search(text) and not opened and not conditional:
                 self._hiding.update(map(str.strip, selectors.split(",")))
 
-    def _read_font(self, rules: str, selectors: Iterable[str]) -> None:
-        family = _FAMILY.search(rules)
-        for selector in selectors:
-            if _STRIKING.search(rules):
-                self._striking.add(selector)
-            if family:
-                self._families[selector] = family[1]
+    def _read_font(self, rules: str, selectors: str) -> None:
+        if _STRIKING.search(rules):
+            with suppress(ValueError):
+                self._struck.update(self._document.select(selectors))
+        if family := _FAMILY.search(rules):
+            self._families |= {one.strip(): family[1] for one in selectors.split(",")}
 
     def hides(self, element: Element) -> bool:
         """Return whether an element is left out with all that is in it."""
@@ -99,13 +100,13 @@ class StyleSheet:
     def look(self, element: Element, outer: Look) -> Look:
         """Return the look of an element's text, given its parent's."""
         tiny, (family, struck) = outer
-        struck = struck or element.tag in ("s", "strike", "del")
+        struck = (
+            struck or element.tag in ("s", "strike", "del") or element in self._struck
+        )
         if element.attrs:
             style = element.attr("style") or ""
-            selectors = _selectors(element) if self._striking or self._families else []
-            if _STRIKING.search(style) or not self._striking.isdisjoint(selectors):
-                struck = True
-            for selector in selectors:
+            struck = struck or bool(_STRIKING.search(style))
+            for selector in _selectors(element) if self._families else ():
                 family = self._families.get(selector, family)
             named = _FAMILY.search(style)
             family = named[1] if named else element.attr("face") or family
