@@ -1,10 +1,15 @@
 """Turn bytes into text. This is the one place where an encoding is chosen."""
 
+import codecs
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from turbohtml import parse
 from turbohtml.detect import Detection, detect
+
+from .signatures import UTF16_MARKS
 
 # Programs send these labels without looking at the text.
 _DEFAULT_LABELS = ("ascii", "us-ascii", "utf-8", "utf8")
@@ -51,6 +56,19 @@ def _is_utf8(data: bytes) -> bool:
     broken = len(data.decode(errors="replace")) - len(sound)
     beyond_ascii = len(sound) - len(sound.encode("ascii", "ignore"))
     return beyond_ascii >= max(broken, 1)
+
+
+def without_utf16(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Yield a text with no byte order mark, and with line ends that are single bytes.
+
+    Only UTF-16 is converted for that, to UTF-8.
+    """
+    rest = iter(pieces)
+    first = next(rest, b"")
+    if first.startswith(UTF16_MARKS):
+        texts = codecs.iterdecode(chain([first], rest), "utf-16", "replace")
+        return map(str.encode, texts)
+    return chain([first.removeprefix(codecs.BOM_UTF8)], rest)
 
 
 def codec_of(label: str | None) -> str | None:

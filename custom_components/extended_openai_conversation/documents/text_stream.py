@@ -1,10 +1,8 @@
 """Read a text file of any size as blocks of whole lines, in UTF-8."""
 
-import codecs
 from collections.abc import Iterator
 from functools import partial
 from gzip import GzipFile
-from itertools import chain
 from typing import BinaryIO
 
 import stringzilla as sz
@@ -12,13 +10,11 @@ import stringzilla as sz
 from .model import DocumentError
 from .private_keys import KeyBlanker
 from .signatures import GZIP
-from .text import Encoding, encoding_of
+from .text import UTF8, Encoding, encoding_of, without_utf16
 
 # Small enough to stay in the processor's cache while it is searched several times.
 _BLOCK_BYTES = 256 * 1024
 _MAX_LINE_BYTES = 20_000_000
-_UTF16 = (b"\xff\xfe", b"\xfe\xff")
-_BOM = "\ufeff".encode()
 
 
 def read_blocks(file: BinaryIO, country: str | None) -> Iterator[bytes]:
@@ -34,9 +30,7 @@ def _as_utf8(pieces: Iterator[bytes], country: str | None) -> Iterator[bytes]:
     for block in _whole_lines(pieces):
         if encoding is None and not block.isascii():
             encoding = encoding_of(block, country)
-        if encoding and not encoding.codec.removeprefix("whatwg-").lower().startswith(
-            "utf-8"
-        ):
+        if encoding and encoding is not UTF8:
             yield encoding.decode(block).encode(errors="replace")
         elif b"\r" in block and sz.count(block, b"\r") != sz.count(block, b"\r\n"):
             yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -48,13 +42,7 @@ def _pieces(file: BinaryIO) -> Iterator[bytes]:
     is_gzip = file.read(len(GZIP)) == GZIP
     file.seek(0)
     source = GzipFile(fileobj=file) if is_gzip else file
-    first = source.read(_BLOCK_BYTES)
-    pieces = chain(
-        [first.removeprefix(_BOM)], iter(partial(source.read, _BLOCK_BYTES), b"")
-    )
-    if first.startswith(_UTF16):
-        return map(str.encode, codecs.iterdecode(pieces, "utf-16", "replace"))
-    return pieces
+    return without_utf16(iter(partial(source.read, _BLOCK_BYTES), b""))
 
 
 def _whole_lines(pieces: Iterator[bytes]) -> Iterator[bytes]:

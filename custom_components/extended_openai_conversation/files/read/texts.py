@@ -1,7 +1,6 @@
 """The text of any file, worked out once for each version of it."""
 
 import asyncio
-import codecs
 from collections import OrderedDict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from homeassistant.util import dt as dt_util
 from ...documents.kinds import Kind, has_digest, recognise
 from ...documents.model import DocumentError, Extraction, Recognition
 from ...documents.signatures import UTF16_MARKS, is_calendar
-from ...documents.text import UTF8
+from ...documents.text import UTF8, without_utf16
 from ...documents.worker.pool import WorkerPool
 from ..disk import async_on_disk
 from ..handle import OpenFile
@@ -240,8 +239,8 @@ class Texts:
         target = self.temporary(source.name)
         starts = range(0, source.size, BLOCK_BYTES)
         blocks = (source.read(start, BLOCK_BYTES) for start in starts)
-        for text in codecs.iterdecode(blocks, "utf-16", "replace"):
-            target.append(text.encode())
+        for block in without_utf16(blocks):
+            target.append(block)
         target.refresh()
         return Text(Lines(target, scan(target, encoding=UTF8)))
 

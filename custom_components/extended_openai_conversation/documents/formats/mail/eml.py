@@ -1,6 +1,5 @@
 """Mail in the Internet's format."""
 
-import codecs
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from email.parser import BytesParser
@@ -10,7 +9,7 @@ from typing import Any, BinaryIO, cast, override
 
 from ...model import DocumentError
 from ...output import Output
-from ...text import codec_of, decode
+from ...text import codec_of, decode, without_utf16
 from ..blocks import Block
 from .message import HEADERS, AttachedFile, Mail, body_blocks, encrypted, write_mail
 from .smime import signed_content
@@ -59,12 +58,10 @@ def extract(file: BinaryIO, out: Output) -> None:
 
 def read_mime(data: bytes, country: str | None) -> Mail:
     """Return the mail in a MIME message."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = decode(data, "utf-16", country).encode()
     policy = _Policy(refold_source="none", country=country)  # type: ignore[call-overload]
     parser = BytesParser(_Message, policy=policy)
     try:
-        message = parser.parsebytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
+        message = parser.parsebytes(b"".join(without_utf16([data])).lstrip())
         mail = Mail({name: ", ".join(message.get_all(name, [])) for name in HEADERS})
         mail.body = _read(cast("EmailMessage", message), mail.attachments)
     except RecursionError as err:
