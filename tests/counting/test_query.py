@@ -133,3 +133,32 @@ async def test_action_is_audited(hass, agent, workspace):
     assert [(one.data["action"], one.data["path"]) for one in events] == [
         ("query", "bank.csv")
     ]
+
+
+@pytest.mark.parametrize(
+    ("select", "where", "value"),
+    [
+        ("sum(Debit)", "strftime('%Y', Time) = 2026", 15),
+        ("count(*)", "strftime('%m', Time) IN (2, 3)", 1),
+        ("count(*)", "strftime('%Y', Time) >= 2027", 0),
+        ("count(*)", "Time BETWEEN '2026-01-01' AND '2026-01-31'", 2),
+        ("count(*)", "t.Time = '2026-01-31'", 1),
+        ("count(*)", "Payee NOT LIKE 'vet'", 2),
+        ('sum("Credit" - t."Debit")', "1", 85),
+        ("sum(Credit) - sum(Debit)", "Payee = 'Vet'", -10),
+        ("sum(Debit + Start)", "1", 24),
+        ("sum(Stop - Start)", "1", 3),
+    ],
+)
+async def test_sql_that_plain_sqlite_would_answer_wrongly(query, select, where, value):
+    content = (
+        "Time,Payee,Debit,Credit,Start,Stop\n2026-01-05 09:00,Vet,10,,1,3\n"
+        "2026-01-31 10:00,Pay,,100,3,\n2026-02-01 11:00,,5,,5,6\n"
+    )
+    result = await query(content, f"SELECT {select} FROM t WHERE {where}")
+    assert (result["columns"], result["rows"]) == ([select], [[value]])
+
+
+async def test_finding_nothing_shows_how_the_cells_are_written(query):
+    sql = "SELECT sum(Cost) FROM t WHERE Month LIKE '2026%'"
+    assert "'Jan 2026'" in (await query("Month,Cost\nJan 2026,5\n", sql))["note"]

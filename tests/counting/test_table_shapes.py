@@ -153,3 +153,46 @@ async def test_each_sheet_goes_by_its_name(query):
     assert (first["name"], first["sheet"], first["row_count"]) == ("t", "Data", 2)
     sql = f'SELECT (SELECT sum(Cost) FROM Data) - Plan FROM "{second["name"]}"'
     assert (await query(book, sql, "budget.xlsx"))["rows"] == [[-1]]
+
+
+async def test_second_table_below_the_first_is_its_own(query):
+    content = CLEAN + "\nIncome\nDate,Source,Pay\n2026-01-31,Salary,2000\n"
+    result = await query(content, SUM)
+    assert result["rows"] == [[3, 62.05]]
+    assert '"t_2" (Date, Source, Pay)' in result["note"]
+    assert (await query(content, "SELECT sum(Pay) FROM t_2"))["rows"] == [[2000]]
+
+
+async def test_summary_above_a_statement_is_not_the_first_table(query):
+    content = "Account,Opening,Closing\nA,100,103\nB,100,103\n\n" + CLEAN
+    assert (await query(content, SUM))["rows"] == [[3, 62.05]]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Item,2026,2020,2023", "Item,2026 Plan,2026 Actual,Rest", "Item,1,2,3"],
+)
+async def test_periods_can_be_the_header(query, header):
+    sql = f'SELECT sum("{header.split(",")[1]}") FROM t'
+    result = await query(f"{header}\nRent,900,4,8\nPower,80,4,8\n", sql)
+    assert result["rows"] == [[980]]
+
+
+async def test_years_below_the_header_are_no_amounts(query):
+    result = await query("Item,Amount,Plan\n,2025,2026\nRent,900,950\n", SUM)
+    assert result["rows"] == [[1, 900]]
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        ("Af Bij,Amount\nAf,10\nBij,100\n", 'has no signs: "Af Bij"'),
+        ("Currency,Amount\nEUR,10\nJPY,1000\n", "may mix currencies"),
+        ("Item,Amount\nCar,1.5 k\nBike,200\n", "unit k in some cells only"),
+        ("Item,Amount\nCar,€150\nBike,€50\nVAT,19%\n", "row 4: '19%'"),
+        ("Item,Amount\nPay,9\n\nCosts\nItem,Amount\nRent,4\n", "row 4 (Costs)"),
+        ("A,B,Amount,C\na,b,1,5\na,2,7\na,b,1,8\n", "fewer cells"),
+    ],
+)
+async def test_what_a_plain_sum_would_miss_is_named(query, content, named):
+    assert named in (await query(content, SUM))["note"]

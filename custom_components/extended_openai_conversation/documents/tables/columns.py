@@ -1,7 +1,7 @@
 """Decide from all of a column's cells what it holds, and then convert them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 import math
 import re
@@ -17,15 +17,22 @@ type Value = str | float | None
 
 _NOTHING = frozenset(("", "-", "--", "–", "—"))
 # These stand in for a value, and so do not make a column text.
-_STAND_INS = frozenset(
-    ("n/a", "na", "n.a.", "nan", "null", "none", "?", "unknown", "unavailable", "tbd")
-)
+_PENDING = frozenset(("pending", "processing", "vorgemerkt", "en attente", "pendiente"))
+_STAND_INS = _PENDING | {
+    *("n/a", "na", "n.a.", "nan", "null", "none", "?", "unknown", "unavailable"),
+    *("tbd", "tbc", "free"),
+}
 _NAMES_AN_ID = re.compile(
     r"account|acct|card|iban|phone|\btel\b|\bzip\b|post ?code|sort code|konto(?!stand)"
     r"|karte|telefon|\bplz\b|\bblz\b|rekening|compte|cuenta",
     re.IGNORECASE,
 )
+_NAMES_AN_AMOUNT = re.compile(
+    r"amount|spen[dt]|total|balance|payment|limit|betrag|saldo|bedrag|montant|solde",
+    re.IGNORECASE,
+)
 _NAMES_A_DATE = re.compile(r"\bdate\b|datum|\bfecha\b", re.IGNORECASE)
+_HUNDREDS = re.compile(r"-?\d{2,3}")
 _EXCEL_EPOCH = date(1899, 12, 30)
 # No amount of a household is this long, and a column of amounts has shorter ones.
 _ID_DIGITS = 13
@@ -48,6 +55,21 @@ def shown(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
+def name_row(line: int, cells: Sequence[Cell]) -> str:
+    """Return a row as a note shows it."""
+    return f"row {line} ({' | '.join(filter(None, map(shown, cells)))[:80]})"
+
+
+def is_stand_in(text: str) -> bool:
+    """Return whether a cell says that there is no value."""
+    return text in _NOTHING or text.lower() in _STAND_INS
+
+
+def is_pending(cell: Cell) -> bool:
+    """Return whether a cell stands for the date of a payment that is under way."""
+    return shown(cell).lower() in _PENDING
+
+
 def kind_of(cell: Cell, home: Conventions) -> ColumnType:
     """Return what a cell looks like by itself."""
     if not isinstance(cell, str) or parse_number(cell):
@@ -64,12 +86,15 @@ class _Votes:
         self.cells = 0
         self.allowed = Counter[tuple[str, ...]]()
         self.ambiguous = False
+        self.whole_under = ""
+        """The decimal mark under which an ambiguous cell is a whole number."""
 
     def add(self, readings: Mapping[str, str], count: int) -> None:
         self.cells += count
         self.allowed[tuple(readings)] += count
         if len(readings) > 1 and not self.ambiguous:
             self.ambiguous = len(set(readings.values())) > 1
+            self.whole_under = min(readings, key=lambda mark: "." in readings[mark])
 
     def best(self) -> list[str]:
         """Return the spellings that fit the most cells."""
@@ -91,13 +116,15 @@ class ColumnReader:
         self._filled = self._stored = 0
         self._numbers, self._dates = _Votes(), _Votes()
         self._units, self._sides = Counter[str](), Counter[str]()
-        self._words: set[str] = set()
+        self.words: set[str] = set()
+        """The first few cells that are neither numbers nor dates."""
         self._digit_counts = Counter[int]()
         self._has_leading_zero = self._has_time = self._moved_zone = False
+        self._is_money = self._has_hundreds = False
         self._spelling, self._basis = "", ""
         self._decimals = 0
-        self._unfit: list[str] = []
-        self._unfit_count = 0
+        self._unfit: dict[int, str] = {}
+        self.unfit_count = 0
 
     def tally(self, cells: Iterable[Cell]) -> None:
         """Count what some cells could be."""
@@ -106,23 +133,25 @@ class ColumnReader:
                 self._filled += count
                 self._stored += count
                 self._tally_digits(shown(cell), count)
-            elif cell not in _NOTHING and cell.lower() not in _STAND_INS:
+            elif not is_stand_in(cell):
                 self._filled += count
                 self._tally_text(cell, count)
             elif cell:
-                self._words.add("")
+                self.words.add("")
 
     def _tally_text(self, cell: str, count: int) -> None:
         if number := parse_number(cell):
             self._numbers.add(number.readings, count)
             self._units[number.unit] += count
+            if number.unit and _HUNDREDS.fullmatch(number.readings.get(".", "")):
+                self._has_hundreds = True
             self._sides[number.side] += count
             self._tally_digits(cell.removeprefix("+"), count)
         if (not number or len(cell) == 8) and (moment := parse_date(cell, self._home)):
             self._dates.add(moment.readings, count)
             self._has_time |= moment.time not in ("", "00:00:00")
-        elif not number and len(self._words) <= _MAX_UNFIT_WORDS:
-            self._words.add(cell)
+        elif not number and len(self.words) <= _MAX_UNFIT_WORDS:
+            self.words.add(cell)
 
     def _tally_digits(self, text: str, count: int) -> None:
         if text.isdecimal():
@@ -132,11 +161,13 @@ class ColumnReader:
     def decide_type(self) -> None:
         """Settle the type, once every cell is counted."""
         numbers, dates = self._numbers.cells + self._stored, self._dates.cells
-        measures = {
-            unit.lower() for unit in self._units if unit and not is_currency(unit)
-        }
+        self._is_money = any(map(is_currency, self._units))
+        measures = {unit.lower() for unit in self._units if unit and not self._is_money}
+        numbers -= sum(
+            count for unit, count in self._units.items() if self._is_foreign(unit)
+        )
         if not self._filled:
-            self.type = "text" if self._words else "empty"
+            self.type = "text" if self.words else "empty"
         elif dates >= numbers and self._is_mostly(dates) and not self._is_sort_code():
             self.type = "datetime" if self._has_time else "date"
         elif self._holds_day_numbers():
@@ -146,10 +177,14 @@ class ColumnReader:
         elif self._is_mostly(numbers) and len(measures) <= 1:
             self.type = "number"
 
+    def _is_foreign(self, unit: str) -> bool:
+        """Return whether a unit, such as `%`, stands among amounts of money."""
+        return self._is_money and bool(unit) and not is_currency(unit)
+
     def _is_mostly(self, cells: int) -> bool:
         unfit = self._filled - cells
         return unfit <= self._filled * _MAX_UNFIT_SHARE or (
-            unfit <= cells and len(self._words) <= _MAX_UNFIT_WORDS
+            unfit <= cells and len(self.words) <= _MAX_UNFIT_WORDS
         )
 
     def _is_sort_code(self) -> bool:
@@ -166,7 +201,7 @@ class ColumnReader:
         if not numbers or lengths.total() < numbers:
             return False
         shortest = _USUAL_ID_DIGITS
-        if _NAMES_AN_ID.search(self.name):
+        if _NAMES_AN_ID.search(self.name) and not _NAMES_AN_AMOUNT.search(self.name):
             shortest = _NAMED_ID_DIGITS
         return (
             self._has_leading_zero
@@ -210,6 +245,9 @@ class ColumnReader:
             self._spelling, self._basis = proven[what], "the other columns"
         elif (shown_by_others := self._home["spellings"].get(what)) in best:
             self._spelling = shown_by_others
+        elif self._is_money and self._has_hundreds:
+            # Beside $300, $1,200 is no price with three decimals.
+            self._spelling, self._basis = votes.whole_under, "its other cells"
         else:
             usual = usual_spelling(what, self._home["country"], self._home["language"])
             self._spelling = usual if usual in best else best[0]
@@ -222,7 +260,9 @@ class ColumnReader:
 
     def _value(self, cell: Cell) -> Value:
         if not self.is_typed:
-            return unicodedata.normalize("NFC", shown(cell)) or None
+            return (
+                unicodedata.normalize("NFC", shown(cell)).replace("\xa0", " ") or None
+            )
         if self.is_date and len(digits := shown(cell)) == 5 and digits.isdecimal():
             return str(_EXCEL_EPOCH + timedelta(int(digits)))
         if not isinstance(cell, str):
@@ -231,7 +271,11 @@ class ColumnReader:
             moment = parse_date(cell, self._home)
             return moment and self._iso(moment)
         number = parse_number(cell)
-        return number and self._amount(number)
+        return (
+            None
+            if not number or self._is_foreign(number.unit)
+            else self._amount(number)
+        )
 
     def _reading(self, readings: Mapping[str, str]) -> str:
         """Read a cell in the column's spelling, or else in the one that it allows."""
@@ -267,18 +311,31 @@ class ColumnReader:
 
     def check_fit(self, line: int, cell: Cell, value: Value) -> None:
         """Remember a cell that holds something, but gave no value."""
-        if value is None and cell not in _NOTHING:
-            self._unfit_count += 1
+        if value is None and cell not in _NOTHING and line not in self._unfit:
+            self.unfit_count += 1
             if len(self._unfit) < _MAX_EXAMPLES:
-                self._unfit.append(f"row {line}: {shown(cell)[:40]!r}")
+                self._unfit[line] = f"row {line}: {shown(cell)[:40]!r}"
 
-    def describe(self, magnitude: float) -> Column:
+    @property
+    def _number_share(self) -> float:
+        return (self._numbers.cells + self._stored) / (self._filled or 1)
+
+    def describe(self, magnitude: float, empty: int) -> Column:
         """Return what became of the column."""
-        units = sorted(filter(None, self._units)) if self.type == "number" else []
+        units = sorted(one for one in self._units if one and not self._is_foreign(one))
         notes = []
+        if self.type != "number":
+            units = []
+        if self.type == "text" and (share := self._number_share) > _MAX_UNFIT_SHARE:
+            notes.append(
+                f"is text, though {share:.0%} of it has numbers: it compares and sorts "
+                "as text, and CAST reads only plain ones such as 1234.5"
+            )
+        if len(units) == 1 and not self._is_money and self._units[""]:
+            notes.append(f"has the unit {units[0]} in some cells only, and ignores it")
         if self._unfit:
             kind = "date" if self.is_date else "number"
-            cells = some(self._unfit, self._unfit_count)
+            cells = some([*self._unfit.values()], self.unfit_count)
             notes.append(f"has cells that are no {kind}, and count as NULL ({cells})")
         if self._basis:
             notes.append(
@@ -298,5 +355,6 @@ class ColumnReader:
             guessed=self._basis == "the home's country",
             decimals=self._decimals,
             magnitude=magnitude,
+            empty=empty,
             notes=notes,
         )

@@ -3,13 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+import re
 import unicodedata
 
-from ..formats.tables import HEADER_SEARCH_ROWS, header_index
+from ..formats.tables import header_index
 from .columns import kind_of, shown
 from .model import Cell, Conventions, Row
+from .numbers import parse_number
 
+_MAX_TITLE_ROWS = 50
 _YEARS = range(1900, 2101)
+# Such as 2026, 01.2026 or "2026 Plan". An amount of 2000 is too common.
+_PERIOD = re.compile(r"(?:[01]?\d\.)?20[1-4]\d(?: [^\W\d]+)?")
 
 
 def find_header(rows: Sequence[Row], home: Conventions) -> tuple[int, bool]:
@@ -39,21 +44,43 @@ def find_header(rows: Sequence[Row], home: Conventions) -> tuple[int, bool]:
     def filled(at: int) -> int:
         return sum(kind != "empty" for kind in kinds[at])
 
+    def is_row_of_words(at: int) -> bool:
+        return set(kinds[at]) <= {"text", "empty"} and looks_like_header(at)
+
     # A block such as "Account,12345" can be as wide as a narrow table below it.
-    for at in range(start + 1, min(HEADER_SEARCH_ROWS, len(rows) - 1)):
+    for at in range(start + 1, min(_MAX_TITLE_ROWS, len(rows) - 1)):
         after_gap = rows[at][0] > rows[at - 1][0] + 1
         widest_above = max(map(filled, range(at)))
         if (
-            set(kinds[at]) <= {"text", "empty"}
-            and looks_like_header(at)
+            is_row_of_words(at)
             and (
                 filled(at) > widest_above or (after_gap and filled(at) == widest_above)
             )
             and not _has_data_under_header(rows[start:at], kinds[start:at])
         ):
             return at, True
-    only_text = set(kinds[start]) <= {"text", "empty"}
-    return start, only_text or looks_like_header(start) or _counts_up(rows[start][1])
+    if set(kinds[start]) <= {"text", "empty"} or (
+        names_periods(rows[start][1])
+        and not any(names_periods(cells) for _, cells in rows[start + 1 : start + 2])
+    ):
+        return start, True
+    if start + 2 < len(rows) and is_row_of_words(start + 1) and filled(start + 1) > 2:
+        return start + 1, True  # Below a title such as "Account,123,From,2026-01-01".
+    if looks_like_header(start):
+        return start, True
+    if start and filled(start - 1) > 1 and is_row_of_words(start - 1):
+        return start - 1, True  # It names only the first few columns.
+    # The first records may have too few cells to have been taken for the start.
+    while (
+        start
+        and all(
+            own in ("empty", column)
+            for own, column in zip(kinds[start - 1], below, strict=False)
+        )
+        and {"number", "date"} <= set(kinds[start - 1])
+    ):
+        start -= 1
+    return start, False
 
 
 def _has_data_under_header(rows: Sequence[Row], kinds: Sequence[Sequence[str]]) -> bool:
@@ -66,18 +93,16 @@ def _has_data_under_header(rows: Sequence[Row], kinds: Sequence[Sequence[str]]) 
     )
 
 
-def _counts_up(cells: Sequence[Cell]) -> bool:
+def names_periods(cells: Sequence[Cell]) -> bool:
     """Return whether a row's numbers are years or months that head its columns."""
-    texts = [shown(cell) for cell in cells]
-    if any(
-        text[:1] in "-0123456789" and not text.isdecimal() for text in texts if text
-    ):
-        return False
-    numbers = [int(text) for text in texts if text.isdecimal()]
-    steps = {b - a for a, b in pairwise(numbers)}
-    if all(number in _YEARS for number in numbers):
-        return len(steps) == 1 and 0 < abs(min(steps)) <= 5
-    return len(numbers) >= 4 and steps == {1}
+    texts = [text for text in map(shown, cells) if parse_number(text)]
+    if all(text.isdecimal() for text in texts):
+        steps = {int(b) - int(a) for a, b in pairwise(texts)}
+        if steps == {1} and (len(texts) >= 4 or texts[:3] == ["1", "2", "3"]):
+            return True
+        if all(int(text) in _YEARS for text in texts) and len(steps) == 1:
+            return abs(min(steps)) <= 5 and set(texts) != {"2000"}
+    return bool(texts) and all(map(_PERIOD.fullmatch, texts))
 
 
 def column_names(header: Sequence[Cell], width: int) -> list[str]:

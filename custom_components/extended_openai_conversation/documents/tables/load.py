@@ -16,7 +16,11 @@ from ..worker.jobs import open_source
 from ..worker.protocol import Reply
 from .delimited import read_rows
 from .model import Conventions, Row, Table, quoted
+from .parts import parts
 from .table import TableWriter
+
+# No sheet has this name, as theirs start with no space.
+_DRAFT = " draft"
 
 
 def load(source_fd: int, *, name: str, target: str, home: Conventions) -> Reply:
@@ -26,17 +30,33 @@ def load(source_fd: int, *, name: str, target: str, home: Conventions) -> Reply:
     with open_source(source_fd) as source, closing(sqlite3.connect(target)) as database:
         database.execute("PRAGMA journal_mode = OFF")
         for sheet, rows in _sources(source, name, home):
-            table_name = _free_name(sheet, tables)
-            with TemporaryFile(dir=Path(target).parent) as spool:
-                writer = TableWriter(database, table_name, home)
-                if table := writer.write(rows, spool, sheet):
-                    tables.append(table)
+            found = []
+            for number, part in enumerate(parts(rows, home)):
+                with TemporaryFile(dir=Path(target).parent) as spool:
+                    writer = TableWriter(database, f"{_DRAFT}{number}", home)
+                    if table := writer.write(part, spool, sheet):
+                        found.append(table)
+            # A statement may start with a summary, which is not what it is asked about.
+            main = max(found, key=_dated_rows, default=None)
+            for at, table in enumerate(sorted(found, key=lambda one: one is not main)):
+                draft = table["name"]
+                wanted = f"{sheet or 't'}_{at + 1}" if at else sheet
+                table["name"] = _free_name(wanted, tables)
+                database.execute(
+                    f"ALTER TABLE {quoted(draft)} RENAME TO {quoted(table['name'])}"
+                )
+                tables.append(table)
         if not tables:
             raise DocumentError("empty_document")
         if (first := tables[0]["sheet"]) and _free_name(first, tables) == first:
             database.execute(f"CREATE VIEW {quoted(first)} AS SELECT * FROM t")
         database.commit()
     return {"tables": tables}, []
+
+
+def _dated_rows(table: Table) -> int:
+    is_dated = any(one["type"] in ("date", "datetime") for one in table["columns"])
+    return table["row_count"] if is_dated else 0
 
 
 def _sources(

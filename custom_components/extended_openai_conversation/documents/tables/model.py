@@ -33,6 +33,8 @@ class Column(TypedDict):
     decimals: int
     magnitude: float
     """The sum of its numbers, without their signs."""
+    empty: int
+    """How many of its cells are NULL."""
     notes: list[str]
 
 

@@ -11,14 +11,14 @@ _WRITTEN = re.compile(
     r"""(?P<open>\()?\s*(?P<lead>[-+−–])?\s*
     (?P<before>[^\s\d(),.+−–-]{1,4}\.?)?\s*(?P<late_open>\()?\s*(?P<sign>[-+−–])?\s*
     (?P<body>\d(?:[\d.,'’\x20\xa0\u202f\u2009]*\d)?|[.,]\d+)(?P<exponent>[eE][-+]?\d\d?)?
-    (?P<no_cents>[.,][-–—]{1,2})?\s*(?P<trail>[-+−–])?\s*(?P<early_close>\))?\s*
-    (?P<after>[^\s\d(),.+−–-]{1,5}\.?)??\s*
-    (?P<side>CR|DR|Cr|Dr|[SH])?\s*(?P<close>\))?""",
+    (?:(?P<no_cents>[.,][-–—]{1,2})|:-|\.(?=$))?\s*(?P<trail>[-+−–])?\s*(?P<early_close>\))?\s*
+    (?P<after>m3|[^\s\d(),.+−–-]{1,5}\.?)??\s*
+    (?P<side>(?i:CR|DR)\.?|DB|(?<![^\s\d])[SHCD])?\s*(?P<close>\))?""",
     re.VERBOSE,
 )
 _SPACERS = str.maketrans(dict.fromkeys("'’\xa0\u202f\u2009", " "))
 _SIGNS = str.maketrans(
-    "．，－＋（）％٫٬", ".,-+()%.,", "\u200b\u200e\u200f\u2060\ufeff"
+    "．，－＋（）％٫٬△▲", ".,-+()%.,--", "\u200b\u200e\u200f\u2060\ufeff"
 )
 # Groups of three, or India's groups of two before the last.
 _BODIES = {
@@ -27,7 +27,13 @@ _BODIES = {
     )
     for mark, other in (".,", ",.")
 }
-_CURRENCY_WORDS = {"kr", "zł", "kč", "fr", "sfr", "ft", "lei", "rs", "rp", "r", "euro"}
+_CURRENCY_WORDS = {
+    *("kr", "zł", "kč", "fr", "sfr", "ft", "lei", "rs", "rp", "r", "euro", "tl", "rm"),
+    *("руб", "грн", "лв", "円", "元", "원"),
+}
+# These may follow a number with no space. 12a is a house number.
+_JOINED_UNIT = re.compile(r"[%°].*|[kM]?Wh|kW|kg|km|m[3³]")
+_SIDES = {"CR": "credit"} | dict.fromkeys(("DR", "DB", "D", "S"), "debit")
 _MINUS = ("-", "−", "–")
 
 
@@ -58,18 +64,23 @@ def parse_number(text: str) -> Number | None:
         or (before and not is_currency(before))
         # R123 is a reference.
         or (before and before.isalpha() and match.string[len(before) :].isdecimal())
-        # 12a is a house number.
         or (
             after
-            and not (_follows_space(match) or after[0] in "%°" or is_currency(after))
+            and not (
+                _follows_space(match)
+                or _JOINED_UNIT.fullmatch(after)
+                or is_currency(after)
+            )
         )
     ):
         return None
-    side = {"C": "credit", "H": "credit", "D": "debit", "S": "debit"}.get(
-        (match["side"] or " ")[0], ""
-    )
-    if side and not re.search(r"[.,]\d\d$", match["body"]):  # 4S is a model.
-        return None
+    marked, unit = match["side"] or "", before or after or ""
+    side = _SIDES.get(marked.upper().rstrip("."), "")
+    # These mark a side only after cents: 4S is a model, and 21.5 C is warm.
+    if marked in (*"SHCD", "DB") and not re.search(r"[.,]\d\d$", match["body"]):
+        if unit or not match.string.endswith(f" {marked}"):
+            return None
+        side, unit = "", marked
     negative = opened or side == "debit" or any(sign in _MINUS for sign in signs)
     sign, exponent = "-" if negative else "", match["exponent"] or ""
     body = match["body"].translate(_SPACERS)
@@ -78,7 +89,7 @@ def parse_number(text: str) -> Number | None:
         for mark, pattern in _BODIES.items()
         if pattern.fullmatch(body) and (match["no_cents"] or mark)[0] == mark
     }
-    return Number(readings, before or after or "", side) if readings else None
+    return Number(readings, unit, side) if readings else None
 
 
 def _follows_space(match: re.Match[str]) -> bool:

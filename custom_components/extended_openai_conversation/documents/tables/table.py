@@ -9,10 +9,11 @@ from typing import IO
 
 from ..model import DocumentError
 from ..sql import MAX_COLUMNS
-from .columns import ColumnReader, Value, shown
-from .header import column_names, find_header
+from .columns import ColumnReader, Value, name_row, shown
+from .header import column_names, find_header, names_periods
 from .model import Cell, Conventions, Row, Table, quoted, some
-from .totals import Suspect, find_totals, mentions_total, name_row
+from .stored import StoredTable
+from .totals import Suspect, mentions_total
 
 _SAMPLE_ROWS = 100
 _BATCH_CELLS = 50_000
@@ -24,10 +25,12 @@ _REMARKS = {
     "title": "Skipped above the table",
     "headless": "There is no header, so the data starts at",
     "header": "Left out as repeats of the header",
+    "section": "All sections count, unless rowid picks one. Later ones start at",
     "units": "Left out as a second line of the header",
     "stray": "Left out as stray lines",
     "continued": "Joined to the text of the row above",
     "wide": "These have more cells than the header, so their values may be shifted",
+    "short": "These have fewer cells than the others, so their values may be shifted",
 }
 
 
@@ -43,6 +46,7 @@ class TableWriter:
         self._suspects: list[Suspect] = []
         self._remarks: dict[str, list[str]] = {}
         self._remark_counts = Counter[str]()
+        self._is_regular = False
 
     def write(
         self, rows: Iterator[Row], spool: IO[bytes], sheet: str | None
@@ -58,6 +62,14 @@ class TableWriter:
         if not has_header:
             self._remark("headless", *sample[start])
         body = sample[start + has_header :]
+        if (
+            header
+            and body
+            and body[0][1][0] == ""
+            and len(header) > 2
+            and names_periods(body[0][1])
+        ):
+            self._remark("units", *body.pop(0))
         width = _width(header, body, is_sheet=sheet is not None)
         if width > _MAX_WIDTH:
             raise DocumentError("too_complex", f"it has over {_MAX_WIDTH} columns")
@@ -66,6 +78,9 @@ class TableWriter:
         ]
 
         batches = 0
+        self._is_regular = sum(len(cells) == width for _, cells in body) > 0.6 * len(
+            body
+        )
         fitted = self._fitted(chain(body, rows), header, width)
         for batch in batched(fitted, _BATCH_CELLS // width, strict=False):
             by_column = zip(*(cells for _, cells in batch), strict=True)
@@ -76,8 +91,7 @@ class TableWriter:
         self._decide()
         spool.seek(0)
         self._store(pickle.load(spool) for _ in range(batches))  # noqa: S301
-        notes = self._remove_totals()
-        return self._describe(sheet, notes)
+        return self._finish(sheet)
 
     def _remark(self, kind: str, line: int, cells: Sequence[Cell]) -> None:
         self._remark_counts[kind] += 1
@@ -89,8 +103,12 @@ class TableWriter:
         self, rows: Iterator[Row], header: list[Cell], width: int
     ) -> Iterator[Row]:
         """Give each row the table's width."""
-        for line, cells in rows:
+        above: Row = (0, [])
+        for row in rows:
+            line, cells = row
             if cells == header:
+                if len(above[1]) - above[1].count("") == 1:
+                    self._remark("section", *above)
                 self._remark("header", line, cells[:2])
             elif len(cells) == width:
                 yield line, cells
@@ -99,7 +117,10 @@ class TableWriter:
             else:
                 if any(cell != "" for cell in cells[width:]):
                     self._remark("wide", line, cells)
+                elif self._is_regular and 2 < len(cells) < width:
+                    self._remark("short", line, cells)
                 yield line, [*cells[:width], *[""] * (width - len(cells))]
+            above = row
 
     def _decide(self) -> None:
         for column in self._columns:
@@ -109,11 +130,12 @@ class TableWriter:
         proven = {what: spelling for what, spelling in proofs if questions[what] == 1}
         for column in self._columns:
             column.decide_spelling(proven)
-        self._numbers = [
-            at for at, one in enumerate(self._columns) if one.type == "number"
-        ]
-        self._dates = [at for at, one in enumerate(self._columns) if one.is_date]
-        self._texts = [at for at, one in enumerate(self._columns) if one.type == "text"]
+        self._stored = stored = StoredTable(self._database, self._name, self._columns)
+        self._numbers, self._dates, self._texts = (
+            stored.numbers,
+            stored.dates,
+            stored.texts,
+        )
 
     def _store(self, batches: Iterator[Sequence[Row]]) -> None:
         """Create and fill the table. Each row's id is its number in the file."""
@@ -155,14 +177,15 @@ class TableWriter:
                     and self._absorb(line, cells, values, held)
                 ):
                     continue
+                has_amount = not gaps or any(values[at] for at in self._numbers)
                 is_suspect = not labels.isdisjoint(cells) or (
-                    gaps and self._is_bare(values)
+                    gaps and self._is_unlike_a_record(values, has_amount=has_amount)
                 )
                 if is_suspect and self._numbers and len(self._suspects) < _MAX_SUSPECTS:
-                    self._suspects.append(self._suspect(line, cells, values))
-                    last = None
+                    self._suspects.append(self._stored.suspect(line, cells, values))
+                    last = None if has_amount else last
                 else:
-                    last = line, cells, values
+                    last = (line, cells, values) if has_amount else last
                     if gaps:
                         self._check_fit(line, cells, values)
                 if held:
@@ -170,8 +193,9 @@ class TableWriter:
                 held = [line, *values]
         if held:
             yield held
-        if last and self._numbers and None not in last[2]:
-            self._suspects.append(self._suspect(*last))
+        if last and self._numbers:
+            self._suspects.append(self._stored.suspect(*last))
+            self._suspects.sort(key=lambda row: row.line)
 
     def _absorb(
         self,
@@ -205,17 +229,12 @@ class TableWriter:
             above[1 + at] = f"{above[1 + at] or ''} {values[at]}".lstrip()
         return True
 
-    def _is_bare(self, values: Sequence[Value]) -> bool:
-        return all(values[at] is None for at in self._dates or self._texts) and bool(
-            self._dates or self._texts
+    def _is_unlike_a_record(self, values: Sequence[Value], *, has_amount: bool) -> bool:
+        """Return whether a row lacks its date or, with no dates, its name or amount."""
+        lacks_label = all(
+            values[at] is None for at in self._dates or self._texts or [0]
         )
-
-    def _suspect(
-        self, line: int, cells: Sequence[Cell], values: Sequence[Value]
-    ) -> Suspect:
-        is_dated = any(values[at] for at in self._dates)
-        amounts = [values[at] for at in self._numbers]
-        return Suspect(line, cells, values, amounts, is_dated, self._is_bare(values))
+        return lacks_label or not (has_amount or self._dates)
 
     def _check_fit(
         self, line: int, cells: Sequence[Cell], values: Sequence[Value]
@@ -223,56 +242,21 @@ class TableWriter:
         for at in self._dates + self._numbers:
             self._columns[at].check_fit(line, cells[at], values[at])
 
-    def _select(
-        self, function: str, where: str = "1", *bounds: int
-    ) -> tuple[int, list[float]]:
-        """Count rows, and apply SQL such as `total({})` to each column of numbers."""
-        parts = (
-            function.format(quoted(self._columns[at].name)) for at in self._numbers
-        )
-        wanted = ", ".join(("count(*)", *parts))
-        count, *results = self._database.execute(
-            f"SELECT {wanted} FROM {quoted(self._name)} WHERE {where}",
-            bounds,
-        ).fetchone()
-        return count, results
-
-    def _remove_totals(self) -> list[str]:
-        if not self._suspects:
-            return []
-        table = quoted(self._name)
-        [last_line] = self._database.execute(
-            f"SELECT max(_rowid_) FROM {table}"
-        ).fetchone()
-        totals, notes = find_totals(
-            self._suspects,
-            last_line,
-            lambda *bounds: self._select(
-                "total({})", "_rowid_ > ? AND _rowid_ < ?", *bounds
-            ),
-        )
-        removed = {row.line for row in totals}
-        self._database.executemany(
-            f"DELETE FROM {table} WHERE _rowid_ = ?",
-            [(line,) for line in removed],
-        )
+    def _finish(self, sheet: str | None) -> Table:
+        removed, notes = self._stored.remove_totals(self._suspects)
         for row in self._suspects:
             if row.line not in removed:
                 self._check_fit(row.line, row.cells, row.values)
-        return notes
-
-    def _describe(self, sheet: str | None, notes: list[str]) -> Table:
-        count, sums = self._select("total(abs({}))")
-        magnitudes = dict(zip(self._numbers, sums, strict=True))
         notes += (
             f"{_REMARKS[kind]}: {some(named, self._remark_counts[kind])}."
             for kind, named in self._remarks.items()
         )
-        columns = [
-            one.describe(magnitudes.get(at, 0)) for at, one in enumerate(self._columns)
-        ]
         return Table(
-            name=self._name, sheet=sheet, row_count=count, columns=columns, notes=notes
+            name=self._name,
+            sheet=sheet,
+            row_count=self._stored.count(),
+            columns=self._stored.describe(),
+            notes=notes,
         )
 
 

@@ -1,32 +1,52 @@
-"""Take the rows that are totals out of a table, as a sum would count them twice."""
+"""Find the rows that are totals or balances, as a sum would count them twice."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 import re
 
-from .columns import Value, shown
-from .model import Cell, some
+from .columns import Value
+from .model import Cell
 
-_WORDS = (
+_SUMS = (
     "(?:sub-? ?)?tota(?:l|ls|le|li|al|ux)|sum|summa|suma|somme|soma|i alt|totalt"
-    "|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:betrag)?|(?:gesamt)?ergebnis"
-    "|razem|celkem|spolu|összesen|yhteensä|toplam|итого|всего|σύνολο|合计|总计|合計|합계"
-    "|average|mean|durchschnitt|mittelwert|moyenne|gemiddelde|promedio"
-    "|balance|(?:anfangs|end|begin|eind)?saldo|kontostand|solde"
+    r"|\w{0,12}summe|(?:ins)?gesamt(?:betrag|kosten|ausgaben|einnahmen|verbrauch)?"
+    "|(?:gesamt)?ergebnis|razem|celkem|spolu|ukupno|skupaj|összesen|yhteensä|toplam"
+    "|jumlah|итого|всего|разом|σύνολο|合计|总计|小计|合計|小計|합계|소계"
 )
-_MENTION = re.compile(rf"\b(?:{_WORDS})\b", re.IGNORECASE)
-_LABEL = re.compile(
-    r"\W*(?:(?:grand|net|opening|closing|ending|beginning|final|alter|neuer|sous)[ -])?"
-    rf"(?:{_WORDS})(?: (?:général|generale|general|amount|due|for|brought forward"
-    r"|carried forward))?[\W\d]*",
+_MEANS = "average|mean|durchschnitt|mittelwert|moyenne|gemiddelde|promedio"
+_BALANCES = "balance|saldo|kontostand|solde"
+# Unlike a bare "Balance" or "Total", these are never the name of a shop.
+_CARRIED = (
+    "(?:opening|closing|ending|beginning|starting|previous|alter|neuer|ancien|nouveau)"
+    rf" (?:{_BALANCES})|(?:anfangs|end|schluss|begin|eind)saldo"
+    rf"|(?:{_BALANCES}) (?:anterior|ini[cz]iale?|finale?|initial|do dia|précédent"
+    "|[bc]/[fd]|(?:brought |carried )?forward)|(?:brought|carried) forward|übertrag"
+    "|s a l d o"
+)
+_EXTREMES = r"min|max|minimum|maximum|median|count|anzahl|number of \w+|net|difference"
+_MENTION = re.compile(
+    rf"\b(?:{_SUMS}|{_MEANS}|{_BALANCES}|{_CARRIED})\b|^(?:{_EXTREMES})\W*$",
     re.IGNORECASE,
 )
-_LAST_ROWS = 5
+_SUM = re.compile(rf"\b(?:{_SUMS})\b", re.IGNORECASE)
+_CARRY = re.compile(rf"\W*(?:{_CARRIED})\b.*", re.IGNORECASE)
+_EXTREME = re.compile(rf"(?:{_EXTREMES})\W*", re.IGNORECASE)
+_LABEL = re.compile(
+    rf"\W*(?:(?:grand|net|final|sous)[ -])?(?:{_SUMS}|{_MEANS}|{_BALANCES})"
+    r"(?: (?:général|generale|general|amount|due|for))?[\W\d]*",
+    re.IGNORECASE,
+)
 # A total may have been rounded to cents.
 _TOLERANCE = 0.0051
+_MAX_SECTIONS = 40
+_UNLIKELY_BY_CHANCE = 3
 
-type SumBetween = Callable[[int, int], tuple[int, list[float]]]
-"""Counts the rows strictly between two rows, and sums each column of numbers."""
+type Sums = list[tuple[int, float]]
+"""For each column of numbers, how many of them are not zero, and their sum."""
+type SumBetween = Callable[[int, int], Sums]
+"""Adds up the rows strictly between two rows."""
 
 
 def mentions_total(cell: Cell) -> bool:
@@ -34,81 +54,153 @@ def mentions_total(cell: Cell) -> bool:
     return isinstance(cell, str) and _MENTION.search(cell) is not None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Suspect:
     """A row that may be a total."""
 
     line: int
     cells: Sequence[Cell]
     values: Sequence[Value]
-    amounts: Sequence[Value]
+    amounts: Sequence[float]
     is_dated: bool
+    lacks_date: bool
+    """The table has dates, but this row has none."""
     is_bare: bool
-    """It lacks the date, or all the text, that the other rows have."""
+    """It has nothing but amounts, where other rows have a date or some text."""
+
+    @cached_property
+    def is_mentioned(self) -> bool:
+        """Return whether it holds a word such as Total."""
+        return any(map(mentions_total, self.cells))
+
+    def says(self, test: Callable[[str], object]) -> bool:
+        """Return whether one of the words that it is suspected for passes a test."""
+        return self.is_mentioned and any(
+            isinstance(cell, str) and test(cell) for cell in self.cells
+        )
 
 
 def find_totals(
-    suspects: Sequence[Suspect], last_line: int, sum_between: SumBetween
-) -> tuple[list[Suspect], list[str]]:
-    """Return the rows to leave out, and what to tell of them and of doubtful ones."""
+    suspects: Sequence[Suspect], row_count: int, sum_between: SumBetween
+) -> tuple[list[Suspect], list[Suspect]]:
+    """Return the rows to leave out, and doubtful ones.
+
+    The last row that has an amount is among the suspects.
+    """
+    if sum(row.is_mentioned for row in suspects) == row_count:
+        return [], []  # A list of balances, or of each month's total.
     totals: list[Suspect] = []
     doubtful = []
-    whole_count, whole = sum_between(0, last_line + 1)
-    since = overall = [0.0] * len(whole)
-    count = previous = 0
+    end = suspects[-1].line + 1
+    footer = _footer(suspects, sum_between)
+    # Where a date is written once for several rows, its lack means nothing.
+    is_ledger = any(
+        row.lacks_date and not (row.is_mentioned or row.is_bare or row.line >= footer)
+        for row in suspects
+    )
+    whole, above = sum_between(0, end), sum_between(0, 0)
+    top, sections = above, deque[Sums](maxlen=_MAX_SECTIONS)
+    previous = bare_records = 0
     for row in suspects:
-        rows, sums = sum_between(previous, row.line)
-        count, previous = count + rows, row.line
-        since, overall = _plus(since, sums), _plus(overall, sums)
-        own = [one if isinstance(one, float) else 0.0 for one in row.amounts]
-        others = _plus(whole, [-one for one in own])
-        mentioned = any(map(mentions_total, row.cells))
-        labelled = any(
-            isinstance(one, str) and _LABEL.fullmatch(one) for one in row.cells
+        above = _plus(above, sum_between(previous, row.line))
+        follows_total = bool(totals) and totals[-1].line == previous
+        previous = row.line
+        own = [(int(one != 0), one) for one in row.amounts]
+        spans = [_plus(above, start, -1) for start in (top, *sections)]
+        if not any(count for count, _ in above) and (row.is_mentioned or row.is_bare):
+            spans = [_plus(whole, own, -1)]
+        terms = max(_terms(row, span) for span in spans)
+        in_footer, labelled = row.line >= footer, row.says(_LABEL.fullmatch)
+        is_afterword = (in_footer and row.lacks_date and not is_ledger) or (
+            follows_total and not row.is_dated
         )
-        enough = (
-            1 if (labelled or row.is_bare) and mentioned and not row.is_dated else 2
-        )
-        adds_up = (
-            (count >= enough and _agree(own, since))
-            or (bool(totals) and _agree(own, overall))
-            or (whole_count > 2 and _agree(own, others))
-        )
-        at_end = row.line > last_line - _LAST_ROWS
-        if (adds_up and (mentioned or row.is_bare)) or (
-            labelled and not row.is_dated and (row.is_bare or at_end)
+        if (
+            terms >= _terms_needed(row, in_footer=in_footer, bare_records=bare_records)
+            or row.says(_CARRY.fullmatch)
+            or (labelled and not row.is_dated and (row.lacks_date or in_footer))
+            or (is_afterword and row.says(_EXTREME.fullmatch))
         ):
             totals.append(row)
-            since, count = [0.0] * len(whole), 0
-            continue
-        since, overall, count = _plus(since, own), _plus(overall, own), count + 1
-        is_last = row.line == last_line
-        if (
-            labelled
-            or (mentioned and not row.is_dated)
-            or (is_last and (row.is_bare or (adds_up and count > 3)))
+        else:
+            above = _plus(above, own)
+            bare_records += row.is_bare and any(row.amounts)
+            if any(row.amounts) and (
+                labelled
+                or (row.says(_SUM.search) and not row.is_dated)
+                or (in_footer and (is_afterword or row.is_bare))
+                or terms >= _UNLIKELY_BY_CHANCE
+            ):
+                doubtful.append(row)
+            elif any(row.amounts):
+                continue
+        sections.append(above)
+    return totals, doubtful
+
+
+def _footer(suspects: Sequence[Suspect], sum_between: SumBetween) -> int:
+    """Return the first of the last rows, below which there is no plain record."""
+    first = None
+    for row in reversed(suspects):
+        if first is not None and (
+            any(count for count, _ in sum_between(row.line, first))
+            or (any(row.amounts) and not (row.is_mentioned or row.lacks_date))
         ):
-            doubtful.append(row)
-    notes = []
-    if totals:
-        notes.append(f"Left out as totals: {_named(totals)}.")
-    if doubtful:
-        notes.append(f"Counted, but may be totals: {_named(doubtful)}.")
-    return totals, notes
+            break
+        if any(row.amounts):
+            first = row.line
+            if not (row.is_mentioned or row.lacks_date):
+                break
+    return first or suspects[-1].line
 
 
-def _plus(first: Sequence[float], second: Sequence[float]) -> list[float]:
-    return [a + b for a, b in zip(first, second, strict=True)]
+def _terms_needed(row: Suspect, *, in_footer: bool, bare_records: int) -> float:
+    """Return of how many rows a row has to be the sum, for that to be no chance."""
+    if row.says(_SUM.search):
+        is_clear = row.says(_LABEL.fullmatch) or row.lacks_date or in_footer
+        return 1 if is_clear and not row.is_dated else 2
+    if row.is_bare and not bare_records:
+        return 2
+    return _UNLIKELY_BY_CHANCE if in_footer and not row.is_dated else float("inf")
 
 
-def _agree(own: Sequence[float], sums: Sequence[float]) -> bool:
-    return any(a and abs(a - b) < _TOLERANCE for a, b in zip(own, sums, strict=True))
+def _terms(row: Suspect, span: Sums) -> int:
+    """Return how many rows a row is the sum of, or 0."""
+    pairs = [pair for pair in zip(row.amounts, span, strict=True) if pair[0]]
+    may_round = row.lacks_date and row.is_mentioned
+    counts = [
+        count
+        for own, (count, total) in pairs
+        if abs(own - total) < _TOLERANCE or (may_round and own == round(total))
+    ]
+    if not counts:
+        return 0
+    # A balance or a rate is not added up. But a quantity of 2 may follow two of 1.
+    is_named = row.is_bare or row.says(
+        _LABEL.fullmatch if row.is_dated else _SUM.search
+    )
+    return max(counts) if is_named or 2 * len(counts) > len(pairs) else 0
 
 
-def _named(rows: Sequence[Suspect]) -> str:
-    return some([name_row(row.line, row.cells) for row in rows])
+def _plus(first: Sums, second: Sums, sign: int = 1) -> Sums:
+    return [
+        (a[0] + sign * b[0], a[1] + sign * b[1])
+        for a, b in zip(first, second, strict=True)
+    ]
 
 
-def name_row(line: int, cells: Sequence[Cell]) -> str:
-    """Return a row as a note shows it."""
-    return f"row {line} ({' | '.join(filter(None, map(shown, cells)))[:80]})"
+def find_group_heads(rows: Sequence[Suspect]) -> list[Suspect]:
+    """Return the rows that sum up those below them, if the whole table is so built.
+
+    This is how a pivot table, and many a budget, shows its categories.
+    """
+    heads: list[Suspect] = []
+    rest: list[float] = []
+    for row in rows:
+        if any(abs(one) > _TOLERANCE for one in rest):
+            rest = [a - b for a, b in zip(rest, row.amounts, strict=True)]
+        elif any(row.amounts):
+            heads.append(row)
+            rest = list(row.amounts)
+    is_whole = all(abs(one) <= _TOLERANCE for one in rest)
+    records = sum(any(row.amounts) for row in rows) - len(heads)
+    return heads if is_whole and records > len(heads) > 1 else []

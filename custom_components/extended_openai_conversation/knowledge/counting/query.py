@@ -13,7 +13,7 @@ from .selection import async_select, unread_note
 from .tables import TABLE_SUFFIXES
 
 # SQL stops itself much sooner. This also covers joining many exports.
-_QUERY = Job("tables.query:query", seconds=60)
+_QUERY = Job("tables.querying.answer:query", seconds=60)
 _MAX_FILES = 500
 
 

@@ -11,11 +11,11 @@ from typing import Any
 import unicodedata
 from urllib.parse import quote
 
-from .. import sql as limits
-from ..worker.protocol import Reply
+from ... import sql as limits
+from ...worker.protocol import Reply
+from ..model import Column, Export, Table, quoted, some
 from .joining import join
-from .model import Column, Export, Table, quoted
-from .statement import added_columns, as_written, literals, with_true_division
+from .statement import Statement
 
 _SECONDS = 3
 _ROWS_PER_EXTRA_SECOND = 100_000
@@ -66,13 +66,14 @@ class _Query:
         if not sql.strip():
             return self._describe()
         self._add_functions(sql)
+        statement = Statement(sql, self._tables)
         try:
-            cursor = self._database.execute(with_true_division(sql))
+            cursor = self._database.execute(statement.meant)
             if cursor.description is None:
                 return {"error": "Give one SELECT", **self._describe()}
-            if problem := self._added_text(sql):
+            if problem := self._added_text(statement):
                 return {"error": problem, **self._describe()}
-            return self._rows(cursor, sql)
+            return self._rows(cursor, statement)
         except sqlite3.Error as err:
             return {"error": limits.explain(err, self._seconds), **self._describe()}
 
@@ -104,8 +105,8 @@ class _Query:
             if (name := table["name"].lower()) in names
         ]
 
-    def _added_text(self, sql: str) -> str | None:
-        added = added_columns(sql)
+    def _added_text(self, statement: Statement) -> str | None:
+        added = set(statement.added_columns())
         for _, columns in self._used():
             for column in columns:
                 if column["name"].lower() in added and column["type"] in (
@@ -119,14 +120,14 @@ class _Query:
                     )
         return None
 
-    def _rows(self, cursor: sqlite3.Cursor, sql: str) -> _Json:
+    def _rows(self, cursor: sqlite3.Cursor, statement: Statement) -> _Json:
         used = self._used()
         precisions = [
             (column["decimals"], column["magnitude"])
             for _, columns in used
             for column in columns
             if column["type"] == "number"
-        ] + [(len(one.partition(".")[2]), float(one)) for one in literals(sql)]
+        ] + [(len(one.partition(".")[2]), float(one)) for one in statement.literals()]
         rows: list[list[Any]] = []
         size, notes = 0, []
         for found in cursor:
@@ -140,8 +141,39 @@ class _Query:
             rows.append(row)
         for table, columns in used:
             notes += self._notes(table, columns)
-        names = [as_written(column[0]) for column in cursor.description]
+            notes += (
+                f"{quoted(one['name'])} is empty in {one['empty']} rows, which a "
+                "calculation with it leaves out."
+                for one in columns
+                if one["empty"] and statement.skips_empty(one["name"])
+            )
+            if all(value is None for row in rows for value in row):
+                notes += self._examples(table, columns)
+        notes += self._unused([table for table, _ in used])
+        names = [statement.as_written(column[0]) for column in cursor.description]
         return _noted({"columns": names, "rows": rows}, notes)
+
+    def _examples(self, table: Table, columns: Sequence[Column]) -> list[str]:
+        """Show how the cells are written that a condition has found none of."""
+        examples = []
+        for name in (quoted(one["name"]) for one in columns if one["type"] != "number"):
+            select = f"SELECT {name} FROM {quoted(table['name'])} WHERE {name} NOTNULL"
+            for [value] in self._database.execute(f"{select} LIMIT 1"):
+                examples.append(f"{name} {_cell(value, (), _FIRST_CELL_CHARS)!r}")
+        return [f"Nothing found. First cells: {some(examples)}."] if examples else []
+
+    def _unused(self, used: Sequence[Table]) -> list[str]:
+        """Name the tables that may hold more of what was asked for."""
+        others = [
+            f"{quoted(table['name'])} ({', '.join(_names(table))[:_FIRST_CELL_CHARS]})"
+            for table in self._tables
+            if table not in used
+            and any(
+                table["sheet"] == one["sheet"] or _names(table) == _names(one)
+                for one in used
+            )
+        ]
+        return [f"Not included are the tables {some(others)}."] if others else []
 
     def _notes(self, table: Table, columns: Sequence[Column]) -> list[str]:
         notes = [
@@ -150,7 +182,7 @@ class _Query:
             for note in column["notes"]
         ] + table["notes"]
         if notes and len(self._tables) > 1:
-            notes.insert(0, f"In {table['sheet']}:")
+            notes.insert(0, f"In {table['name']}:")
         return notes
 
     def _describe(self) -> _Json:
@@ -174,6 +206,10 @@ class _Query:
         if described and "columns" not in described[-1]:
             notes.append("The last tables' columns are left out. Select a row of one.")
         return _noted({"tables": described} if described else {}, notes)
+
+
+def _names(table: Table) -> list[str]:
+    return [column["name"] for column in table["columns"]]
 
 
 def _type(column: Column) -> str:

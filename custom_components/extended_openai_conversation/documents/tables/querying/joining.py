@@ -4,7 +4,7 @@ from collections.abc import Sequence
 import sqlite3
 from urllib.parse import quote
 
-from .model import Column, ColumnType, Export, Table, quoted, some
+from ..model import Column, ColumnType, Export, Table, quoted, some
 
 
 def join(database: sqlite3.Connection, exports: Sequence[Export]) -> Table:
@@ -47,7 +47,7 @@ def join(database: sqlite3.Connection, exports: Sequence[Export]) -> Table:
             f"exports overlap, select DISTINCT rows without {file_column} first."
         )
     if several := [one["path"] for one in alike if len(one["tables"]) > 1]:
-        notes.append(f"Only the first sheet of each is joined: {some(several)}.")
+        notes.append(f"Only the first table of each is joined: {some(several)}.")
     if own_notes := [
         f"in {one['path']}: {note.removesuffix('.')}"
         for one in alike
@@ -62,6 +62,7 @@ def join(database: sqlite3.Connection, exports: Sequence[Export]) -> Table:
         guessed=False,
         decimals=0,
         magnitude=0,
+        empty=0,
         notes=[],
     )
     count = sum(one["tables"][0]["row_count"] for one in alike)
@@ -103,5 +104,6 @@ def _merged(exports: Sequence[Export], key: str) -> Column:
         guessed=False,
         decimals=max(one["decimals"] for one in parts.values()),
         magnitude=sum(one["magnitude"] for one in parts.values()),
+        empty=sum(one["empty"] for one in parts.values()),
         notes=notes,
     )

@@ -1,0 +1,1 @@
+"""Run a model's SQL on the tables that are loaded."""
