@@ -7,8 +7,8 @@ import sqlite3
 import numpy as np
 from numpy.typing import NDArray
 
-from .genres import Genre
 from .tables import DIGEST_BYTES, PLACE_BITS
+from .text.genres import Genre
 
 type Integers = NDArray[np.int64]
 type Mask = NDArray[np.bool_]

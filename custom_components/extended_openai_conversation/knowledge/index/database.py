@@ -10,9 +10,9 @@ import zlib
 from ...files.read.texts import Text
 from . import tables
 from .catalogue import Catalogue
-from .genres import Genre, genre_of
-from .passages import Passage, passages
 from .records import Record
+from .text.genres import Genre, genre_of
+from .text.passages import Passage, passages
 
 _MAX_IDLE_READERS = 2
 _CREATE = f"""

@@ -12,10 +12,10 @@ from typing import Any
 import zlib
 
 from ...files.errors import Cause
-from .genres import Genre, genre_by_name
-from .passages import Passage
 from .records import Record
-from .terms import Script, plain, script_of, terms
+from .text.genres import Genre, genre_by_name
+from .text.passages import Passage
+from .text.terms import Script, plain, script_of, terms
 
 # To be raised with any change to the tables, the terms or the passages.
 FORMAT = 5

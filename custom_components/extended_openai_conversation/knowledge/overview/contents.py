@@ -12,8 +12,8 @@ from typing import NamedTuple
 from ...const import SKILLS_FOLDER
 from ...documents.tables.locales import language_name
 from ...documents.tables.model import Column, Table, quoted
-from ..index.genres import Genre, genre_by_name
 from ..index.records import Record
+from ..index.text.genres import Genre, genre_by_name
 from ..memory import MEMORY_FILE
 
 _MAX_ITEMS = 80

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..index.catalogue import Catalogue, Integers, Mask, Scores
-from ..index.genres import Genre
-from ..index.passages import Passage
 from ..index.tables import read_passages
+from ..index.text.genres import Genre
+from ..index.text.passages import Passage
 from .matching import Matches
 from .question import parse
 from .ranking import Ranker

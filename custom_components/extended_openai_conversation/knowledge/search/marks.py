@@ -5,7 +5,7 @@ from itertools import pairwise
 import re
 from typing import NamedTuple
 
-from ..index.terms import MAX_WORD_CHARS, Script, code_of, plain, script_of, words
+from ..index.text.terms import MAX_WORD_CHARS, Script, code_of, plain, script_of, words
 from .forms import is_form_of
 from .question import parse
 

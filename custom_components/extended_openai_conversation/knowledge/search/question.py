@@ -5,7 +5,7 @@ from itertools import pairwise
 import re
 from typing import NamedTuple
 
-from ..index.terms import Script, Terms, code_of, script_of, word_terms, words
+from ..index.text.terms import Script, Terms, code_of, script_of, word_terms, words
 from .stop_words import STOP_WORDS, surely_stop_words
 
 _MAX_QUESTION_CHARS = 1000

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..index.passages import Passage
-from ..index.terms import terms
+from ..index.text.passages import Passage
+from ..index.text.terms import terms
 from .matching import Sought
 
 _K1, _B = 1.0, 0.5

@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from ...files.read.texts import Text
 from ..index.catalogue import Catalogue
-from ..index.genres import Genre, genre_of
-from ..index.passages import Passage, Position, passages
 from ..index.records import Record
 from ..index.tables import SCHEMA, write_file
-from ..index.terms import squeeze
+from ..index.text.genres import Genre, genre_of
+from ..index.text.passages import Passage, Position, passages
+from ..index.text.terms import squeeze
 from .lookup import Found, Lookup
 from .question import parse
 

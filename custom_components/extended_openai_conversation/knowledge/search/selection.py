@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
-from ..index.passages import Passage
+from ..index.text.passages import Passage
 
 RESULT_CHARS = 4000
 _MAX_FILES = 10

@@ -3,7 +3,7 @@
 from enum import IntEnum
 import re
 
-from ...files.read.texts import Text
+from ....files.read.texts import Text
 
 _LOG_NAME = re.compile(
     r"(?:\.(?:log|jsonl|ndjson)|(?:^|/)syslog)(?:[._-](?:\d+|old|gz|txt|fault))*$",

@@ -6,10 +6,10 @@ from itertools import pairwise
 import re
 from typing import NamedTuple
 
-from ...documents.model import Section
-from ...files.guard.forbidden import holds_private_key
-from ...files.read.notes import csv_header, section_at
-from ...files.read.texts import Text
+from ....documents.model import Section
+from ....files.guard.forbidden import holds_private_key
+from ....files.read.notes import csv_header, section_at
+from ....files.read.texts import Text
 from .genres import Genre
 from .headings import Headings, may_have_headings
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 import re
 
-from ...documents.output import shortened
-from ...documents.tables.model import Conventions
-from ...files.read.texts import Text
+from ....documents.output import shortened
+from ....documents.tables.model import Conventions
+from ....files.read.texts import Text
+from ..records import Record
+from ..text.genres import Genre, genre_of
+from ..text.headings import Headings, may_have_headings
 from .dating import day_in_name, day_in_text
-from .genres import Genre, genre_of
-from .headings import Headings, may_have_headings
 from .languages import language_of
-from .records import Record
 
 _START_CHARS = 3000
 _TITLE_LINES = 5

@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 import re
 from typing import NamedTuple
 
-from ...documents.tables.dates import find_dates
-from ...documents.tables.locales import usual_spelling
-from ...documents.tables.model import Conventions
+from ....documents.tables.dates import find_dates
+from ....documents.tables.locales import usual_spelling
+from ....documents.tables.model import Conventions
 
 # ruff: noqa: RUF001
 

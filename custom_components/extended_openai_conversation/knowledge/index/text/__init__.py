@@ -1,0 +1,1 @@
+"""Turn a text into the passages and terms that the index holds."""
