@@ -50,12 +50,16 @@ def async_describe_events(
         data = event.data
         action, agent_id = data["action"], data["agent_id"] or "An action"
         path = _name_for_all(inventory, data)
+        if action in ("search", "grep") and is_top(data["path"]):
+            path = "the files"
         message = f"{_DONE.get(action, action)} {path}"
         if data["refused"]:
             reason = data["refused"].replace("_", " ")
             message = f"could not {action} {path} ({reason})"
         if data["user_name"]:
             message += f" for {data['user_name']}"
+        if found := [one for one in data.get("files", ()) if one != data["path"]]:
+            message += f", and was given text from {_names_for_all(inventory, found)}"
         state = hass.states.get(agent_id)
         described = {
             LOGBOOK_ENTRY_NAME: state.name if state else agent_id,
@@ -66,6 +70,12 @@ def async_describe_events(
         return described
 
     async_describe_event(DOMAIN, EVENT_FILE_ACCESS, describe)
+
+
+def _names_for_all(inventory: Inventory, paths: list[str]) -> str:
+    """Name the files that a guest could read, and not even the number of the others."""
+    public = [path for path in paths if inventory.is_public(path)]
+    return ", ".join(public if public == paths else [*public, _UNNAMED])
 
 
 def _name_for_all(inventory: Inventory, data: Mapping[str, Any]) -> str:

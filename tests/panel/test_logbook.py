@@ -6,7 +6,7 @@ import pytest
 from pytest_homeassistant_custom_component.common import async_capture_events
 
 from custom_components.extended_openai_conversation import logbook
-from tests.common import DOMAIN, Caller, write
+from tests.common import AGENT_ID, DOMAIN, Caller, write
 
 EVENT = f"{DOMAIN}_file_access"
 
@@ -74,3 +74,23 @@ async def test_events_of_an_earlier_release(lines):
         )
     ]
     assert (await lines(*old))[-2:] == ["read an attachment", "renamed … to …"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "key"), [("search_files", "query"), ("grep_files", "pattern")]
+)
+async def test_files_that_a_search_handed_over(hass, agent, workspace, tool, key):
+    events, describers = async_capture_events(hass, EVENT), {}
+    logbook.async_describe_events(
+        hass, lambda _, kind, describe: describers.update({kind: describe})
+    )
+    for path in ("bins.txt", "private/Divorce.txt"):
+        await agent.action("save_file", path=path, content=f"Tuesday, says {path}")
+    await agent.update(file_tools=[tool])
+    await agent.call(tool, {key: "Tuesday"})
+    await hass.async_block_till_done()
+
+    assert events[-1].data["entity_id"] == AGENT_ID
+    assert len(events[-1].data["files"]) == 2
+    message = describers[EVENT](events[-1])["message"]
+    assert message.endswith("was given text from bins.txt, …")

@@ -1,10 +1,10 @@
 """Tell the household who used which file. Never what it holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, valid_entity_id
 
 from ..const import EVENT_FILE_ACCESS
 from .access import Caller, Source
@@ -19,6 +19,8 @@ class Use:
     """A use of a file that is under way. Its path can be corrected until it ends."""
 
     path: str
+    found: Sequence[str] = ()
+    """The files whose text a search handed over."""
 
 
 def _without_secrets(path: str) -> str:
@@ -29,6 +31,10 @@ def _without_secrets(path: str) -> str:
         return shown(parse_url(path).with_query(None))
     except FileError:
         return "(an invalid URL)"
+
+
+def _recorded(path: str) -> str:
+    return printable(_without_secrets(path)[:_MAX_PATH_CHARS])
 
 
 @contextmanager
@@ -49,11 +55,19 @@ def audited(
         reason = "interrupted"
         raise
     finally:
+        # The logbook filters by this key.
+        is_entity = caller.agent_id and valid_entity_id(caller.agent_id)
         hass.bus.async_fire(
             EVENT_FILE_ACCESS,
             {
                 "action": action,
-                "path": printable(_without_secrets(use.path)[:_MAX_PATH_CHARS]),
+                "path": _recorded(use.path),
+                **(
+                    {"files": [*map(_recorded, dict.fromkeys(use.found))]}
+                    if use.found
+                    else {}
+                ),
+                **({"entity_id": caller.agent_id} if is_entity else {}),
                 "refused": reason,
                 "agent_id": caller.agent_id,
                 "user_id": caller.context.user_id,

@@ -48,7 +48,7 @@ async def async_grep(
     library: Library, access: Access, pattern: str, path: str = "", offset: int = 0
 ) -> Result:
     """Count the lines that match a pattern, and return a page of them."""
-    with audited(library.hass, access.caller, "grep", path or "."):
+    with audited(library.hass, access.caller, "grep", path or ".") as use:
         if not pattern or len(pattern) > _MAX_PATTERN_CHARS:
             raise FileError("invalid_pattern", "", limit=_MAX_PATTERN_CHARS)
         selection = await async_select(library, access, path)
@@ -62,7 +62,8 @@ async def async_grep(
         if offset < 0:
             first = Paging(offset=offset).first(total)
             matches = await search.async_again_from(first)
-    result = _page(matches, first, total, search.counts_by_name)
+        result = _page(matches, first, total, search.counts_by_name)
+        use.found = [one.path for one in result.citations]
     if unread := [*selection.skipped, *search.unread]:
         result.data["unread"] = len(unread)
         result.note(unread_note(unread))

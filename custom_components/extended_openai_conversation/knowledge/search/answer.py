@@ -26,8 +26,9 @@ async def async_search(
     library: Library, access: Access, query: str, path: str = "", offset: int = 0
 ) -> Result:
     """Search all files, or one folder, file, attachment or URL."""
-    with audited(library.hass, access.caller, "search", path or "."):
+    with audited(library.hass, access.caller, "search", path or ".") as use:
         data = await _async_search(library, access, query, path, max(offset, 0))
+        use.found = [hit["path"] for hit in data["results"]]
     found = [
         Citation(hit["path"], hit["page"], hit["line"], found=True)
         for hit in data["results"]
