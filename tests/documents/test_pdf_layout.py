@@ -142,6 +142,15 @@ async def test_amount_below_two_columns_stays_with_its_label(lines_of):
     assert "To be taken" in line
 
 
+async def test_heading_below_two_columns_follows_both(lines_of):
+    below = [
+        (50, 655, "Options"),
+        (50, 642, "a line across both columns " * 4 + "ends"),
+    ]
+    cells = prose(50, 740, 6) + prose(320, 740, 6) + below
+    assert (await lines_of("a.pdf", page(*cells)))[1:] == [text for *_, text in cells]
+
+
 async def test_later_page_of_a_table_is_told_its_header(hass, lines_of):
     pages = (rows(*STATEMENT), rows(*STATEMENT[1:]))
     pdf = drawn_pdf(*(b"".join(placed(*cell) for cell in one) for one in pages))

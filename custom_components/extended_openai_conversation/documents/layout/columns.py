@@ -152,8 +152,12 @@ def _gap_above(rows: list[Row], at: int) -> float:
 
 
 def _is_margin(rows: list[Row], at: int, last: int) -> bool:
-    is_heading = rows[at][0].height > _HEADING_SIZE * rows[at - 1][0].height
-    return _gap_above(rows, at) > _MARGIN_GAP or (is_heading and at == last)
+    gap = _gap_above(rows, at)
+    # A heading is larger, or much nearer to what follows it.
+    is_heading = rows[at][0].height > _HEADING_SIZE * rows[at - 1][0].height or (
+        at + 1 < len(rows) and _gap_above(rows, at + 1) < gap / 2
+    )
+    return gap > _MARGIN_GAP or (is_heading and at == last)
 
 
 def _pairs(rows: list[Row], gutter: float) -> list[tuple[Cell, Cell]]:
