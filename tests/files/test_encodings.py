@@ -1,8 +1,11 @@
 """A stray byte spoils one character, and the home's country settles close calls."""
 
+import gzip
+
 import pytest
 
 from tests.common import function, write
+from tests.documents.jobs import read
 from tests.documents.reading import lines_of_fixture  # noqa: F401
 
 SHOPPING = "Date,Payee,Amount\n" + "01/03/2026,Corner shop,£14.20\n" * 5
@@ -13,6 +16,13 @@ DOOR = "Tür offen\n".encode()
 async def test_a_cut_character_spoils_only_itself(hass, lines_of, before):
     lines = await lines_of("door.log", DOOR[:2] + b"\n" + DOOR * before)
     assert lines[:2] == ["T\ufffd", "Tür offen"]
+
+
+@pytest.mark.parametrize("name", ["door.log", "door.log.gz"])
+async def test_a_cut_character_long_before_the_whole_ones(hass, lines_of, name):
+    data = DOOR[:2] + b"\n" + b"quiet\n" * 200_000 + DOOR
+    data = gzip.compress(data) if name.endswith("gz") else data
+    assert (await read(hass, name, data, offset=-1))["content"] == DOOR.decode()
 
 
 async def test_an_append_after_a_cut_character_is_utf_8(make_agent, workspace):

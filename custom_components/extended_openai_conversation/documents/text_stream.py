@@ -28,8 +28,10 @@ def read_blocks(file: BinaryIO, country: str | None) -> Iterator[bytes]:
 def _as_utf8(pieces: Iterator[bytes], country: str | None) -> Iterator[bytes]:
     encoding: Encoding | None = None
     for block in _whole_lines(pieces):
-        if encoding is None and not block.isascii():
-            encoding = encoding_of(block, country)
+        if encoding is not UTF8 and not block.isascii():
+            # An earlier guess may rest on nothing but a stray byte.
+            found = encoding_of(block, country)
+            encoding = found if found is UTF8 else encoding or found
         if encoding and encoding is not UTF8:
             yield encoding.decode(block).encode(errors="replace")
         elif b"\r" in block and sz.count(block, b"\r") != sz.count(block, b"\r\n"):

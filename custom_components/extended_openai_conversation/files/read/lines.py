@@ -35,7 +35,8 @@ class LineIndex:
     ends: array[int]
     total_lines: int
     encoding: Encoding
-    first_non_ascii: int | None
+    non_ascii: tuple[int, ...]
+    """Where the first and the last block start that are not all ASCII."""
     fingerprint: int
     bookmark: tuple[int, int, int] = field(default=(0, 0, 0))
     """A line, a count of its characters and their end: where a long line was left."""
@@ -49,13 +50,14 @@ def scan(
     country: str | None = None,
 ) -> LineIndex:
     """Index a file. Of a log that has grown, only the new part is read."""
-    ends, non_ascii = array("Q", [0]), None
+    ends = array("Q", [0])
+    non_ascii: tuple[int, ...] = ()
     if (
         earlier
         and MIN_GROWING_BYTES <= earlier.size < file.size
         and earlier.fingerprint == fingerprint(file, earlier.size)
     ):
-        ends, non_ascii = earlier.ends[:-1], earlier.first_non_ascii
+        ends, non_ascii = earlier.ends[:-1], earlier.non_ascii
     for start in range((len(ends) - 1) * BLOCK_BYTES, file.size, BLOCK_BYTES):
         block = file.read(start, BLOCK_BYTES)
         count = sz.count(block, b"\n")
@@ -63,8 +65,8 @@ def scan(
             count += sz.count(block, b"\r") - sz.count(block, b"\r\n")
             count -= file.read(start + BLOCK_BYTES - 1, 2) == b"\r\n"
         ends.append(ends[-1] + count)
-        if non_ascii is None and not block.isascii():
-            non_ascii = start
+        if not encoding and not block.isascii():
+            non_ascii = (non_ascii[0] if non_ascii else start, start)
     unfinished = file.size and file.read(file.size - 1, 1) not in (b"\n", b"\r")
     return LineIndex(
         file.version,
@@ -73,7 +75,7 @@ def scan(
         ends[-1] + bool(unfinished),
         encoding
         or encoding_of(
-            _whole_characters(file, non_ascii or 0, 2 * BLOCK_BYTES),
+            _sample(file, *non_ascii),
             country,
             html=file.name.lower().endswith((".html", ".htm")),
         ),
@@ -89,6 +91,15 @@ def fingerprint(file: OpenFile, size: int) -> int:
         sample = file.read(last * number // _SAMPLES, _SAMPLE_BYTES)
         checksum = zlib.crc32(sample, checksum)
     return checksum
+
+
+def _sample(file: OpenFile, first: int = 0, last: int = 0) -> bytes:
+    """Return text from two places, so that one stray byte does not speak for all."""
+    sample = _whole_characters(file, first, 2 * BLOCK_BYTES)
+    if last >= first + 2 * BLOCK_BYTES:
+        later = _whole_characters(file, last - BLOCK_BYTES // 8, 2 * BLOCK_BYTES)
+        sample += later.partition(b"\n")[2]
+    return sample
 
 
 def _whole_characters(file: OpenFile, start: int, count: int) -> bytes:
