@@ -146,6 +146,22 @@ async def test_hung_subfolder(make_agent, workspace, hang):
     assert "holds nas" in listing["note"]
 
 
+async def test_counting_passes_over_a_hung_subfolder(make_agent, workspace, hang):
+    for name in ("nas/far.csv", "near.csv"):
+        write(workspace / name, "what,sum\nfish,2\n")
+    agent = await make_agent(file_tools=["grep_files", "query_table"])
+    await agent.action("list_files")
+    hang(workspace / "nas")
+
+    lines = await agent.call("grep_files", {"pattern": "fish"})
+    rows = await agent.call(
+        "query_table", {"path": "**.csv", "sql": "SELECT sum FROM t"}
+    )
+    assert (lines["files"], rows["rows"]) == ({"near.csv": 1}, [[2]])
+    assert "holds nas" in lines["note"]
+    assert "holds nas" in rows["note"]
+
+
 async def test_write_that_was_given_up_does_not_happen_later(
     make_agent, workspace, hang
 ):
