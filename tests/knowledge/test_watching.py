@@ -136,6 +136,27 @@ async def test_log_is_indexed_by_what_was_added(agent, workspace, writes):
     assert writes[-1] == ("put", "a.log")
 
 
+async def test_file_that_keeps_being_rewritten_waits_for_a_question(
+    agent, library, workspace, monkeypatch, writes
+):
+    monkeypatch.setattr(watcher, "_BETWEEN_NOTIFICATIONS_SECONDS", 0)
+    state = write(workspace / "state.txt", "first")
+    await search(agent, "first")
+    prunings = []
+
+    async def prune(kept):
+        prunings.append(kept)
+
+    library.indexer.on_pruned.append(prune)
+    for word in ("one", "two", "three", "four", "five", "six", "walrus"):
+        seen = dict(library.inventory.states)
+        write(workspace / ".new", word).replace(state)
+        await until(lambda: library.inventory.states != seen and not library.waiting)  # noqa: B023
+
+    assert (len(writes), prunings) == (4, [])
+    assert await paths(agent, "walrus") == ["state.txt"]
+
+
 async def test_database_and_hidden_files_start_no_scan(
     agent, library, workspace, monkeypatch
 ):

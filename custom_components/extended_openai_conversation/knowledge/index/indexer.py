@@ -264,16 +264,22 @@ class Indexer:
         schedule.finish(file_id)
         if index is not self._index:
             return
-        if old and update.step is Step.REPLACE and not (old.problem and update.error):
-            self._wants_pruning |= bool(old.version)
-            if update.text:
-                schedule.charge(file_id, update.text.lines.file.size)
+        if old and old.version and update.step is Step.REPLACE:
+            self._note_rewrite(update, old)
         self.records[file_id] = update.record
         try:
             for listener in self.on_indexed:
                 await listener(update, old)
         finally:
             self.follow(file_id)
+
+    def _note_rewrite(self, update: Update, old: Record) -> None:
+        text = update.text
+        if text is None and update.error and old.problem:
+            return  # It may still be being copied.
+        # Pruning goes through every path, and plain text leaves nothing behind.
+        self._wants_pruning |= text is None or text.content is not None
+        self.schedule.charge(old.file_id, text.lines.file.size if text else 0)
 
     def _is_final(self, file_id: int, error: FileError | None) -> bool:
         """Return whether to record this outcome, or else plan another try."""

@@ -1,6 +1,6 @@
 """When a file that has changed is due to be indexed."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Mapping, Set
 import time
 from typing import NamedTuple
@@ -22,9 +22,12 @@ _SLOW_SECONDS = 1
 _MAX_INTERRUPTIONS = 3
 _RETRY_SECONDS = 1
 _POSTPONE_SECONDS = 5
-# A file that grows by less at a time is a log. While nobody asks, its new lines gather.
+# A file that grows by less at a time is a log.
 _LOG_STEP_BYTES = 64_000
-_LOG_REST_SECONDS = 30
+# While nobody asks, a log rests between two indexings. So does a file that has been
+# rewritten this many times in a row, such as a sensor's state or a camera's still.
+_REST_SECONDS = 30
+_REWRITES = 2
 
 type Waiting = Mapping[int, FileState]
 
@@ -54,6 +57,7 @@ class Schedule:
         self._copying_since: dict[int, float] = {}
         self._interruptions = Counter[int]()
         self._logs: set[int] = set()
+        self._rewritten_at: dict[int, deque[float]] = {}
         self._rests_until: dict[int, float] = {}
 
     def observe(self, file_id: int, old: FileState, new: FileState) -> None:
@@ -62,15 +66,16 @@ class Schedule:
             self._logs.add(file_id)
         elif old != new:
             self._logs.discard(file_id)
+        if old.path != new.path:
             self._rests_until.pop(file_id, None)
 
     @property
     def resting(self) -> Set[int]:
-        """Return the logs that were indexed a moment ago."""
+        """Return the busy files that were indexed a moment ago."""
         return self._rests_until.keys()
 
     def hurry(self) -> None:
-        """Let no log rest, as somebody is asking."""
+        """Let no file rest, as somebody is asking."""
         self._rests_until.clear()
 
     def due(self, waiting: Waiting) -> list[int]:
@@ -86,11 +91,11 @@ class Schedule:
 
     def _is_due(self, file_id: int, state: FileState) -> bool:
         now = time.monotonic()
-        if file_id in self._logs:
-            if self._rests_until.get(file_id, 0) > now:
-                return False
-        elif (
-            state.size > _SMALL_BYTES
+        if self._rests_until.get(file_id, 0) > now:
+            return False
+        if (
+            file_id not in self._logs
+            and state.size > _SMALL_BYTES
             and 0 <= time.time() - state.changed < _QUIET_SECONDS
         ):
             since = self._copying_since.setdefault(file_id, now)
@@ -104,9 +109,11 @@ class Schedule:
     def begin(self, file_id: int) -> Job:
         """Note that a file is being indexed."""
         self._copying_since.pop(file_id, None)
-        if file_id in self._logs:
-            self._rests_until[file_id] = time.monotonic() + _LOG_REST_SECONDS
-        self.job = Job(file_id, time.monotonic(), time.time())
+        now, rewrites = time.monotonic(), self._rewritten_at.get(file_id, ())
+        recent = sum(now - at < (_REWRITES + 1) * _REST_SECONDS for at in rewrites)
+        if file_id in self._logs or recent == _REWRITES:
+            self._rests_until[file_id] = now + _REST_SECONDS
+        self.job = Job(file_id, now, time.time())
         return self.job
 
     def finish(self, file_id: int) -> None:
@@ -145,7 +152,9 @@ class Schedule:
 
     def charge(self, file_id: int, size: int) -> None:
         """Take a repeated indexing of this many bytes from a file's allowance."""
-        since = max(self._allowance_full_at.get(file_id, 0), time.monotonic())
+        now = time.monotonic()
+        self._rewritten_at.setdefault(file_id, deque(maxlen=_REWRITES)).append(now)
+        since = max(self._allowance_full_at.get(file_id, 0), now)
         cost = min(size / _REPEAT_BYTES_PER_SECOND, _MAX_REPEAT_SECONDS)
         self._allowance_full_at[file_id] = since + cost
 
@@ -157,6 +166,7 @@ class Schedule:
             self._allowance_full_at,
             self._retry_at,
             self._copying_since,
+            self._rewritten_at,
             self._rests_until,
         ):
             times.pop(file_id, None)
