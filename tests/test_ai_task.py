@@ -123,3 +123,9 @@ async def test_wrong_key_asks_for_a_new_one(hass, generate, server):
     await hass.async_block_till_done()
     [flow] = hass.config_entries.flow.async_progress_by_handler(DOMAIN)
     assert flow["context"]["source"] == "reauth"
+
+
+async def test_markup_is_left_as_it_is(generate, server):
+    page = '<style>p {}</style><svg></svg><img src="//a.invalid/b.png"> **Bold**'
+    server.queue(text(*page))
+    assert await generate() == page
