@@ -236,9 +236,10 @@ async def test_what_was_said_before_an_overload_is_not_said_twice(claude, server
     heard = asyncio.Event()
     server.queue(Reply([*message(text("Half")).events[:4], heard.wait, OVERLOADED]))
 
-    result, _ = await agent.stream(lambda delta: delta.get("content") and heard.set())
+    result, deltas = await agent.stream(lambda one: one.get("content") and heard.set())
 
-    assert speech(result) == "Half The model server has a problem: Overloaded."
+    assert speech(result).startswith("The model server has a problem: Overloaded.")
+    assert joined(deltas) == f"Half {speech(result)}"
     assert len(server.requests) == 1
 
 

@@ -12,6 +12,8 @@ from ..functions import Specs
 from ..wording import async_word
 from .agent import Agent
 
+_AS_TEXT = {ord(mark): f"&#{ord(mark)};" for mark in "\\`*~[]<>&"}
+
 
 @callback
 def async_report(hass: HomeAssistant, subentry: ConfigSubentry, specs: Specs) -> None:
@@ -63,8 +65,8 @@ def _set(
     if not problems:
         ir.async_delete_issue(hass, DOMAIN, issue_id)
         return
-    # Indented lines are shown as they are, not as Markdown.
-    lines = (f"    {line}" for problem in problems for line in problem.splitlines())
+    # A block of code would keep the text as it is too, but would not wrap.
+    lines = (" ".join(one.split()).translate(_AS_TEXT) for one in problems)
     ir.async_create_issue(
         hass,
         DOMAIN,
@@ -74,7 +76,7 @@ def _set(
         translation_key=key,
         translation_placeholders={
             "agent": subentry.title,
-            "problems": "\n".join(lines),
+            "problems": "<br>\n".join(lines),
         },
     )
 

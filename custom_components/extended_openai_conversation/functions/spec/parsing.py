@@ -72,7 +72,8 @@ async def async_parse_specs(toolkit: Toolkit, text: str, owner: str = "") -> Spe
         except Exception as err:  # noqa: BLE001
             specs.problems.append(item_problem(node, err, "function"))
             del specs.tools[name]
-    specs.problems.sort(key=lambda problem: problem.line)
+    for found in (specs.problems, specs.doubts):
+        found.sort(key=lambda problem: problem.line)
     return specs
 
 
