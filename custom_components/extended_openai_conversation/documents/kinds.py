@@ -23,8 +23,8 @@ class Kind(StrEnum):
 class Unsupported(NamedTuple):
     """Stands for the module of a format that is recognised but not read."""
 
-    advice: str
-    """What the file is, and what to save it as."""
+    key: str
+    """Of the message that says what the file is, and what to save it as."""
 
 
 class FileFormat(NamedTuple):
@@ -64,7 +64,7 @@ FORMATS = (
     FileFormat("office.docx", "docm docx", zip_parts=(_OOXML, "word/")),
     FileFormat("office.pptx", "pptm pptx", zip_parts=(_OOXML, "ppt/")),
     FileFormat(
-        Unsupported("an XLSB workbook. Save it as XLSX"),
+        Unsupported("unsupported_xlsb"),
         "xlsb",
         zip_parts=(_OOXML, "xl/workbook.bin"),
     ),
@@ -79,36 +79,36 @@ FORMATS = (
     ),
     FileFormat("epub", "epub", zip_parts=("application/epub+zip",)),
     FileFormat(
-        Unsupported("an XPS document. Print it to PDF"),
+        Unsupported("unsupported_xps"),
         "oxps xps",
         zip_parts=(_OOXML, "documents/1/"),
     ),
     FileFormat(
-        Unsupported("a Pages, Numbers or Keynote file. Export it as PDF"),
+        Unsupported("unsupported_iwork"),
         "",
         zip_parts=("index/document.iwa",),
     ),
-    FileFormat(Unsupported("a Pages document. Export it as DOCX or PDF"), "pages"),
-    FileFormat(Unsupported("a Numbers spreadsheet. Export it as XLSX"), "numbers"),
-    FileFormat(Unsupported("a Keynote presentation. Export it as PPTX or PDF"), "key"),
+    FileFormat(Unsupported("unsupported_pages"), "pages"),
+    FileFormat(Unsupported("unsupported_numbers"), "numbers"),
+    FileFormat(Unsupported("unsupported_keynote"), "key"),
     FileFormat("archive", "zip", zip_parts=()),
     FileFormat("compressed", "gz", signature=signatures.is_gzip),
     FileFormat("organiser.calendar", "", Kind.TEXT, signatures.is_calendar),
     FileFormat("organiser.contacts", "", Kind.TEXT, signatures.is_contacts),
     FileFormat(
-        Unsupported("a RAR, 7z or TAR archive. Unpack it, or pack it as ZIP"),
+        Unsupported("unsupported_archive"),
         "7z rar tar",
         Kind.BINARY,
         signatures.is_other_archive,
     ),
     FileFormat(
-        Unsupported("a sound recording. Save a transcript as text"),
+        Unsupported("unsupported_sound"),
         "aac flac m4a mp3 ogg opus wav",
         Kind.BINARY,
         signatures.is_sound,
     ),
     FileFormat(
-        Unsupported("a video. Export a still of it as JPEG"),
+        Unsupported("unsupported_video"),
         "3gp avi m2ts m4v mkv mov mp4 mpg mts webm wmv",
         Kind.BINARY,
         signatures.is_video,
@@ -136,12 +136,12 @@ def has_digest(head: bytes, name: str) -> bool:
     return found is not None and found.kind is Kind.TEXT
 
 
-def advice_on_binary(head: bytes, name: str) -> str | None:
-    """Say what a file of the kind BINARY is and what to do with it, if known."""
+def refusal_of_binary(head: bytes, name: str) -> str:
+    """Return the key of the message for a file of the kind BINARY."""
     found = by_signature(head, name) or by_suffix(name)
-    return (
-        found.module.advice if found and isinstance(found.module, Unsupported) else None
-    )
+    if found and isinstance(found.module, Unsupported):
+        return found.module.key
+    return "binary_file"
 
 
 def recognise(head: bytes, name: str) -> Kind:

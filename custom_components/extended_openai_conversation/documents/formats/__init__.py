@@ -43,7 +43,7 @@ def extract(
         return
     module = format_of(file, name).module
     if isinstance(module, Unsupported):
-        raise DocumentError("unsupported_format", module.advice)
+        raise DocumentError(module.key)
     file.seek(0)
     load(module).extract(file, out)
 

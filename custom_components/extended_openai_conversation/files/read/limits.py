@@ -1,6 +1,6 @@
 """Refuse the files that are of no use, or too large to be parsed."""
 
-from ...documents.kinds import Kind, advice_on_binary, recognise
+from ...documents.kinds import Kind, recognise, refusal_of_binary
 from ..errors import FileError
 from ..handle import OpenFile
 
@@ -12,9 +12,7 @@ def checked_kind(file: OpenFile) -> Kind:
     """Recognise a file, and refuse one that is of no use or past its limit."""
     kind = Kind.DOCUMENT if file.url else recognise(file.head, file.name)
     if kind is Kind.BINARY:
-        if advice := advice_on_binary(file.head, file.name):
-            raise FileError("unsupported_format", file.name, reason=advice)
-        raise FileError("binary_file", file.name)
+        raise FileError(refusal_of_binary(file.head, file.name), file.name)
     if kind is Kind.PICTURE and file.size > MAX_PICTURE_BYTES:
         raise FileError(
             "picture_too_large", file.name, reason=megabytes(MAX_PICTURE_BYTES)
