@@ -19,6 +19,8 @@ from .reading import outline
 
 # Stored 96 by 64 with a red top left quarter, and to be shown turned clockwise.
 HEIC = Path(__file__).with_name("turned.heic").read_bytes()
+# Noise of 128 by 64, stored in two tiles as a phone stores its photos.
+TILED_HEIC = Path(__file__).with_name("tiled.heic").read_bytes()
 
 
 def saved(image, kind, **options):
@@ -153,6 +155,12 @@ async def test_a_cut_picture_is_not_extracted(socket_enabled, kind):
     data = HEIC if kind == "HEIC" else saved(Image.effect_noise((99, 99), 50), kind)
     with pytest.raises(DocumentError, match="damaged_file"):
         await outline(data[: len(data) * 19 // 20], f"a.{kind}")
+
+
+async def test_a_heic_that_lacks_its_last_tile_is_damaged(pool):
+    assert (await shown(pool, TILED_HEIC)).size == (128, 64)
+    with pytest.raises(DocumentError, match="cut short"):
+        await outline(TILED_HEIC[:-50], "a.heic")
 
 
 async def test_tiff_with_a_preview_is_one_picture(pool):

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import date
 from io import BytesIO
 import math
+import os
+import struct
 from typing import BinaryIO
 
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -14,6 +16,7 @@ from ..kinds import HEAD_BYTES
 from ..model import DocumentError, Picture
 from ..output import Output
 from ..signatures import HEIF
+from . import CUT_SHORT
 
 MAX_SIDE = 1568
 MAX_MEGAPIXELS = 200
@@ -26,6 +29,7 @@ _JPEG_QUALITY = 85
 _MAX_PNG_BYTES = 1_000_000
 _STRIP_PIXELS = 4_000_000
 _PREVIEW_OR_MASK = 0b101
+_BOX = struct.Struct("!I4sQ")
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -107,6 +111,8 @@ def _open(file: BinaryIO) -> Image.Image:
     if HEIF.match(file.read(HEAD_BYTES)):
         from pi_heif import register_heif_opener  # type: ignore[import-untyped]  # noqa: PLC0415
 
+        if _is_cut_short(file):
+            raise DocumentError("damaged_file", CUT_SHORT)
         # Each thread of the decoder would count against the worker's address space.
         register_heif_opener(
             decode_threads=1, thumbnails=False, depth_images=False, aux_images=False
@@ -116,6 +122,18 @@ def _open(file: BinaryIO) -> Image.Image:
         return Image.open(file, formats=formats)
     except UnidentifiedImageError as err:
         raise DocumentError("damaged_file", "its content is not a picture") from err
+
+
+def _is_cut_short(heif: BinaryIO) -> bool:
+    """Return whether the pixels go past the end. The decoder skips missing tiles."""
+    at, end = 0, heif.seek(0, os.SEEK_END)
+    while at + _BOX.size <= end:
+        heif.seek(at)
+        size, kind, long_size = _BOX.unpack(heif.read(_BOX.size))
+        at += (long_size if size == 1 else size) or end - at
+        if kind == b"mdat":
+            return bool(at > end)
+    return False
 
 
 def _pages(source: Image.Image) -> list[int]:
@@ -181,6 +199,8 @@ def _reduced(source: Image.Image, side: int) -> Image.Image:
     """
     factor = max(max(source.size) // (2 * side), 1)
     mode = "RGBA" if source.has_transparency_data else "RGB"
+    if factor == 1 and source.mode == mode:
+        return source
     width, height = source.size
     image = Image.new(mode, (-(-width // factor), -(-height // factor)))
     rows = max(_STRIP_PIXELS // (width * factor), 1) * factor
