@@ -70,6 +70,15 @@ async def test_a_series_ends_however_that_is_written(zone, until):
     ]
 
 
+@pytest.mark.parametrize("more", ["20260318", "20260317,20260318"])
+async def test_further_dates_come_on_top_of_the_first(more):
+    event = f"SUMMARY:Bins|DTSTART;VALUE=DATE:20260317|RDATE;VALUE=DATE:{more}"
+    days = ["Tuesday 2026-03-17 | Bins", "Wednesday 2026-03-18 | Bins"]
+    assert await agenda(event) == days
+    assert await agenda(f"{event}|RRULE:FREQ=DAILY;COUNT=1") == days
+    assert await agenda(f"{event}|EXDATE;VALUE=DATE:20260317") == days[1:]
+
+
 async def test_days_zones_and_details():
     assert await agenda(
         "SUMMARY:Away|DTSTART;VALUE=DATE:20260801|DTEND;VALUE=DATE:20260804",

@@ -145,6 +145,9 @@ class _Agenda:
             # The library is given no other property that it does not know.
             if event.rrule and event.extras:
                 event.rrule.until = self._until(event.extras[0].value, event.start)
+            # It takes a list of further dates for all of them, without the first.
+            if event.rdate and event.dtstart and event.dtstart not in event.rdate:
+                event.rdate.append(event.dtstart)
         timeline = iter(calendar_timeline(events, self._zone))
         moved = {
             self._local(_replaced(one))
