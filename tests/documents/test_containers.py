@@ -48,12 +48,12 @@ async def test_a_mailbox_gives_each_mail(name, end):
     data = (
         f"{start}Date: 2 Mar 2026 10:00 +0100\nSubject: =?utf-8?q?Geb=C3=BChr_1/2?=\n"
         "Content-Transfer-Encoding: base64\n\nODQg4oKs\n\n"
-        f"{start}\n>From May on\n\nFrom Monday at 9:30\n\n"
+        f"{start}\n>From May on\n\nFrom Monday at 9:30 until May 2027\n\n"
         f"{start}\n-----BEGIN PGP MESSAGE-----\n"
     )
     lines, files = await extract(data.replace("\n", end).encode(), name)
     assert list(files) == ["2026-03-02 Gebühr 1-2.eml", "message.eml", "message-2.eml"]
-    assert {"84 €", "From May on", "From Monday at 9:30"} <= set(lines)
+    assert {"84 €", "From May on", "From Monday at 9:30 until May 2027"} <= set(lines)
     assert "encrypted with PGP" in lines[-1]
     assert (await extract(files["2026-03-02 Gebühr 1-2.eml"], "a.eml"))[0][-1] == "84 €"
 

@@ -10,6 +10,7 @@ from ..output import Output
 from ..signatures import is_tar, is_text
 from ..text import UTF8
 from ..text_stream import read_blocks
+from . import CUT_SHORT
 
 
 def extract(file: BinaryIO, out: Output) -> None:
@@ -25,4 +26,4 @@ def extract(file: BinaryIO, out: Output) -> None:
         for block in read_blocks(file, out.home.country):
             out.write(UTF8.decode(block).removesuffix("\n"))
     except (BadGzipFile, EOFError, zlib.error) as err:
-        raise DocumentError("damaged_file", "it is cut short or corrupt") from err
+        raise DocumentError("damaged_file", CUT_SHORT) from err

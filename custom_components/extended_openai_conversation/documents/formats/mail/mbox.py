@@ -13,8 +13,10 @@ from .message import Mail, attachment_name
 MAX_SUBJECT_CHARS = 80
 
 # Not every program quotes a line of the body that starts with "From ", so the line
-# that starts a mail is told by its time of day and year.
-_SEPARATOR = re.compile(rb"From \S* .*\d:\d\d.* \d{4}|From -?\s*$")
+# that starts a mail is told by its weekday, time of day and year.
+_SEPARATOR = re.compile(
+    rb"From .*\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.{,20}\d:\d\d.{,20} \d{4}|From -?\s*$"
+)
 _QUOTED = re.compile(rb">+From ")
 
 
