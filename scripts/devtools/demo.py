@@ -13,6 +13,7 @@ With none, the same function runs through the run_function action.
 import argparse
 from contextlib import ExitStack, suppress
 import json
+import os
 from pathlib import Path
 import signal
 import sys
@@ -30,7 +31,7 @@ from .household import (
 from .local_model import local_model
 from .models import Model, find_model
 from .processes import free_port
-from .project import DOMAIN
+from .project import DOMAIN, OCR_HUB
 from .realha import HAError, RealHA
 
 READ = "notes.txt"
@@ -104,6 +105,8 @@ def stay_up(ha: RealHA) -> None:
 
 def demonstrate(args: argparse.Namespace) -> None:
     """Run the demo."""
+    # As in a user's home, and unlike in the tests, the first scan fetches its model.
+    os.environ.setdefault("EXTENDED_OPENAI_MODEL_HUB", OCR_HUB)
     with ExitStack() as stack:
         if args.local_model:
             model = stack.enter_context(local_model())

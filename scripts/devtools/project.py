@@ -13,10 +13,10 @@ DEV = ROOT / ".dev"
 
 MANIFEST = json.loads((CUSTOM_COMPONENTS / DOMAIN / "manifest.json").read_bytes())
 REQUIREMENTS: list[str] = MANIFEST["requirements"]
-# Installed only when the first scan appears.
-OCR_RUNTIME: str = runpy.run_path(
-    str(CUSTOM_COMPONENTS / DOMAIN / "documents/ocr/model.py")
-)["RUNTIME"]
+# Fetched only when the first scan appears.
+_OCR = runpy.run_path(str(CUSTOM_COMPONENTS / DOMAIN / "documents/ocr/model.py"))
+OCR_RUNTIME: str = _OCR["RUNTIME"]
+OCR_HUB: str = _OCR["HUB"]
 
 _PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 _HOME_ASSISTANT = _PYPROJECT["tool"]["devtools"]["home-assistant"]
