@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 import time
 from typing import NamedTuple
 
-from ...documents.kinds import Kind, recognise
+from ...documents.kinds import Kind, by_suffix
 from ..watch.state import FileState
 
 # A large file that changed this recently is probably still being copied.
@@ -34,7 +34,8 @@ type Waiting = Mapping[int, FileState]
 
 def is_picture(path: str) -> bool:
     """Return whether a file is named like a picture."""
-    return recognise(b"", path) is Kind.PICTURE
+    named = by_suffix(path)
+    return named is not None and named.kind is Kind.PICTURE
 
 
 class Job(NamedTuple):
