@@ -120,3 +120,12 @@ async def test_a_latin_1_name_can_be_changed(command, workspace):
     await on_newest(command, "undelete")
     await command("rename", path="M%FCller.txt", new_path="Müller.txt")
     assert os.listdir(workspace) == ["Müller.txt"]
+
+
+async def test_a_restored_private_folder_stays_private(command, workspace):
+    write(workspace / "private/will.txt")
+    await command("delete", path="private")
+    await command("list", path="")
+    [one] = (await command("deleted"))["deleted"]
+    assert await command("undelete", path="private", deleted_id=one["id"]) is None
+    assert list(workspace.rglob("*.txt")) == [workspace / "private/private/will.txt"]

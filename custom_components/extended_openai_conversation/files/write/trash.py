@@ -21,7 +21,7 @@ from homeassistant.util import dt as dt_util
 from ...const import DOMAIN
 from ..disk import reaching
 from ..errors import FileError, os_errors, printable
-from ..guard.paths import Guard
+from ..guard.paths import PRIVATE_FOLDER, Guard
 from .drafts import lock_of, move
 from .places import free_path, open_parent
 from .versions import Versions
@@ -96,6 +96,9 @@ def undelete(guard: Guard, path: str, *, deleted_id: str) -> None:
         one = _find(guard, path, deleted_id)
         folder, name = os.path.split(one.path)
         real = os.path.join(guard.resolve(f"./{folder}"), name)
+        if one.path.casefold() == PRIVATE_FOLDER and os.path.lexists(real):
+            # With a number in its name, it would be open to everyone.
+            real = os.path.join(guard.resolve(name), name)
         if guard.is_closed(real):
             raise FileError("access_denied", path)
         with open_parent(guard, real) as parent, lock_of(real):
