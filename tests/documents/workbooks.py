@@ -4,8 +4,6 @@ from io import BytesIO
 from xml.sax.saxutils import quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import xlwt
-
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 STRICT = "http://purl.oclc.org/ooxml/spreadsheetml/main"
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -117,6 +115,8 @@ def xlsx(rows, *, formats=(), strings="", settings="", **options):
 
 def xls(cells):
     """Return a binary workbook with a row for each (value, format), and a merge."""
+    import xlwt  # noqa: PLC0415 - The end-to-end tests have no use for it.
+
     book = xlwt.Workbook()
     sheet = book.add_sheet("Data")
     for row, (value, code) in enumerate(cells):

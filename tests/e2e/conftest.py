@@ -20,6 +20,8 @@ RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\d \S+ [A-Z]+ \()", re.MULTILINE)
 COMPLAINT = re.compile(r" (WARNING|ERROR|CRITICAL) \(|\wWarning: ")
 # Home Assistant says this of every custom integration.
 UNTESTED_NOTICE = "We found a custom integration"
+# A test has had the model server say this.
+SCRIPTED_FAILURE = "Scripted failure"
 
 
 def complaints(log):
@@ -28,6 +30,7 @@ def complaints(log):
         record
         for record in RECORD_START.split(log)
         if COMPLAINT.search(record)
+        and SCRIPTED_FAILURE not in record
         and (DOMAIN in record or "Detected blocking call" in record)
     ]
 

@@ -1,5 +1,7 @@
 """Clients of the page's endpoints."""
 
+import asyncio
+
 import pytest
 
 from homeassistant.setup import async_setup_component
@@ -35,3 +37,23 @@ async def command(hass, agent, hass_ws_client):
         return reply["result"] if reply["success"] else reply["error"]["code"]
 
     return run
+
+
+@pytest.fixture
+def settled(command):
+    """Return a function that lists the top, once every file has been read."""
+
+    async def settled():
+        async with asyncio.timeout(120):
+            while True:
+                listing = await command("list", path="")
+                if not (listing["waiting"] or listing["scans"]["waiting"]):
+                    return listing
+                await asyncio.sleep(0.05)
+
+    return settled
+
+
+def marks(pieces):
+    """Return the marked parts of a text."""
+    return pieces[1::2]

@@ -1,43 +1,84 @@
-"""What the page shows of the files, without a browser."""
+"""What the page lists and finds, without a browser."""
 
-import asyncio
 import json
+import os
+import sqlite3
+import unicodedata
 
-from aiohttp import FormData
+from pytest_homeassistant_custom_component.common import async_capture_events
 
-from tests.common import AGENT_ID, DOMAIN, write
-from tests.documents.pdfs import text_pdf
-from tests.support.model_server import call, text, tool_calls
+from tests.common import DOMAIN, write
+from tests.documents.pdfs import encrypted_pdf, text_pdf
 
-
-async def test_listing_search_and_preview(command, workspace):
-    write(workspace / "manual.pdf", text_pdf("Contents", "Descale monthly"))
-
-    listing = await command("list", path="")
-    assert "manual.pdf" in [entry["path"] for entry in listing["entries"]]
-    async with asyncio.timeout(30):
-        while (status := await command("status", paths=["manual.pdf"]))["waiting"]:  # noqa: ASYNC110
-            await asyncio.sleep(0.05)
-    assert list(status["statuses"]) == ["manual.pdf"]
-
-    [hit] = (await command("search", query="descale"))["results"]
-    assert (hit["path"], hit["page"]) == ("manual.pdf", 2)
-    preview = await command("read", path="manual.pdf")
-    assert "Descale monthly" in preview["result"]["content"]
-    assert await command("check_upload", path="manual.pdf") == "already_exists"
+from .conftest import marks
 
 
-async def test_an_answer_names_each_page_once(
-    make_agent, hass_client, server, workspace
-):
-    await make_agent(file_tools=["search_files"])
-    write(workspace / "manual.pdf", text_pdf("Contents", "Descale monthly"))
-    search = call("search_files", {"query": "descale", "path": "manual.pdf"})
-    server.queue(tool_calls(search), tool_calls(search), text("Monthly."))
-    form = FormData(default_to_multipart=True)
-    form.add_field("question", json.dumps({"agent_id": AGENT_ID, "text": "When?"}))
+async def test_a_listing_has_facts_and_no_words(settled, workspace, config_dir):
+    write(workspace / "scan 10.pdf", encrypted_pdf())
+    write(workspace / "scan 2.pdf", text_pdf("Contents")[:300])
+    write(workspace / "Ärzte 2026-03-04.md", "# Doctors\n\nDentist")
 
-    reply = await (await hass_client()).post(f"/api/{DOMAIN}/ask", data=form)
+    private, doctors, cut, locked = (await settled())["entries"]
 
-    [passage] = (await reply.json())["passages"]
-    assert (passage["path"], passage["page"]) == ("manual.pdf", 2)
+    assert private == {"path": "private/"}
+    assert (doctors["title"], doctors["date"]) == ("Doctors", "2026-03-04")
+    assert cut["reason"] == ["is_damaged", {"path": "scan 2.pdf"}]
+    assert locked["reason"] == ["password_protected", {"path": "scan 10.pdf"}]
+    [index] = (config_dir / ".cache" / DOMAIN).glob("*.db")
+    db = sqlite3.connect(index)
+    stored = [json.loads(one) for (one,) in db.execute("SELECT record FROM files")]
+    db.close()
+    problems = [one["problem"] for one in stored if one["problem"]]
+    assert sorted(problems) == [cut["reason"], locked["reason"]]
+
+
+async def test_every_matching_file_is_found(settled, command, workspace):
+    for number in range(45):
+        terms = "".join(f"Term {number}.{n} applies to you. " for n in range(22))
+        write(workspace / f"{number}.txt", f"🙂 {terms}Die Stromrechnungen.")
+    await settled()
+
+    files, offset = [], 0
+    while offset is not None:
+        found = await command("search", query="Stromrechnung", offset=offset)
+        assert found["total"] == 45
+        files += found["files"]
+        offset = found["next_offset"]
+
+    assert len({one["path"] for one in files}) == len(files) == 45
+    for one in files:
+        assert marks(one["places"][0]["snippet"]) == ["Stromrechnungen"]
+
+
+async def test_only_opening_a_file_is_logged(hass, settled, command, workspace):
+    write(workspace / "a.txt")
+    events = async_capture_events(hass, f"{DOMAIN}_file_access")
+    await settled()
+    await command("search", query="text")
+    await command("view", path="a.txt", opening=True)
+    await command("view", path="a.txt", line=2)
+    assert [(one.data["action"], one.data["path"]) for one in events] == [
+        ("read", "a.txt")
+    ]
+
+
+async def test_another_unicode_form_is_the_same_name(command, workspace):
+    write(workspace / "Büro/Müller.txt")
+    write(workspace / "a.txt")
+    folder, name = (unicodedata.normalize("NFD", one) for one in ("Büro", "Müller.txt"))
+    assert await command("make_folder", path=folder) == "already_exists"
+    assert await command("check_upload", path=f"{folder}/{name}") == "already_exists"
+    moving = {"path": "a.txt", "new_path": f"Büro/{name}"}
+    assert await command("rename", **moving) == "already_exists"
+    assert await command("rename", path="a.txt", new_path=f"{folder}/a.txt") is None
+    assert sorted(os.listdir(workspace / "Büro")) == ["Müller.txt", "a.txt"]
+
+
+async def test_the_page_is_told_of_a_new_file(hass, settled, hass_ws_client, workspace):
+    await settled()
+    client = await hass_ws_client(hass)
+    await client.send_json_auto_id({"type": f"{DOMAIN}/subscribe"})
+    assert (await client.receive_json())["success"]
+    write(workspace / "a.txt")
+    await settled()
+    assert (await client.receive_json(timeout=10))["type"] == "event"

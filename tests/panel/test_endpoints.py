@@ -1,27 +1,28 @@
 """The page's endpoints, on real files."""
 
 import asyncio
-from datetime import timedelta
 import errno
-import json
 import os
 
-from aiohttp import FormData
 import pytest
-from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
-from homeassistant.util import dt as dt_util
-from tests.common import AGENT_ID, DOMAIN, write
-from tests.support.model_server import call, text, tool_calls
+from tests.common import DOMAIN, write
 
 COMMANDS = {
     **{
         name: {"path": "a.txt"}
-        for name in ("list", "read", "check_upload", "make_folder", "delete")
+        for name in (
+            "list",
+            "view",
+            "check_download",
+            "check_upload",
+            "make_folder",
+            "delete",
+        )
     },
     "rename": {"path": "a.txt", "new_path": "b.txt"},
     "search": {"query": "text"},
-    "status": {"paths": []},
+    "end": {"conversation_id": "1"},
     "versions": {},
     "deleted": {},
     "undelete": {"path": "a.txt", "deleted_id": "1"},
@@ -163,25 +164,6 @@ async def test_changes_replace_nothing_and_are_audited(hass, command, workspace)
     assert sorted(workspace.rglob("*")) == [target.parent, target]
     done = [one.data["action"] for one in events if not one.data["refused"]]
     assert sorted(done) == ["delete", "delete", "rename", "write"]
-
-
-async def test_a_file_from_the_device_ends_with_its_conversation(
-    hass, http, server, workspace, outside, monkeypatch
-):
-    monkeypatch.setattr("tempfile.tempdir", str(outside))
-    question = {"agent_id": AGENT_ID, "text": "Read it", "filename": "long.txt"}
-    form = FormData({"question": json.dumps(question)})
-    form.add_field("file", b"A line of text\n" * 1_500_000, filename="file")
-    path = "attachment:long.txt"
-    server.queue(tool_calls(call("read_file", {"path": path})), text("Done"))
-
-    reply = await (await http.post(f"/api/{DOMAIN}/ask", data=form)).json()
-
-    assert reply["files"] == [{"action": "read", "path": path, "refused": None}]
-    assert [one.stat().st_size for one in outside.rglob("long.txt")] == [22_500_000]
-    assert not os.listdir(workspace)
-    async_fire_time_changed(hass, dt_util.utcnow() + timedelta(minutes=11))
-    await until(lambda: not os.listdir(outside))
 
 
 async def test_versions_follow_a_file_and_end_with_it(http, command, workspace):

@@ -43,7 +43,7 @@ async def test_what_an_administrator_uses(agent, workspace, lines):
     ):
         await agent.run("read_file", {"path": path})
     found = await lines()
-    assert len(found) == 7
+    assert len(found) == 6
     assert "Divorce" not in str(found)
     assert "read manuals/oven.txt" in found
 

@@ -1,8 +1,10 @@
 """What the page may reach."""
 
+from dataclasses import replace
+
 from homeassistant.core import Context
 
-from ..files import Access, Attachments, Caller
+from ..files import Access, Attachments, Caller, Source
 from ..runtime import Runtime
 
 
@@ -10,3 +12,13 @@ async def async_access(runtime: Runtime, context: Context) -> Access:
     """Return the local files that this user may reach."""
     caller = await Caller.async_create(runtime.hass, context)
     return runtime.files.access(caller, sources=(), attachments=Attachments())
+
+
+def browsing(access: Access) -> Access:
+    """Return the same access, for looking around without a line in the logbook."""
+    return replace(access, caller=replace(access.caller, is_browsing=True))
+
+
+def local(path: str) -> str:
+    """Keep a file that is named like kb:1 a file."""
+    return f"./{path}" if Source.of(path) else path

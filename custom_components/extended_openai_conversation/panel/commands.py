@@ -1,7 +1,6 @@
 """The page's websocket commands."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -15,67 +14,54 @@ from homeassistant.components.websocket_api.decorators import (
     websocket_command,
 )
 from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.debounce import Debouncer
 
-from ..const import DOMAIN
-from ..files import Abilities, Access, FileError, Mode, Paging, Source, async_on_disk
+from ..const import DOMAIN, LOGGER
+from ..files import Access, FileError, async_on_disk
+from ..files.audit import audited
 from ..files.write import changes, trash, uploads
 from ..files.write.restoring import list_versions, restore
-from ..knowledge import async_list, async_search
-from ..runtime import Runtime, async_require_running
-from .access import async_access
+from ..runtime import Runtime, async_get_runtime, async_require_running
+from .access import async_access, browsing, local
+from .browsing import async_hits, async_listing, facts_of
+from .conversations import async_get_conversations
+from .viewing import Place, async_view
 
 type _Json = dict[str, Any]
 type _Command = Callable[[Runtime, Access, _Json], Awaitable[_Json | None]]
 
 
-def _local(path: str) -> str:
-    """Keep a file that is named like kb:1 a file."""
-    return f"./{path}" if Source.of(path) else path
-
-
 async def _list(runtime: Runtime, access: Access, msg: _Json) -> _Json:
-    library = runtime.library
-    listing = await async_list(
-        library, access, _local(msg["path"]), msg["pattern"], msg["offset"]
-    )
-    added = {
-        root.name: {
-            "admin_only": root.admin_only,
-            "away": library.is_away(root.name),
-        }
-        for root in access.guard.named_roots
-    }
-    paths = [entry["path"] for entry in listing["entries"]]
-    return listing | {"added": added} | await _status(runtime, access, {"paths": paths})
-
-
-async def _status(runtime: Runtime, _: Access, msg: _Json) -> _Json:
-    library = runtime.library
-    return {
-        "waiting": library.waiting,
-        "scans": {"waiting": len(library.scans.queued), "note": library.scans.note},
-        "statuses": {
-            path: asdict(status)
-            for path in msg["paths"]
-            if (status := library.status(path))
-        },
-    }
+    path, pattern, offset = local(msg["path"]), msg["pattern"], msg["offset"]
+    return await async_listing(runtime.library, access, path, pattern, offset)
 
 
 async def _search(runtime: Runtime, access: Access, msg: _Json) -> _Json:
-    return (await async_search(runtime.library, access, msg["query"])).data
+    query, offset = msg["query"], max(msg["offset"], 0)
+    return await async_hits(runtime.library, browsing(access), query, offset)
 
 
-async def _read(runtime: Runtime, access: Access, msg: _Json) -> _Json:
-    paging = Paging(**{key: msg[key] for key in ("offset", "limit", "column", "mode")})
-    path = _local(msg["path"])
-    reading = await runtime.files.reader.async_read(
-        access, path, paging, Abilities(vision=True)
-    )
-    return {
-        "result": reading.data,
-        "pictures": [picture.data_url for picture in reading.pictures],
-    }
+async def _view(runtime: Runtime, access: Access, msg: _Json) -> _Json:
+    """Show a file or, given a conversation, its attachment. Opening it is audited."""
+    hass, path = runtime.hass, msg["path"]
+    if conversation_id := msg.get("conversation_id"):
+        conversations = async_get_conversations(hass)
+        access = conversations.async_with_attachments(access, conversation_id)
+    else:
+        path = local(path)
+    place = Place(*(msg[key] for key in Place._fields))
+    caller = (access if msg["opening"] else browsing(access)).caller
+    with audited(hass, caller, "read", path):
+        view = await async_view(runtime.files.reader, access, path, place)
+    return view | facts_of(runtime.library, view["path"])
+
+
+async def _end(runtime: Runtime, _: Access, msg: _Json) -> None:
+    async_get_conversations(runtime.hass).async_end(msg["conversation_id"])
+
+
+async def _check_download(runtime: Runtime, access: Access, msg: _Json) -> None:
+    await runtime.files.reader.members.async_open(access.guard, msg["path"])
 
 
 async def _check_upload(runtime: Runtime, access: Access, msg: _Json) -> None:
@@ -99,30 +85,37 @@ async def _versions(runtime: Runtime, access: Access, msg: _Json) -> _Json:
 
 
 async def _deleted(_runtime: Runtime, access: Access, _msg: _Json) -> _Json:
-    deleted = await async_on_disk(trash.list_deleted, access.guard)
-    return {"deleted": deleted, "days": trash.KEPT_DAYS}
+    return {"deleted": await async_on_disk(trash.list_deleted, access.guard)}
 
 
 _PATH: dict[Any, Any] = {probatio.Required("path"): str}
 _DELETED: dict[Any, Any] = {**_PATH, probatio.Required("deleted_id"): str}
+_POSITION = probatio.All(int, probatio.Range(min=0))
 _OFFSET: dict[Any, Any] = {probatio.Optional("offset", default=0): int}
 _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
     "list": (
         _list,
         {**_PATH, **_OFFSET, probatio.Optional("pattern", default=""): str},
     ),
-    "status": (_status, {probatio.Required("paths"): [str]}),
-    "search": (_search, {probatio.Required("query"): str}),
-    "read": (
-        _read,
+    "search": (_search, {probatio.Required("query"): str, **_OFFSET}),
+    "view": (
+        _view,
         {
             **_PATH,
-            **_OFFSET,
-            probatio.Optional("limit", default=0): int,
-            probatio.Optional("column", default=0): int,
-            probatio.Optional("mode", default="text"): probatio.Coerce(Mode),
+            **{
+                probatio.Optional(key, default=0): _POSITION
+                for key in ("page", "line", "column")
+            },
+            **{
+                probatio.Optional(key, default=False): bool
+                for key in ("as_text", "seek", "opening")
+            },
+            probatio.Optional("words", default=""): str,
+            probatio.Optional("conversation_id"): str,
         },
     ),
+    "end": (_end, {probatio.Required("conversation_id"): str}),
+    "check_download": (_check_download, _PATH),
     "check_upload": (_check_upload, _PATH),
     "make_folder": (_change("write", changes.make_folder), _PATH),
     "rename": (
@@ -149,6 +142,25 @@ def async_register_commands(hass: HomeAssistant) -> None:
     """Register every command, for administrators only."""
     for name, (command, fields) in _COMMANDS.items():
         _register(hass, name, command, fields)
+    async_register_command(hass, _subscribe)
+
+
+@require_admin
+@websocket_command({"type": f"{DOMAIN}/subscribe"})
+@callback
+def _subscribe(hass: HomeAssistant, connection: ActiveConnection, msg: _Json) -> None:
+    """Tell the page that files came, went or were indexed, once a second at most."""
+    tell = callback(lambda: connection.send_event(msg["id"]))
+    telling = Debouncer(hass, LOGGER, cooldown=1, immediate=True, function=tell)
+    library = async_get_runtime(hass).library
+    unsubscribe = library.async_subscribe(lambda _: telling.async_schedule_call())
+
+    def end() -> None:
+        unsubscribe()
+        telling.async_shutdown()
+
+    connection.subscriptions[msg["id"]] = end
+    connection.send_result(msg["id"])
 
 
 def _register(
@@ -165,6 +177,9 @@ def _register(
         try:
             connection.send_result(msg["id"], await command(runtime, access, msg))
         except FileError as err:  # The user is told, so the log need not be.
-            connection.send_error(msg["id"], err.key, str(err))
+            key, placeholders = err.cause
+            connection.send_error(
+                msg["id"], err.key, str(err), key, DOMAIN, placeholders
+            )
 
     async_register_command(hass, handle)

@@ -1,6 +1,6 @@
 """The page's endpoints that carry whole files."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import ExitStack, suppress
 from functools import partial
 from http import HTTPStatus
@@ -15,6 +15,7 @@ import aiofiles
 from aiohttp import BodyPartReader, hdrs, web
 import probatio
 
+from homeassistant.components import conversation
 from homeassistant.components.http.decorators import require_admin
 from homeassistant.core import Event, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError, Unauthorized
@@ -22,19 +23,22 @@ from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 
 from ..const import DOMAIN, EVENT_FILE_ACCESS
 from ..conversation import Answer
-from ..files import Access, Citation, FileError, async_on_disk
+from ..files import Access, FileError, async_on_disk
 from ..files.audit import audited
 from ..files.errors import os_errors
 from ..files.write.places import check_name
 from ..files.write.uploads import Upload, check_size
 from ..runtime import async_get_runtime, async_require_running
-from ..services.ask import async_ask, async_get_agent_entity
+from ..services.ask import async_ask, async_get_agent_entity, open_session
 from .access import async_access
+from .conversations import async_get_conversations
+from .sources import sources_of, words_of
 
 _CHUNK_BYTES = 1 << 20
 _STATUSES = {
     "access_denied": HTTPStatus.FORBIDDEN,
     "already_exists": HTTPStatus.CONFLICT,
+    "conversation_ended": HTTPStatus.GONE,
     "file_not_found": HTTPStatus.NOT_FOUND,
     "not_loaded": HTTPStatus.SERVICE_UNAVAILABLE,
     "upload_too_large": HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
@@ -44,6 +48,7 @@ _QUESTION = probatio.Schema(
         probatio.Required("agent_id"): str,
         probatio.Required("text"): str,
         "conversation_id": probatio.Maybe(str),
+        "language": probatio.Maybe(str),
         "path": probatio.Maybe(str),
         "filename": probatio.Maybe(str),
     }
@@ -55,7 +60,7 @@ type _Reply = Coroutine[Any, Any, web.StreamResponse]
 def _endpoint[V: HomeAssistantView](
     handler: Callable[[V, web.Request, Access], _Reply],
 ) -> Callable[[V, web.Request], _Reply]:
-    """Admit administrators only, and answer a refusal in words."""
+    """Admit administrators only, and answer a refusal with what words it."""
 
     @require_admin
     async def handle(view: V, request: web.Request) -> web.StreamResponse:
@@ -68,7 +73,12 @@ def _endpoint[V: HomeAssistantView](
         except HomeAssistantError as err:
             key = err.translation_key or "failed"
             status = _STATUSES.get(key, HTTPStatus.BAD_REQUEST)
-            return view.json_message(str(err), status, key)
+            placeholders = err.translation_placeholders
+            if isinstance(err, FileError):
+                key, placeholders = err.cause
+            # As the websocket has it.
+            error = {"translation_key": key, "translation_placeholders": placeholders}
+            return view.json({"code": key, "message": str(err), **error}, status)
 
     return handle
 
@@ -145,6 +155,9 @@ class AskView(HomeAssistantView):
         except ValueError as err:
             raise web.HTTPBadRequest from err
         agent = async_get_agent_entity(hass, question["agent_id"])
+        conversations = async_get_conversations(hass)
+        if earlier := question.get("conversation_id"):
+            conversations.async_require(earlier, context)
         files, uses = [], []
 
         @callback
@@ -166,24 +179,27 @@ class AskView(HomeAssistantView):
                     context,
                     agent.entity_id,
                     question["text"],
-                    question.get("conversation_id"),
+                    earlier,
                     files,
                     copies,
+                    question.get("language"),
                 )
             finally:
                 unsubscribe()
-        passages = _passages(result.citations if isinstance(result, Answer) else ())
-        return self.json(result.as_dict() | {"files": uses, "passages": passages})
-
-
-def _passages(citations: Iterable[Citation]) -> list[dict[str, Any]]:
-    """Return the places that searches found, a page only once."""
-    places: dict[object, dict[str, Any]] = {}
-    for one in citations:
-        if one.found:
-            place = {"path": one.path, "page": one.page, "line": one.line}
-            places.setdefault((one.path, one.page or one.line), place)
-    return list(places.values())
+        conversation_id = result.conversation_id
+        assert conversation_id is not None
+        conversations.async_keep(conversation_id, context)
+        answer = result.response.speech.get("plain", {}).get("speech", "")
+        citations = result.citations if isinstance(result, Answer) else ()
+        with (
+            open_session(hass, conversation_id, context) as session,
+            conversation.async_get_chat_log(hass, session) as chat_log,
+        ):
+            words = words_of(chat_log.content, question["text"], answer)
+        sources = sources_of(citations, answer)
+        return self.json(
+            result.as_dict() | {"files": uses, "sources": sources, "words": words}
+        )
 
 
 def _part(part: object) -> BodyPartReader:

@@ -1,71 +1,91 @@
-// Dialogs and menus. The browser's own <dialog> keeps the focus in and gives it back.
+// Home Assistant's dialogs. Each is a step in the history, so that Back closes it.
 
-import { button, fill, h, problem } from "./dom.js";
+import { button, fill, h, onEnter, problem } from "./dom.js";
+import { refusal, t } from "./texts.js";
 
-/** Show a dialog, and resolve to its return value once it has closed. */
-export function show(root, dialog) {
-  root.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => {
-      dialog.remove();
-      resolve(dialog.returnValue);
-    };
+const shown = [];
+let steps = Date.now();
+
+addEventListener("popstate", () => {
+  const staying = shown.findIndex(({ step }) => step === history.state?.filesDialog);
+  for (const { dialog } of shown.slice(staying + 1)) dialog.open = false;
+});
+
+const goBack = () =>
+  new Promise((resolve) => {
+    addEventListener("popstate", resolve, { once: true });
+    history.back();
   });
+
+/** Return a dialog's title. Its own is cut at one line, where two names may look alike. */
+export const heading = (title) => h("bdi.heading", { slot: "headerTitle" }, title);
+
+/** Show an <ha-dialog>, and resolve once it has closed. */
+export async function show(page, dialog) {
+  const entry = { dialog, step: ++steps };
+  history.pushState({ filesDialog: entry.step }, "");
+  shown.push(entry);
+  page.root.append(dialog);
+  dialog.open = true;
+  await new Promise((resolve) => dialog.addEventListener("closed", resolve));
+  shown.splice(shown.indexOf(entry), 1);
+  dialog.remove();
+  if (history.state?.filesDialog === entry.step) await goBack();
 }
 
-/** Ask before `run`. The dialog stays open with the reason if that fails. */
-export function confirm(root, { title, body, verb, danger, cancel = "Cancel", run }) {
+/** Close every dialog, as the page is being left. */
+export function closeAll() {
+  for (const { dialog } of shown) dialog.dispatchEvent(new Event("closed"));
+}
+
+/**
+ * Ask before `run`, and resolve to whether it ran. If it fails the dialog stays open
+ * with the reason, and so it does if it gives false.
+ */
+export async function confirm(page, { title, body, verb, danger, cancel = t("cancel"), run, ready }) {
+  let done = false;
   const error = h("div");
-  const submit = h(danger ? "button.filled.danger" : "button.filled", {}, verb);
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    submit.disabled = true;
+  const accept = async () => {
+    if (submit.loading || submit.disabled || done) return;
+    submit.loading = true;
     try {
-      await run?.();
-      dialog.close("done");
+      done = (await run?.()) !== false;
+      fill(error);
     } catch (reason) {
       fill(error, problem(reason));
-      submit.disabled = false;
-      dialog.querySelector("input, button").focus();
     }
+    submit.loading = false;
+    if (done) dialog.open = false;
   };
-  const buttons = h("footer", {}, button("plain", () => dialog.close(), cancel), submit);
+  const variant = danger ? "danger" : "brand";
+  const submit = button(verb, accept, { slot: "primaryAction", appearance: "accent", variant });
+  const refuse = cancel && button(cancel, () => (dialog.open = false), { slot: "secondaryAction" });
   const dialog = h(
-    "dialog.confirm",
-    { "aria-label": title },
-    h("form", { onsubmit }, h("h2", {}, title), body, error, buttons),
+    "ha-dialog",
+    { accessibleLabel: title, type: "alert" },
+    heading(title),
+    h("div.form", {}, body, error),
+    h("ha-dialog-footer", { slot: "footer" }, refuse, submit),
   );
-  return show(root, dialog);
-}
-
-/** Ask for a line of text, and give it to `run`. */
-export function prompt(root, { label, value = "", hint, run, ...options }) {
-  const input = h("input", { value, required: true, spellcheck: false, autocapitalize: "off" });
-  const body = [h("label.field", {}, label, input), hint && h("p.muted", {}, hint)];
-  const done = confirm(root, { ...options, body, run: () => run(input.value.trim()) });
-  input.setSelectionRange(value.lastIndexOf("/") + 1, value.replace(/\.\w+$/, "").length);
+  ready?.({ submit, accept });
+  await show(page, dialog);
   return done;
 }
 
-/** Show a menu of {label, danger, run} beside an element. */
-export async function menu(root, anchor, items) {
-  const buttons = items.map((item, index) => {
-    const one = button(item.danger ? "danger" : "item", () => dialog.close(`${index}`), item.label);
-    one.setAttribute("role", "menuitem");
-    return one;
+/** Ask for a name, and give it to `run`. */
+export function askName(page, { value = "", selected = value.length, run, ...options }) {
+  const input = h("ha-input", { label: t("name"), value, autofocus: "", spellcheck: false });
+  // The part to retype is selected, as in a file manager.
+  const select = (event) => event.composedPath()[0].setSelectionRange?.(0, selected);
+  input.addEventListener("focusin", select, { once: true });
+  return confirm(page, {
+    ...options,
+    body: input,
+    ready: ({ accept }) => (input.onkeydown = onEnter(accept)),
+    run: () => {
+      const name = input.value.trim();
+      if (name.includes("/")) throw refusal("slash_in_name");
+      return Boolean(name) && run(name);
+    },
   });
-  const onkeydown = (event) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step) return;
-    event.preventDefault();
-    buttons.at((buttons.indexOf(root.activeElement) + step) % buttons.length).focus();
-  };
-  const onclick = (event) => event.target === dialog && dialog.close();
-  const dialog = h("dialog.menu", { onclick, onkeydown }, h("div", { role: "menu" }, buttons));
-  const chosen = show(root, dialog);
-  const { right, bottom } = anchor.getBoundingClientRect();
-  dialog.style.left = `${Math.max(8, right - dialog.offsetWidth)}px`;
-  dialog.style.top = `${Math.min(bottom, innerHeight - dialog.offsetHeight - 8)}px`;
-  await items[await chosen]?.run();
 }

@@ -1,19 +1,33 @@
-// Paths, sizes and counts, as people read them. A folder's path ends in a slash.
+// Sizes, days and places, as the user's profile has them written.
 
-export const isFolder = (path) => path.endsWith("/");
-export const bare = (path) => path.replace(/\/$/, "");
-export const nameOf = (path) => bare(path).split("/").pop();
-export const folderOf = (path) => bare(path).slice(0, -nameOf(path).length);
-export const isPrivate = (path) => /^private\//i.test(path);
-export const placeOf = (hit) => (hit.page ? `page ${hit.page}` : `line ${hit.line}`);
-export const count = (number, noun) =>
-  `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+import { t } from "./texts.js";
 
-export function size(bytes) {
+const UNITS = ["byte", "kilobyte", "megabyte", "gigabyte"];
+
+export function size(bytes, hass) {
   const power = Math.min(3, Math.floor(Math.log10(bytes || 1) / 3));
-  const number = (bytes / 1000 ** power).toLocaleString([], { maximumFractionDigits: 1 });
-  return `${number} ${["B", "kB", "MB", "GB"][power]}`;
+  return (bytes / 1000 ** power).toLocaleString(hass.language, {
+    style: "unit",
+    unit: UNITS[power],
+    unitDisplay: power ? "short" : "long",
+    maximumFractionDigits: 1,
+  });
 }
 
 export const time = (iso, hass) =>
-  new Date(iso).toLocaleString(hass.locale?.language, { dateStyle: "medium", timeStyle: "medium" });
+  new Date(iso).toLocaleString(hass.language, {
+    dateStyle: "medium",
+    timeStyle: "medium",
+    hourCycle: { 12: "h12", 24: "h23" }[hass.locale.time_format],
+  });
+
+/** A document's day is the same in every time zone. */
+export const day = (iso, hass) =>
+  new Date(iso).toLocaleDateString(hass.language, { dateStyle: "medium", timeZone: "UTC" });
+
+export const joined = (...facts) => facts.filter(Boolean).join(" · ");
+
+export function placeOf({ page, line }) {
+  if (page) return t("at_page", { page });
+  return line > 1 ? t("at_line", { line }) : "";
+}

@@ -1,38 +1,31 @@
 // The sidebar page: lays out its parts, and keeps the folder in the address.
 
 import { Api } from "./api.js";
-import { Ask } from "./ask.js";
-import { fill, h, iconButton } from "./dom.js";
-import { Files } from "./files.js";
-import { Uploads, dropped } from "./uploads.js";
+import { Ask } from "./ask/ask.js";
+import { closeAll } from "./dialogs.js";
+import { button, fill, h, iconButton } from "./dom.js";
+import { acceptDrops } from "./drops.js";
+import { Files } from "./files/files.js";
+import { follow } from "./files/following.js";
+import { Uploads } from "./files/uploads.js";
+import { explain, loadTexts, t } from "./texts.js";
 
-const POLL_MS = 1500;
+const STYLES = ["panel.css", "files/files.css", "ask/ask.css", "preview/preview.css"];
+// Below this width the files and the conversation are two screens.
+const SIDE_BY_SIDE_PIXELS = 860;
 
 class AssistantFilesPanel extends HTMLElement {
+  root = this.attachShadow({ mode: "open" });
+  api = new Api(this);
   #hass;
-  #listening;
-  #timer;
+  #language;
+  #styled;
+  #attached;
+  #bar;
+  #back;
 
-  constructor() {
-    super();
-    this.root = this.attachShadow({ mode: "open" });
-    this.api = new Api(this);
-    this.uploads = new Uploads(this);
-    this.files = new Files(this);
-    this.ask = new Ask(this);
-    this.menuButton = iconButton("menu", "Sidebar", () =>
-      this.dispatchEvent(new Event("hass-toggle-menu", { bubbles: true, composed: true })),
-    );
-    const layout = h(
-      "div.layout",
-      { hidden: true },
-      h("header.toolbar", {}, this.menuButton, h("h1", {}, "Assistant files")),
-      h("main", {}, this.files.element, this.ask.element),
-    );
-    const href = new URL("panel.css", import.meta.url);
-    const onload = () => (layout.hidden = false);
-    fill(this.root, h("link", { rel: "stylesheet", href, onload }), layout);
-    this.#acceptDrops(layout);
+  get config() {
+    return this.panel.config;
   }
 
   get hass() {
@@ -40,62 +33,118 @@ class AssistantFilesPanel extends HTMLElement {
   }
 
   set hass(hass) {
-    const isFirst = !this.#hass;
     this.#hass = hass;
-    this.ask.update(hass);
     this.style.colorScheme = hass.themes?.darkMode ? "dark" : "light";
-    this.menuButton.classList.toggle("always", hass.dockedSidebar === "always_hidden");
-    if (isFirst && this.isConnected) this.#openAddress();
+    this.ask?.update(hass);
+    if (hass.language === this.#language) return;
+    this.#language = hass.language;
+    Promise.all([loadTexts(hass), (this.#styled ??= this.#loadStyles())]).then(
+      () => this.#build(),
+      () => (this.#language = undefined), // The next update tries again.
+    );
   }
 
   connectedCallback() {
-    this.#listening = new AbortController();
-    addEventListener("popstate", () => this.#openAddress(), { signal: this.#listening.signal });
-    this.#timer = setInterval(() => document.hidden || this.files.poll(), POLL_MS);
-    if (this.#hass) this.#openAddress();
+    if (this.#bar) this.#attach();
   }
 
   disconnectedCallback() {
-    this.#listening.abort();
-    clearInterval(this.#timer);
-    for (const dialog of this.root.querySelectorAll("dialog")) dialog.close();
+    this.#attached?.abort();
+    closeAll();
   }
 
+  /** Open a folder. */
   go(folder) {
     const hash = folder && `#${new URLSearchParams({ folder })}`;
     if (hash !== location.hash) history.pushState(null, "", location.pathname + hash);
-    this.#openAddress();
+    this.files.open(folder);
+    this.#arrange();
   }
 
-  #openAddress() {
-    const folder = new URLSearchParams(location.hash.slice(1)).get("folder") ?? "";
-    this.files.open(folder.replace(/([^/])$/, "$1/"));
+  /** Bring the conversation into view. */
+  showAsk() {
+    if (this.hasAttribute("compact") && !history.state?.filesAsking) {
+      history.pushState({ filesAsking: true }, "");
+    }
+    this.#arrange();
+    this.ask.focus();
   }
 
-  /** A file dropped on the agent's card is attached. Else it goes in the folder it lands on. */
-  #acceptDrops(layout) {
-    const targetOf = (event) => event.target.closest(".ask, [data-folder]") ?? this.files.element;
-    const mark = (target) => {
-      layout.querySelector(".dropping")?.classList.remove("dropping");
-      target?.classList.add("dropping");
-    };
-    layout.ondragover = (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      mark(targetOf(event));
-    };
-    layout.ondragleave = () => mark();
-    layout.ondrop = async (event) => {
-      const [file] = event.dataTransfer.files;
-      if (!file) return;
-      event.preventDefault();
-      mark();
-      const target = targetOf(event);
-      const { folder = this.files.folder } = target.dataset;
-      if (target === this.ask.element) this.ask.attach({ file });
-      else this.uploads.add(folder, await dropped(event.dataTransfer));
-    };
+  /** Say something in Home Assistant's own toast. */
+  tell(message) {
+    const init = { detail: { message, duration: 6000 }, bubbles: true, composed: true };
+    this.dispatchEvent(new CustomEvent("hass-notification", init));
   }
+
+  /** Run an action that has no dialog to show its failure in, and show what it changed. */
+  async attempt(run) {
+    try {
+      await run();
+    } catch (error) {
+      this.tell(explain(error));
+    }
+    await this.files.load();
+  }
+
+  #loadStyles() {
+    const load = (name) =>
+      new Promise((onload) => {
+        const href = new URL(name, import.meta.url);
+        this.root.append(h("link", { rel: "stylesheet", href, onload, onerror: onload }));
+      });
+    return Promise.all(STYLES.map(load));
+  }
+
+  #build() {
+    this.uploads = new Uploads(this);
+    this.files = new Files(this);
+    this.ask = new Ask(this);
+    this.#back = iconButton("arrow-left", t("back"), () => history.back(), { slot: "navigationIcon" });
+    const fab = button(t("ask"), () => this.showAsk(), {
+      className: "fab",
+      symbol: "comment-question-outline",
+      appearance: "accent",
+      size: "l",
+    });
+    const main = h("main", {}, this.files.element, this.ask.element, fab);
+    acceptDrops(this, main);
+    this.#bar?.remove();
+    this.#bar = h("ha-top-app-bar-fixed", { narrow: this.narrow }, h("h1", { slot: "title" }, t("title")), main);
+    this.root.append(this.#bar);
+    if (this.isConnected) this.#attach();
+  }
+
+  #attach() {
+    this.#attached?.abort();
+    const { signal } = (this.#attached = new AbortController());
+    const sizes = new ResizeObserver(() => this.#arrange());
+    sizes.observe(this);
+    signal.addEventListener("abort", () => sizes.disconnect());
+    const onpopstate = () => {
+      if (folderInAddress() !== this.files.folder) this.files.open(folderInAddress());
+      // A dialog leaves what is behind it as it is.
+      if (!history.state?.filesDialog) this.#arrange();
+    };
+    addEventListener("popstate", onpopstate, { signal });
+    this.files.open(folderInAddress());
+    follow(this, signal);
+    this.#arrange();
+  }
+
+  #arrange() {
+    const isCompact = this.clientWidth < SIDE_BY_SIDE_PIXELS;
+    const { filesDialog, filesAsking } = history.state ?? {};
+    const isAsking = isCompact && Boolean(filesDialog ? this.hasAttribute("asking") : filesAsking);
+    this.toggleAttribute("compact", isCompact);
+    this.toggleAttribute("asking", isAsking);
+    if (!isAsking) this.#back.remove();
+    else if (!this.#back.isConnected) this.#bar.append(this.#back);
+  }
+}
+
+function folderInAddress() {
+  const folder = new URLSearchParams(location.hash.slice(1)).get("folder") ?? "";
+  return folder.replace(/([^/])$/, "$1/");
 }
 
 customElements.define("assistant-files-panel", AssistantFilesPanel);

@@ -1,0 +1,84 @@
+"""The page's conversations, without a browser."""
+
+from datetime import timedelta
+import json
+import os
+
+from aiohttp import FormData
+import pytest
+from pytest_homeassistant_custom_component.common import async_fire_time_changed
+
+from homeassistant.setup import async_setup_component
+from homeassistant.util import dt as dt_util
+from tests.common import AGENT_ID, DOMAIN, write
+from tests.documents.pdfs import text_pdf
+from tests.support.model_server import call, text, tool_calls
+
+
+@pytest.fixture
+async def agent(hass, make_agent):
+    agent = await make_agent(file_tools=["read_file", "search_files"])
+    assert await async_setup_component(hass, "websocket_api", {})
+    return agent
+
+
+@pytest.fixture
+def ask(http):
+    async def ask(words, file=None, **more):
+        question = {"agent_id": AGENT_ID, "text": words, **more}
+        form = FormData({"question": json.dumps(question)}, default_to_multipart=True)
+        if file:
+            form.add_field("file", file, filename="file")
+        return await (await http.post(f"/api/{DOMAIN}/ask", data=form)).json()
+
+    return ask
+
+
+@pytest.fixture
+def wait(hass, monkeypatch):
+    """Return a function that lets minutes pass."""
+    utcnow, passed = dt_util.utcnow, [timedelta()]
+    monkeypatch.setattr(dt_util, "utcnow", lambda: utcnow() + passed[0])
+
+    async def wait(minutes):
+        for _ in range(minutes // 2):
+            passed[0] += timedelta(minutes=2)
+            async_fire_time_changed(hass, dt_util.utcnow())
+            await hass.async_block_till_done()
+
+    return wait
+
+
+async def test_the_sources_of_an_answer(ask, server, workspace):
+    write(workspace / "manual.pdf", text_pdf("Entkalken", "Entkalken: 30 Tage"))
+    search = call("search_files", {"query": "entkalken", "path": "manual.pdf"})
+    server.queue(tool_calls(search), tool_calls(search), text("Each 30 days (page 2)."))
+
+    reply = await ask("When to descale?")
+
+    assert [one["page"] for one in reply["sources"]] == [2, 1]
+    assert set(reply["words"].split()) == {"entkalken", "30"}
+
+
+async def test_a_conversation_and_its_file_last_an_hour(
+    hass, ask, wait, command, server, workspace, outside, monkeypatch
+):
+    monkeypatch.setattr("tempfile.tempdir", str(outside))
+    path = "attachment:long.txt"
+    read = tool_calls(call("read_file", {"path": path, "limit": 1}))
+    server.queue(read, text("Done"), text("Still here"))
+    reply = await ask("Read it", b"A line of text\n" * 1_500_000, filename="long.txt")
+    same = {"conversation_id": reply["conversation_id"]}
+    assert [one.stat().st_size for one in outside.rglob("long.txt")] == [22_500_000]
+    assert not os.listdir(workspace)
+
+    await wait(12)
+    assert (await ask("And now?", **same))["conversation_id"] in same.values()
+    assert "Read it" in json.dumps(server.requests[-1].body)
+    view = await command("view", path=path, **same)
+    assert view["lines"][0] == [1, "text", [["A line of text"]]]
+
+    await wait(74)
+    assert (await ask("And now?", **same))["code"] == "conversation_ended"
+    assert await command("view", path=path, **same) == "conversation_ended"
+    assert not os.listdir(outside)
