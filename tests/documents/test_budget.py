@@ -15,6 +15,7 @@ from custom_components.extended_openai_conversation.documents.worker.budget impo
 )
 
 from .jobs import run
+from .office import zipped
 from .reading import extract
 from .test_worker import docx, paragraph, until, workers
 
@@ -122,6 +123,25 @@ async def test_long_word_file_needs_little_memory(budget):
     body = [line * 70_000, "<w:sdt><w:sdtContent><w:tbl>", row * 30_000]
     body += ["</w:tbl></w:sdtContent></w:sdt>", paragraph("End")]
     lines, _ = await extract(docx(*body), "a.docx")
+    assert lines == ["Line"] * 70_000 + ["| Line | Line |"] * 30_000 + ["End"]
+
+
+async def test_long_opendocument_text_needs_little_memory(budget):
+    budget.largest = 100 * 10**6
+    spaces = " ".join(
+        f'xmlns:{name[0]}{name[1]}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "text", "table")
+    )
+    line = '<te:p te:style-name="P">Li<te:span te:style-name="T">ne</te:span></te:p>'
+    cell = f"<ta:table-cell>{line}</ta:table-cell>"
+    rows = f"<ta:table-row>{cell * 2}</ta:table-row>" * 30_000
+    section = f"<te:section>{line * 70_000}<ta:table>{rows}</ta:table></te:section>"
+    body = f"<of:body><of:text>{section}<te:p>End</te:p></of:text></of:body>"
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.text",
+        "content.xml": f"<of:document-content {spaces}>{body}</of:document-content>",
+    }
+    lines, _ = await extract(zipped(parts), "a.odt")
     assert lines == ["Line"] * 70_000 + ["| Line | Line |"] * 30_000 + ["End"]
 
 

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from ..blocks import Block, TableCell, heading, one_line, table, to_int
 from ..fonts import Font
 from ..labels import numeral
+from ..office.stream import Stream
 from .styles import DRAW, FORM, OFFICE, STYLE, SVG, TABLE, TEXT, NamedStyles
 
 # Only a spreadsheet repeats a cell more often, to fill the space up to its edge.
@@ -19,8 +20,11 @@ _NUMERALS = {
     "i": "lowerRoman",
     "I": "upperRoman",
 }
-_SKIPPED = {f"{TEXT}tracked-changes", f"{OFFICE}forms"}
 _ROW_GROUPS = {f"{TABLE}table-{name}" for name in ("header-rows", "rows", "row-group")}
+_CONTAINERS = {
+    *(f"{OFFICE}{name}" for name in ("body", "text", "presentation", "drawing")),
+    *(f"{TEXT}section", f"{TABLE}table", *_ROW_GROUPS),
+}
 
 
 class _ListCounter:
@@ -59,8 +63,9 @@ class _ListCounter:
 class BodyReader:
     """Turns the elements of one document into blocks."""
 
-    def __init__(self, *roots: Element) -> None:
-        """Take the styles from the roots of the document's parts."""
+    def __init__(self, common: Element) -> None:
+        """Start with the styles that the document keeps apart from its content."""
+        self._stream = Stream(_CONTAINERS)
         self.styles = NamedStyles()
         self.title: str | None = None
         """The first paragraph in the style Title."""
@@ -70,29 +75,45 @@ class BodyReader:
         self._list_styles: dict[str | None, Element] = {}
         self._lists: dict[str | None, _ListCounter] = {}
         self._boxes: dict[str | None, Element] = {}
-        for root in roots:
-            self.styles.add(root)
-            for style in root.iter(f"{TEXT}list-style"):
-                self._list_styles[style.get(f"{STYLE}name")] = style
-            for box in root.iter(f"{FORM}checkbox"):
-                self._boxes[box.get(f"{FORM}id")] = box
-        self._headings = _ListCounter(roots[0].find(f"*/{TEXT}outline-style"))
+        self._headings = _ListCounter(common.find(f"*/{TEXT}outline-style"))
+        self._define(common)
+
+    def body(self, content: bytes) -> Iterator[Element]:
+        """Yield the slides, paragraphs and the like. Each is read before the next."""
+        children = self._stream.children
+        for part in children(self._stream.start(content)):
+            if part.tag == f"{OFFICE}body":
+                for kind in children(part):
+                    yield from children(kind)
+            else:
+                self._define(part)
+
+    def _define(self, parent: Element) -> None:
+        """Take in the styles and check boxes that later elements refer to."""
+        self.styles.add(parent)
+        for style in parent.iter(f"{TEXT}list-style"):
+            self._list_styles[style.get(f"{STYLE}name")] = style
+        for box in parent.iter(f"{FORM}checkbox"):
+            self._boxes[box.get(f"{FORM}id")] = box
 
     def blocks(self, elements: Iterable[Element]) -> list[Block]:
         """Return what these elements show."""
         return [block for element in elements for block in self._blocks(element)]
 
     def _blocks(self, element: Element) -> list[Block]:
-        if element.tag in _SKIPPED or element.get(f"{TEXT}display") == "none":
-            return []
         tag = element.tag
+        if tag == f"{TEXT}tracked-changes" or element.get(f"{TEXT}display") == "none":
+            return []
+        if tag == f"{OFFICE}forms":
+            self._define(element)
+            return []
         if tag in (f"{TEXT}p", f"{TEXT}h"):
             return self._paragraph(element)
         if tag == f"{TEXT}list":
             return list(self._list(element, self._counter(element), 1))
         if tag == f"{TABLE}table":
             return table(list(self._rows(element)))
-        return _stand_in(element) or self.blocks(element)
+        return _stand_in(element) or self.blocks(self._stream.children(element))
 
     def _paragraph(self, element: Element, label: str = "") -> list[Block]:
         floating: list[Block] = []
@@ -165,7 +186,7 @@ class BodyReader:
                     yield from self._blocks(child)
 
     def _rows(self, parent: Element) -> Iterator[list[TableCell]]:
-        for row in parent:
+        for row in self._stream.children(parent):
             if row.tag in _ROW_GROUPS:
                 yield from self._rows(row)
             elif row.tag == f"{TABLE}table-row":

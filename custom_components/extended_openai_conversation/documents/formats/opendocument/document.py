@@ -8,7 +8,7 @@ from ...output import Output
 from ..blocks import Block, heading, one_line, write_blocks, write_slide
 from ..package import local_name, open_package
 from .body import BodyReader
-from .styles import CONTENT, DRAW, OFFICE, PRESENTATION, STYLE, SVG, refuse_if_locked
+from .styles import CONTENT, DRAW, PRESENTATION, STYLE, SVG, refuse_if_locked
 
 _MILLIMETRES = {"cm": 10, "mm": 1, "in": 25.4, "pt": 25.4 / 72}
 _ROW_MILLIMETRES = 5
@@ -18,22 +18,27 @@ def extract(file: BinaryIO, out: Output) -> None:
     """Write out a text, or each slide with its notes."""
     with open_package(file) as package:
         refuse_if_locked(package)
-        if (content := package.xml(CONTENT)) is None:
+        if (content := package.read(CONTENT)) is None:
             raise DocumentError("damaged_file", "its main part is missing")
         common = package.xml("styles.xml")
         common = Element("") if common is None else common
-        reader = BodyReader(common, content)
-        if slides := content.findall(f"{OFFICE}body/*/{DRAW}page"):
-            for number, slide in enumerate(slides, 1):
-                write_slide(out, number, _slide(slide, reader))
-        else:
-            _write_text(out, content, common, reader)
+        reader = BodyReader(common)
+        body: list[Block] = []
+        slides = 0
+        for element in reader.body(content):
+            if element.tag == f"{DRAW}page":
+                slides += 1
+                write_slide(out, slides, _slide(element, reader))
+            else:
+                body += reader.blocks([element])
+        if not slides:
+            _write_text(out, body, common, reader)
         if (meta := package.xml("meta.xml")) is not None:
             out.set_title(meta.findtext("*/{*}title"))
 
 
 def _write_text(
-    out: Output, content: Element, common: Element, reader: BodyReader
+    out: Output, body: list[Block], common: Element, reader: BodyReader
 ) -> None:
     def margins(kind: str) -> list[str]:
         """Return each different header or footer once."""
@@ -45,7 +50,6 @@ def _write_text(
         )
         return [f"{kind.title()}: {text}" for text in dict.fromkeys(texts) if text]
 
-    body = reader.blocks(content.iterfind(f"{OFFICE}body/*"))
     if not (blocks := [*margins("header"), *body, *reader.notes, *margins("footer")]):
         raise DocumentError("empty_document")
     out.set_title(reader.title)
