@@ -14,7 +14,7 @@ ORDER = (
     *("__init__", "panel", "services", "config_flow", "flows", "migration"),
     *("ai_task", "conversation", "diagnostics", "logbook", "sensor", "runtime"),
     *("agent", "providers", "tools", "functions", "knowledge", "files", "documents"),
-    *("core_pins", "wording", "const"),
+    *("helpers", "const"),
 )
 BELOW = {name: set(ORDER[at + 1 :]) for at, name in enumerate(ORDER)}
 BELOW["providers"] -= {"tools", "functions", "knowledge", "files"}

@@ -15,8 +15,8 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from .agent import Agent, async_answer, finished_data
 from .agent.connection import ExtendedConfigEntry, async_failed
 from .agent.entity import ModelEntity
-from .agent.failure import async_explain
 from .agent.issues import async_report, async_report_model, async_withdraw
+from .agent.reply.failure import async_explain
 from .const import (
     CONF_ENTRY_AGENT,
     CONF_SHARE_FUNCTIONS,

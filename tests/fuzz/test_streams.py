@@ -8,7 +8,7 @@ import httpx
 from hypothesis import given, strategies as st
 import pytest
 
-from custom_components.extended_openai_conversation.agent.remote_images import (
+from custom_components.extended_openai_conversation.agent.reply.remote_images import (
     RemoteImageFilter,
 )
 from custom_components.extended_openai_conversation.providers import base

@@ -27,8 +27,8 @@ from ..providers.tokens import estimate_tokens
 from ..tools import READING_TOOLS, builtin_tools
 from ..tools.builtin import Builtin
 from ..tools.skills import Skill, SkillFinder
+from .calls.toolbox import SchemaCache, Toolbox
 from .model import Model
-from .toolbox import SchemaCache, Toolbox
 
 # True of a table. A page of prose then leaves half of the room for the conversation.
 _PAGE_CHARS_PER_TOKEN = 2

@@ -7,7 +7,7 @@ from homeassistant.helpers import config_validation as cv, llm
 
 from ..const import DOMAIN, LOGGER
 from .agent import Agent
-from .output import Audience
+from .reply.output import Audience
 from .request.history import require_owner
 from .request.prompt import async_prompt_end, async_system_prompt
 from .request.uploads import async_show_uploads

@@ -21,9 +21,9 @@ from ..providers.base import (
 )
 from ..providers.errors import Failure, ProviderError
 from .agent import Agent
+from .calls.toolbox import Toolbox
 from .request.history import to_messages
 from .request.trimming import Trimmer
-from .toolbox import Toolbox
 from .waiting import TimeLimit
 
 _NO_TOOLS = (

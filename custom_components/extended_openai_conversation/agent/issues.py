@@ -9,7 +9,7 @@ from homeassistant.helpers import issue_registry as ir
 
 from ..const import CONF_TO_REVIEW, DOMAIN
 from ..functions import Specs
-from ..wording import async_word
+from ..helpers.wording import async_word
 from .agent import Agent
 
 _AS_TEXT = {ord(mark): f"&#{ord(mark)};" for mark in "\\`*~[]<>&"}

@@ -17,10 +17,10 @@ from ..knowledge.overview import INSTRUCTION
 from ..providers.errors import Failure, ProviderError
 from ..providers.schemas import without_all_of
 from .agent import Agent
+from .calls.toolbox import Toolbox
 from .event import completion
-from .output import Audience
+from .reply.output import Audience
 from .request.uploads import async_show_uploads
-from .toolbox import Toolbox
 from .turn import Turn
 
 _NAMES_A_FILE = re.compile(r"\w\.[a-z][a-z0-9]{1,3}\b|\bkb:\d|_files?\b", re.IGNORECASE)

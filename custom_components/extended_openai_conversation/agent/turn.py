@@ -17,10 +17,10 @@ from ..files import Citation
 from ..providers.base import Reply, TextDelta, ThinkingDelta, Usage
 from ..providers.errors import Failure, ProviderError
 from .agent import Agent
+from .calls.toolbox import Toolbox
 from .exchange import Exchange
-from .output import Audience, Output
+from .reply.output import Audience, Output
 from .request.history import ReplyState
-from .toolbox import Toolbox
 from .waiting import TimeLimit
 
 

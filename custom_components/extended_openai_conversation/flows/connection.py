@@ -23,9 +23,9 @@ from ..const import (
     DOMAIN,
     PROVIDER_NONE,
 )
+from ..helpers.wording import async_word_error
 from ..providers import PROVIDERS, async_create_provider
 from ..providers.errors import Failure, ProviderError
-from ..wording import async_word_error
 
 KEY_SCHEMA = probatio.Schema(
     {

@@ -18,7 +18,7 @@ from homeassistant.util.ulid import ulid_now
 
 from ..const import DOMAIN, LOGGER
 from ..files import Caller
-from ..wording import async_word
+from ..helpers.wording import async_word
 from .values import FunctionError
 
 MAX_DELAY = timedelta(days=31)

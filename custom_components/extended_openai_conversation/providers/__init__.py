@@ -14,7 +14,7 @@ from homeassistant.helpers.importlib import async_import_module
 from homeassistant.requirements import RequirementsNotFound
 
 from ..const import CONF_API_PROVIDER, CONF_BASE_URL
-from ..core_pins import async_install_pins
+from ..helpers.requirements import async_install_pins
 from .anthropic import ANTHROPIC_URL
 from .base import Provider
 from .compatible import CompatibleProvider

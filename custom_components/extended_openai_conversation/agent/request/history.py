@@ -23,7 +23,7 @@ from ...providers.base import (
     ToolMessage,
     UserMessage,
 )
-from ..toolbox import Toolbox
+from ..calls.toolbox import Toolbox
 
 _UNANSWERED = "[That did not get through. Act only on what I ask next.]"
 

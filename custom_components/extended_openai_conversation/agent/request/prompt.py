@@ -15,7 +15,7 @@ from ...functions import FunctionError, FunctionTool
 from ...functions.base import Function
 from ...functions.exposure import async_exposed_entities
 from ..agent import Agent
-from ..toolbox import Toolbox
+from ..calls.toolbox import Toolbox
 
 
 async def async_system_prompt(

@@ -20,7 +20,7 @@ from homeassistant.helpers.json import json_bytes, json_dumps
 
 from ...files.conversations import PerConversation
 from ...providers.tokens import TOKENS_PER_PICTURE, estimate_tokens
-from ..toolbox import Toolbox
+from ..calls.toolbox import Toolbox
 from .history import ReplyState
 
 # Trimming well below the threshold lets the next turns hit the provider's cache.

@@ -8,7 +8,7 @@ from homeassistant.components.conversation import ChatLog, UserContent
 from ...files import Mode, Paging
 from ...functions import Call
 from ...functions.types.files import async_read
-from ..toolbox import Toolbox
+from ..calls.toolbox import Toolbox
 from .side_results import SideResult
 
 

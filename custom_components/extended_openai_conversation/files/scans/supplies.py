@@ -15,8 +15,8 @@ from homeassistant.requirements import RequirementsNotFound
 from homeassistant.util.file import WriteError, write_utf8_file
 
 from ...const import LOGGER
-from ...core_pins import async_install
 from ...documents.ocr.model import DETECTOR, HUB, RECOGNISER, RUNTIME, ModelFile
+from ...helpers.requirements import async_install
 from ..disk import async_on_disk
 from ..errors import FileError, os_errors
 from ..handle import OpenFile

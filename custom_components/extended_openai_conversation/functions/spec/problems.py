@@ -11,7 +11,7 @@ import yaml
 from homeassistant.core import HomeAssistant, callback
 
 from ...const import LOGGER
-from ...wording import async_word
+from ...helpers.wording import async_word
 from ..templating.templates import TemplateInvalid
 
 _NAME_LINE = re.compile(r"""\bspec:[\s\S]*?\bname:\s*["']?([\w-]+)""")

@@ -6,7 +6,7 @@ from xml.parsers.expat import ExpatError
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.json import json_dumps
 
-from ....core_pins import async_install_pins
+from ....helpers.requirements import async_install_pins
 from ...values import FunctionError, Variables
 from . import XML_TYPES, Fetched, Resource
 

@@ -10,7 +10,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.importlib import async_import_module
 from homeassistant.requirements import RequirementsNotFound
 
-from ....core_pins import async_install_pins
+from ....helpers.requirements import async_install_pins
 from ...templating.templates import Templates
 from ...values import FunctionError, Variables
 from . import Fetched, Resource, async_render_value

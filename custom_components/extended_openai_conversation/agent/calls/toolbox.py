@@ -19,13 +19,13 @@ from homeassistant.helpers.json import json_bytes
 from homeassistant.util.json import json_loads
 from homeassistant.util.ulid import ulid_now
 
-from ..const import DOMAIN
-from ..files import Abilities, Caller, Citation, async_get_attachments
-from ..functions import Call, FunctionTool, Toolkit, error_result, unknown_tool
-from ..providers.base import ToolCall, ToolSpec
-from ..providers.schemas import PortableSchema, portable_name
-from .call_order import CallOrder
-from .request.side_results import SideResult, current_side_results
+from ...const import DOMAIN
+from ...files import Abilities, Caller, Citation, async_get_attachments
+from ...functions import Call, FunctionTool, Toolkit, error_result, unknown_tool
+from ...providers.base import ToolCall, ToolSpec
+from ...providers.schemas import PortableSchema, portable_name
+from ..request.side_results import SideResult, current_side_results
+from .order import CallOrder
 
 type _Runner = Callable[[llm.ToolInput], Awaitable[llm.ToolResult]]
 

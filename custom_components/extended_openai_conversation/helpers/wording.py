@@ -11,7 +11,7 @@ from homeassistant.helpers.translation import (
 )
 from homeassistant.util import language as language_util
 
-from .const import DOMAIN
+from ..const import DOMAIN
 
 _CATEGORY = "exceptions"
 _ENGLISH = "en"

@@ -3,7 +3,7 @@
 from homeassistant import loader, requirements
 from homeassistant.core import HomeAssistant
 
-from .const import DOMAIN
+from ..const import DOMAIN
 
 
 async def async_install_pins(hass: HomeAssistant, domain: str) -> None:

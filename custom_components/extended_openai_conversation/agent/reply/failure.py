@@ -7,7 +7,7 @@ from homeassistant.components.conversation import (
 )
 from homeassistant.exceptions import HomeAssistantError
 
-from ..wording import async_word_error
+from ...helpers.wording import async_word_error
 from .output import Audience, Output
 
 

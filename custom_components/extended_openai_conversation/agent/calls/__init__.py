@@ -1,0 +1,1 @@
+"""Offer tools to the model, and run the calls that it makes."""

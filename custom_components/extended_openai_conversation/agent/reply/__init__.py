@@ -1,0 +1,1 @@
+"""What a person gets to see or hear of a reply, or of its failure."""

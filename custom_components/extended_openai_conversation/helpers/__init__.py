@@ -1,0 +1,1 @@
+"""Small services of Home Assistant that every layer may use."""
