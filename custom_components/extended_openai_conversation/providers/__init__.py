@@ -82,7 +82,9 @@ async def async_create_provider(
     if name != "compatible":
         return provider
     load_ollama = partial(_async_load, hass, "ollama", connection)
-    return CompatibleProvider(connection, get_async_client(hass), provider, load_ollama)
+    # From Home Assistant 2026.12 it is httpx2's, which `httpx` names only at run time.
+    client: Any = get_async_client(hass)
+    return CompatibleProvider(connection, client, provider, load_ollama)
 
 
 async def _async_load(
