@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
-from homeassistant.config_entries import SOURCE_USER
+from homeassistant.config_entries import SOURCE_USER, ConfigEntryDisabler
 from homeassistant.util import dt as dt_util
 from tests.common import Caller, function, read_file, write
 
@@ -94,6 +94,22 @@ async def test_a_folder_from_adding_to_removal(hass, agent, workspace, outside):
     hass.config_entries.async_remove_subentry(agent.entry, removed)
     assert_denied(await read(agent, bill, Caller.ADMIN))
     assert await found(agent, "meter", Caller.ADMIN) == []
+
+
+async def test_an_inner_folder_stays_closed(hass, agent, make_agent, outside):
+    """Its share may ignore letter case, and its connection may be disabled."""
+    for path in ("bank/loan.txt", "Bank/loan.txt"):
+        write(outside / path, SECRET)
+    other = await make_agent()
+    await submit(agent, "nas", outside)
+    await submit(other, "money", outside / "bank", admin_only=True)
+    await hass.config_entries.async_set_disabled_by(
+        other.entry.entry_id, ConfigEntryDisabler.USER
+    )
+    await hass.async_block_till_done()
+    for path in ("nas/bank/loan.txt", "nas/Bank/loan.txt"):
+        assert_denied(await read(agent, path))
+    assert await found(agent, "hidden") == []
 
 
 async def test_mistakes_in_the_form(agent, config_dir, workspace, outside):

@@ -68,7 +68,7 @@ class Files:
         self.away: set[str] = set()
         """Kept up by whoever follows the files, for the guard."""
         self.added = AddedFolders(hass, self._own_guard)
-        self._folders: dict[str, Root] = {}
+        self._folders: list[Root] = []
         self.cache_dir = hass.config.cache_path(DOMAIN)
         self.versions_dir = versions_dir(self._config_dir)
         backups = map(hass.config.path, _BACKUP_FOLDERS)
@@ -79,7 +79,7 @@ class Files:
     async def async_start(self) -> None:
         """Make the workspace if there is none, and follow the added folders."""
         hass, running = self._hass, self._running
-        self._folders = self.added.async_configured()
+        self._folders = self.added.async_in_use()
         self.roots = (self.workspace, *self.added.async_roots())
         for unsubscribe in (
             async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, self._changed),
@@ -101,7 +101,7 @@ class Files:
 
     @callback
     def _changed(self, *_: object) -> None:
-        if (folders := self.added.async_configured()) != self._folders:
+        if (folders := self.added.async_in_use()) != self._folders:
             self._folders = folders
             self._update_roots()  # What was removed or closed is so at once.
             self._hass.async_create_task(self._async_inspect())

@@ -52,7 +52,7 @@ def as_roots(folders: Iterable[Root], seen: Mapping[str, Inspection]) -> list[Ro
     inspected = [(one, seen.get(one.path)) for one in folders]
     # The config folder closes no other: /config/media may be for everyone.
     closed = [
-        found.real if found else one.path
+        (found.real if found else one.path).casefold()
         for one, found in inspected
         if (one.admin_only or (found and found.is_sensitive))
         and not (found and found.holds_config)
@@ -62,7 +62,7 @@ def as_roots(folders: Iterable[Root], seen: Mapping[str, Inspection]) -> list[Ro
             one,
             holds_config=found.holds_config,
             admin_only=found.holds_config
-            or any(is_within(found.real, outer) for outer in closed),
+            or any(is_within(found.real.casefold(), outer) for outer in closed),
         )
         if found
         else replace(one, away=True)
@@ -78,6 +78,22 @@ class AddedFolders:
         self._hass = hass
         self._guard = guard
         self.seen: dict[str, Inspection] = {}
+
+    @callback
+    def async_in_use(self) -> list[Root]:
+        """Return the folders of the enabled connections.
+
+        One for administrators stays in use while it lies in another, since disabling
+        its connection would otherwise open it to that one's readers.
+        """
+        enabled = self.async_configured()
+        outer = (self._guard().workspace, *(one.path for one in enabled.values()))
+        return [
+            one
+            for key, one in self.async_configured(disabled_too=True).items()
+            if key in enabled
+            or (one.admin_only and any(is_within(one.path, path) for path in outer))
+        ]
 
     @callback
     def async_configured(self, *, disabled_too: bool = False) -> dict[str, Root]:
@@ -98,7 +114,7 @@ class AddedFolders:
     @callback
     def async_roots(self) -> list[Root]:
         """Return the roots, by name."""
-        roots = as_roots(self.async_configured().values(), self.seen)
+        roots = as_roots(self.async_in_use(), self.seen)
         return sorted(roots, key=lambda root: root.name)
 
     async def async_inspect(self, path: str) -> Inspection:
@@ -115,4 +131,4 @@ class AddedFolders:
                 await self.async_inspect(folder.path)
                 on_seen()
 
-        await asyncio.gather(*map(look, self.async_configured().values()))
+        await asyncio.gather(*map(look, self.async_in_use()))

@@ -262,12 +262,26 @@ class Guard:
     def _is_private(self, path: str, root: Root | None, inside: str) -> bool:
         if is_within(path, self._private) or may_be_copy_from(PRIVATE_FOLDER, inside):
             return True
+        if self._respells_admin_root(path, len(path) - len(inside)):
+            return True
         if root is None:
             return False
         if not root.name:
             return inside.partition("/")[0].casefold() == PRIVATE_FOLDER
         # Adding the config folder takes nothing from a spec that opens part of it.
         return root.admin_only and not (root.holds_config and self._is_allowed(path))
+
+    def _respells_admin_root(self, path: str, outer_length: int) -> bool:
+        """Return whether a path leads on from its root into one for administrators.
+
+        Windows shares ignore letter case, so `nas/BANK` is the folder `nas/bank`.
+        """
+        return any(
+            root.admin_only
+            and len(folder) > outer_length
+            and is_within(path.casefold(), folder.casefold())
+            for folder, root in self._spellings
+        )
 
     def allows(self, real: str) -> bool:
         """Return whether the caller may use a path that has no links in it."""
