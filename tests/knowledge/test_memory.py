@@ -68,4 +68,5 @@ async def test_only_the_one_line_is_dropped(agent, memory):
 async def test_facts_at_the_same_time(agent, memory):
     facts = [f"Fact {number}" for number in range(10)]
     await asyncio.gather(*(agent.run("remember", {"fact": one}) for one in facts))
+    await agent.run("remember", {"fact": facts[0].lower()})
     assert sorted(memory.read_text().splitlines()) == list(map(line, facts))

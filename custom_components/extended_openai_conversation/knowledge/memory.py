@@ -44,7 +44,10 @@ class Remembering:
         if old := self._outdated(file.text):
             self.dropped = _unmarked(old[0])
             file = replace(file, text=file.text[: old.start()] + file.text[old.end() :])
-        return file.appended(f"- {self.today.isoformat()}: {fact}\n")
+        dated = f"{self.today.isoformat()}: {fact}"
+        # Of two equal lines, `replaces` could never name one.
+        is_known = fold(dated) in map(fold, newest_memories(file.text))
+        return file.appended("" if is_known else f"- {dated}\n")
 
     def _outdated(self, text: str) -> re.Match[str] | None:
         if not (wanted := fold(_one_line(self.replaces))):
