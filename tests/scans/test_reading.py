@@ -3,6 +3,7 @@
 from io import BytesIO
 from pathlib import Path
 import random
+import re
 
 from PIL import Image, ImageFilter
 import pypdfium2 as pdfium
@@ -16,6 +17,10 @@ from .paper import LETTER, saved, scan, sheet
 
 DEJAVU = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf")
 RUSSIAN = ["Уважаемый жилец!", "Аренда составит 45 000 рублей", "СЧЕТ НА ОПЛАТУ ТОВАРА"]
+LOOK_ALIKES = {
+    "cyrillic": ["РЕСТОРАН МОСКВА", "САХАР 85,00", "СМЕТАНА 120,00"],
+    "greek": ["ΤΑΒΕΡΝΑ ΤΟ ΚΥΜΑ", "ΑΘΗΝΑ 105 57", "ΧΩΡΙΑΤΙΚΗ 8,00", "ΜΕΤΡΗΤΑ 13,50"],
+}
 
 
 async def test_a_page_is_read_whichever_way_up(agent, workspace):
@@ -35,6 +40,20 @@ async def test_item_and_price_stay_on_one_line(agent, workspace):
     lines = (await agent.action("read_file", path="receipt.png"))["content"]
     for item, price in items.items():
         assert any(item in line and price in line for line in lines.splitlines())
+
+
+async def test_prices_keep_their_items_in_a_photo_from_the_side(agent, workspace):
+    items = [f"Bread roll {n}\t{n}.95 EUR" for n in range(21, 33)]
+    # The right edge is further away, so the rows run towards each other.
+    corners = (0, -10, 0, 510, 720, 610, 720, -110)
+    page = sheet(items, size=(720, 500)).transform(
+        (720, 500), Image.QUAD, corners, Image.BICUBIC, fillcolor="#f4f2ec"
+    )
+    write(workspace / "receipt.jpg", saved("JPEG", page))
+    lines = (await agent.action("read_file", path="receipt.jpg"))["content"]
+    assert re.findall(r"roll (\d+) \| (\d+)", lines) == [
+        (str(n), str(n)) for n in range(21, 33)
+    ]
 
 
 async def test_small_print_in_a_large_photo(agent, workspace):
@@ -91,6 +110,19 @@ async def test_an_unknown_script_gives_no_text(agent, workspace):
     marks = [f"--- Page {number} ---" for number in (1, 2, 3)]
     assert result["content"].splitlines() == [*marks, *LETTER]
     assert "Writing on page 1, 2, 3 is left out" in result["note"]
+
+
+@pytest.mark.skipif(not DEJAVU.exists(), reason="needs the font DejaVu Sans")
+async def test_capitals_that_only_look_latin_give_no_text(agent, workspace):
+    await agent.update(vision="off")
+    for name, lines in LOOK_ALIKES.items():
+        write(workspace / f"{name}.png", saved("PNG", sheet(lines, DEJAVU)))
+        result = await agent.call("read_file", {"path": f"{name}.png"})
+        assert "could not be recognised" in result["error"]
+    english = ["TAKE AWAY", "COKE 1.50", "PAYMENT 1.50", "THANK YOU"]
+    write(workspace / "english.png", saved("PNG", sheet(english, DEJAVU)))
+    result = await agent.action("read_file", path="english.png")
+    assert result["content"].splitlines() == english
 
 
 async def test_a_photo_without_text_gives_none(agent, workspace):

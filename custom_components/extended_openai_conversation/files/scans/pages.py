@@ -83,6 +83,8 @@ class PageReader:
         if text.is_scan and not vision:
             if problem:
                 raise FileError("no_vision_or_text", file.name, reason=problem)
+            if any(page.has_gaps for page in text.recognised.values()):
+                raise FileError("scan_unreadable", file.name)
             raise FileError("no_vision", file.name)
         if text.lines.file.size:
             result = await self._async_page(file, text, paging, abilities, problem)
