@@ -1,16 +1,19 @@
 """Scans are recognised in the background, and then found like any other file."""
 
 import asyncio
+from io import BytesIO
 import os
 
 from PIL import Image
+import pypdfium2 as pdfium
 import pytest
 from pytest_homeassistant_custom_component.common import async_capture_events
 
 from custom_components.extended_openai_conversation.files.scans import supplies
 from custom_components.extended_openai_conversation.runtime import async_get_runtime
 from tests.common import DOMAIN, write
-from tests.documents.pdfs import text_pdf
+from tests.documents.office import zipped
+from tests.documents.pdfs import drawn_pdf, placed, text_pdf
 
 from .paper import LETTER, MODELS, saved, scan, sheet
 
@@ -96,6 +99,29 @@ async def test_what_each_picture_comes_to(agent, workspace):
     assert result["unread"] == 1
     states = [status(agent, f"{name}.jpg").state for name in ("letter", "sky", "torn")]
     assert states == ["indexed", "indexed", "failed"]
+
+
+async def test_what_is_not_read_is_named_in_the_list(bare_agent, workspace):
+    write(workspace / "clip.mov", b"\0\0\0\x14ftypqt  \0\0\0\0")
+    write(workspace / "talk.key", zipped({"Index/Document.iwa": ""}))
+    await search(bare_agent, "rent")
+    clip, talk = (await bare_agent.action("list_files"))["entries"]
+    assert "is a video. Export a still" in clip["not_indexed"]
+    assert "is a Keynote presentation. Export it as PPTX" in talk["not_indexed"]
+
+
+async def test_a_scanners_stamp_is_neither_title_nor_doubled(agent, workspace):
+    stamp = "Scanned with PhoneScan"
+    document = pdfium.PdfDocument(saved("PDF", sheet(LETTER, size=(1240, 1750))))
+    page, stamped = document[0], pdfium.PdfDocument(drawn_pdf(placed(50, 20, stamp)))
+    page.insert_obj(stamped.page_as_xobject(0, document).as_pageobject())
+    page.gen_content()
+    document.save(file := BytesIO())
+    write(workspace / "a.pdf", file.getvalue())
+    [hit] = (await search(agent, "rent"))["results"]
+    assert hit.get("title") != stamp
+    lines = (await agent.action("read_file", path="a.pdf"))["content"].splitlines()
+    assert lines == ["--- Page 1 ---", *LETTER, stamp]
 
 
 async def test_a_file_says_why_it_waits_and_is_tried_again(

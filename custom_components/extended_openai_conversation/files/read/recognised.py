@@ -15,17 +15,21 @@ class Recognised(dict[int, Recognition]):
 def splice(
     lines: Lines, extraction: Extraction, pages: Mapping[int, str], target: OpenFile
 ) -> Extraction:
-    """Write out a text with these texts at the ends of their pages."""
+    """Write out a text with these texts at the starts of their pages."""
     end = lines.index.total_lines + 1
     # A picture with one page has no sections.
     old = extraction.sections or [Section(1)]
-    rest, sections, added = _each_line(lines), [], 0
-    for section, following in pairwise([*old, Section(end, -1)]):
-        sections.append(section._replace(line=section.line + added))
+    rest, sections, line = _each_line(lines), list[Section](), 1
+    for section, following in pairwise([*old, Section(end)]):
         parts = [next(rest) for _ in range(following.line - section.line)]
-        if following.page != section.page and (new := pages.get(section.page or 1)):
-            parts.append(new)
-            added += new.count("\n") + 1
+        if text := pages.get(section.page or 1):
+            new = text.split("\n")
+            # A scanner's stamp is in the file's own text, and is recognised too.
+            parts = [part for part in parts if part not in new]
+            if not sections or sections[-1].page != section.page:
+                parts[1:1] = new  # After the page's mark, if it has one.
+        sections.append(section._replace(line=line))
+        line += len(parts)
         target.append("".join(f"{part}\n" for part in parts).encode())
     target.refresh()
     return extraction._replace(
