@@ -5,6 +5,7 @@ from email.message import EmailMessage
 import pytest
 
 from custom_components.extended_openai_conversation.knowledge.index import updates
+from custom_components.extended_openai_conversation.runtime import async_get_runtime
 from tests.common import DOMAIN, Caller, denied, write
 from tests.documents.pdfs import text_pdf
 
@@ -81,6 +82,17 @@ async def test_members_follow_their_file(agent, workspace):
     assert "error" in await agent.call("read_file", {"path": hit["id"]})
     letter.unlink()
     assert await paths(agent, "pelican") == []
+
+
+async def test_only_changed_members_are_indexed_again(hass, agent, workspace):
+    write(workspace / "a.eml", mail({"a.txt": b"walrus", "b.txt": b"beaver"}))
+    await search(agent, "walrus")
+    heard = set()
+    async_get_runtime(hass).library.async_subscribe(heard.update)
+    write(workspace / "a.eml", mail({"a.txt": b"walrus", "b.txt": b"badger"}))
+    assert await paths(agent, "badger beaver") == ["a.eml/b.txt"]
+    assert await paths(agent, "beaver") == []
+    assert heard == {"a.eml", "a.eml/b.txt"}
 
 
 async def test_members_of_a_private_file_are_private(agent, workspace):

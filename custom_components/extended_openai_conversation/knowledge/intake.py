@@ -151,7 +151,7 @@ class Intake:
                 record = self._indexer.records.get(self._ids.by_path.get(path, 0))
                 if record is None or not is_of_content(record, state):
                     continue
-                members = [state.member(name, size) for name, size in record.members]
+                members = [state.member(*one) for one in record.members]
             of_members.update(dict.fromkeys(self._members.pop(path, ())))
             if members:
                 self._members[path] = {member.path for member in members}

@@ -29,7 +29,7 @@ class Digest(NamedTuple):
 
     def extended(self, file: OpenFile) -> Digest:
         """Return the digest of a file that begins with these bytes."""
-        checksum = _checksum(file, self.size, file.size, self.checksum)
+        checksum = checksum_of(file, self.size, file.size, self.checksum)
         return Digest(file.size, checksum, _sample(file, file.size))
 
     def is_all_of(self, file: OpenFile) -> bool:
@@ -46,16 +46,17 @@ class Digest(NamedTuple):
             return False
         if self.size >= MIN_GROWING_BYTES:
             return _sample(file, self.size) == self.sample
-        return _checksum(file, 0, self.size, 0) == self.checksum
+        return checksum_of(file, 0, self.size) == self.checksum
 
 
 def _sample(file: OpenFile, size: int) -> int:
     if size <= BLOCK_BYTES:
-        return _checksum(file, 0, size, 0)
+        return checksum_of(file, 0, size)
     return fingerprint(file, size)
 
 
-def _checksum(file: OpenFile, start: int, end: int, checksum: int) -> int:
+def checksum_of(file: OpenFile, start: int, end: int, checksum: int = 0) -> int:
+    """Return the checksum of some bytes, going on from that of those before."""
     for at in range(start, end, BLOCK_BYTES):
         checksum = zlib.crc32(file.read(at, min(BLOCK_BYTES, end - at)), checksum)
     return checksum

@@ -18,7 +18,7 @@ from ..watch.state import FileState
 from .database import Index
 from .records import Record
 from .schedule import Schedule
-from .updates import Step, Update, Updates, stamp
+from .updates import Step, Update, Updates, is_current
 
 # These may not be the file's fault, so it gets a second try.
 _PASSING_ERRORS = ("file_not_found", "file_system_error", "worker_died")
@@ -128,9 +128,7 @@ class Indexer:
         elif (
             state
             and file_id not in self._inventory.away
-            and not (
-                record and (record.path, record.version) == (state.path, stamp(state))
-            )
+            and not (record and is_current(record, state))
         ):
             self.waiting[file_id] = state
             self._has_news |= not state.inside

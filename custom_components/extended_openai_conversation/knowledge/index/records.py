@@ -27,5 +27,5 @@ class Record:
     prose_bytes: int = 0
     """The length of its text, unless that is a log or a table."""
     digest: str = ""
-    members: tuple[tuple[str, int], ...] = ()
-    """The names and sizes of the files inside it."""
+    members: tuple[tuple[str, int, int], ...] = ()
+    """The names, sizes and checksums of the files inside it."""

@@ -17,7 +17,7 @@ from ...files.read.members import MAX_DEPTH, listed
 from ...files.read.texts import Text
 from ..inventory import Inventory
 from ..watch.state import FileState
-from .digest import Digest
+from .digest import Digest, checksum_of
 from .facts import may_date_differ, with_facts
 from .records import Record
 
@@ -53,6 +53,14 @@ def stamp(state: FileState) -> str:
     # A calendar's text covers the months around the present one.
     month = f"{dt_util.now():-%Y-%m}" if suffix_of(state.path) == "ics" else ""
     return f"{EXTRACTION_VERSION}{month}:{state.version}"
+
+
+def is_current(record: Record, state: FileState) -> bool:
+    """Return whether a file needs no indexing."""
+    # A member may have failed only because the file around it was being written.
+    if record.problem and record.modified != state.mtime_ns / 1e9:
+        return False
+    return (record.path, record.version) == (state.path, stamp(state))
 
 
 def is_of_content(record: Record, state: FileState) -> bool:
@@ -107,7 +115,7 @@ class Updates:
         earlier = old.members if old else ()
         count = inventory.files_inside[outermost] + len(members) - len(earlier)
         size = inventory.bytes_inside[outermost]
-        size += sum(one for _, one in members) - sum(one for _, one in earlier)
+        size += sum(one for _, one, _ in members) - sum(one for _, one, _ in earlier)
         if state.depth >= MAX_DEPTH:
             error = FileError("nested_too_deeply", state.path, limit=MAX_DEPTH)
         elif count > _NESTED_FILES + on_disk.size // _BYTES_PER_NESTED_FILE or (
@@ -167,7 +175,7 @@ class Updates:
         )
 
         def examine() -> tuple[Step, Digest, Record]:
-            described = with_facts(record, text, home)
+            described = replace(with_facts(record, text, home), members=_members(text))
             if is_plain and earlier.is_start_of(file):
                 return Step.APPEND, earlier.extended(file), described
             return Step.REPLACE, Digest().extended(file), described
@@ -180,12 +188,21 @@ class Updates:
             pages=text.extraction.total_pages,
             problem=error.cause if error else None,
             unrecognised=len(text.pending) + len(text.missing),
-            members=tuple((one.name, one.size) for one in listed(text)),
         )
         if is_mailbox(file.head, file.name):
             # Its mails are its members, and are indexed with their own dates.
             return Update(step, record)
         return Update(step, record, text, error)
+
+
+def _members(text: Text) -> tuple[tuple[str, int, int], ...]:
+    """Return what a record holds of a file's members. This blocks."""
+    if (store := text.enclosures) is None:
+        return ()
+    return tuple(
+        (one.name, one.size, checksum_of(store, one.start, one.start + one.size))
+        for one in listed(text)
+    )
 
 
 def _lack_of_text(text: Text, path: str) -> FileError | None:

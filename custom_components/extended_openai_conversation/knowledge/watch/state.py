@@ -19,10 +19,14 @@ class FileState:
     """The end of the path that leads from the file on disk to this one."""
     depth: int = 0
     """The number of files around it."""
+    checksum: int = 0
+    """Of a member's content."""
 
     @property
     def version(self) -> str:
         """Return what changes when the content does."""
+        if self.depth:  # A new mail in a mailbox changes none of the others.
+            return f"{self.size}:{self.checksum}:0"
         return f"{self.size}:{self.mtime_ns}:{self.ctime_ns}"
 
     @property
@@ -40,7 +44,7 @@ class FileState:
         """Return the path of the outermost file that holds this one, or its own."""
         return self.path.removesuffix(self.inside)
 
-    def member(self, name: str, size: int) -> Self:
+    def member(self, name: str, size: int, checksum: int) -> Self:
         """Return a file that lies inside this one."""
         return replace(
             self,
@@ -48,6 +52,7 @@ class FileState:
             size=size,
             inside=f"{self.inside}/{name}",
             depth=self.depth + 1,
+            checksum=checksum,
         )
 
 
