@@ -1,15 +1,25 @@
-"""Keep the lines of a private key from a model, wherever in a text they stand."""
+"""What a private key looks like, and how its lines are kept from a model."""
 
 import re
 
 import stringzilla as sz
 
 _MARKS = (b"PRIVATE KEY", b"Private-Lines:")
-KEY_START = re.compile(rb"BEGIN [A-Z0-9 ]*PRIVATE KEY|Private-Lines:")
-_END = re.compile(rb"END [A-Z0-9 ]*PRIVATE KEY|Private-MAC:")
+_LABEL = "[A-Z0-9 ]*PRIVATE KEY"
+KEY_START = re.compile(f"BEGIN {_LABEL}|Private-Lines:".encode())
+_END = re.compile(f"END {_LABEL}|Private-MAC:".encode())
+_START_AND_BODY = re.compile(
+    rf"-----BEGIN {_LABEL}(?: BLOCK)?-----(?:\s|\\[rn])+"
+    r"(?:[A-Za-z0-9+/]{8}|[A-Za-z-]+: )"
+)
 _BODY = re.compile(rb"[A-Za-z0-9+/]{16}")
 # A text that only mentions the first line of a key has no body below it.
 _MAX_HEADER_LINES = 8
+
+
+def holds_private_key(text: str) -> bool:
+    """Return whether text holds a private key, and does not just speak of one."""
+    return text.startswith("PuTTY-User-Key-File-") or bool(_START_AND_BODY.search(text))
 
 
 class KeyBlanker:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from ..documents.kinds import Kind
 from ..documents.model import Box
+from ..documents.private_keys import holds_private_key
 from ..documents.worker.protocol import Job
 from ..files import Access, FileError, Paging, async_on_disk
-from ..files.guard.forbidden import holds_private_key
 from ..files.handle import OpenFile
 from ..files.read.limits import checked_kind
 from ..files.read.members import listed

@@ -1,7 +1,6 @@
 """The files that no setting opens, because they hold credentials or are live."""
 
 import os
-import re
 
 from .clutter import THUMBNAIL_CACHES, any_of
 
@@ -27,10 +26,6 @@ _NAMES = (
 _NAME = any_of(*_NAMES)
 _ZIP = b"PK\x03\x04"
 _DATABASE_SUFFIXES = ("-wal", "-shm")
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+"
-    r"(?:[A-Za-z0-9+/]{8}|[A-Za-z-]+: )"
-)
 
 
 def is_forbidden_name(name: str) -> bool:
@@ -66,8 +61,3 @@ def is_key_file(path: str) -> bool:
             return is_key(path, file.read(len(_ZIP)))
     except OSError:
         return True
-
-
-def holds_private_key(text: str) -> bool:
-    """Return whether text holds a private key."""
-    return text.startswith("PuTTY-User-Key-File-") or bool(_PRIVATE_KEY.search(text))

@@ -9,10 +9,10 @@ import os
 import re
 import unicodedata
 
+from ...documents.private_keys import holds_private_key
 from ..errors import FileError, printable
 from ..handle import OpenFile
 from .folders import entries, walk, walk_all
-from .forbidden import holds_private_key
 from .paths import Guard
 
 _MAX_SUGGESTIONS = 5

@@ -16,10 +16,11 @@ import os
 from lru import LRU
 
 from ...documents.model import Enclosure
+from ...documents.private_keys import holds_private_key
 from ..disk import async_on_disk
 from ..errors import FileError, os_errors
 from ..guard.clutter import is_hidden
-from ..guard.forbidden import holds_private_key, is_forbidden, is_key
+from ..guard.forbidden import is_forbidden, is_key
 from ..guard.names import fold, open_local, respell
 from ..guard.paths import Guard
 from ..handle import OpenFile

@@ -1,7 +1,7 @@
 """Read a page of a text."""
 
+from ...documents.private_keys import holds_private_key
 from ..errors import FileError
-from ..guard.forbidden import holds_private_key
 from ..handle import OpenFile
 from ..result import Abilities, Citation, Result
 from .notes import note_scans, pages_in_view, position_note, section_at

@@ -8,9 +8,9 @@ from typing import Any
 from homeassistant.util import dt as dt_util
 
 from ...documents.kinds import Kind, recognise
+from ...documents.private_keys import holds_private_key
 from ...documents.text import encoding_of
 from ..errors import FileError, os_errors
-from ..guard.forbidden import holds_private_key
 from ..guard.paths import Guard
 from .drafts import Draft
 from .places import open_parent

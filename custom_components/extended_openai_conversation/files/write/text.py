@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import os
 
 from ...documents.kinds import HEAD_BYTES, Kind, recognise
+from ...documents.private_keys import holds_private_key
 from ...documents.text import encoding_of
 from ..errors import FileError, os_errors
-from ..guard.forbidden import holds_private_key, is_key
+from ..guard.forbidden import is_key
 from ..guard.names import respell
 from ..guard.paths import Guard
 from ..handle import OpenFile

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from ....documents.model import Section
-from ....files.guard.forbidden import holds_private_key
+from ....documents.private_keys import holds_private_key
 from ....files.read.notes import csv_header, section_at
 from ....files.read.texts import Text
 from .genres import Genre
