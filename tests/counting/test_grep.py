@@ -47,6 +47,16 @@ async def test_documents_give_their_page_and_line(agent, grep, workspace):
     assert read["content"].strip() == match["text"]
 
 
+async def test_word_that_a_pdf_breaks_at_the_end_of_a_line(grep, workspace):
+    text = "The notice for termi-\nnation is a month.\nAfter termination it is free."
+    write(workspace / "contract.pdf", text_pdf(text))
+    assert [one["text"] for one in (await grep("termination"))["matches"]] == [
+        "The notice for termination is a month.",
+        "After termination it is free.",
+    ]
+    assert (await grep("a month"))["total"] == 1
+
+
 @pytest.mark.parametrize(
     ("content", "pattern"),
     [
@@ -81,6 +91,7 @@ async def test_agrees_with_a_plain_regex_search(agent, workspace):
         "(abc|xyz)",
         "(?:abd|)",
         r"\x61bc",
+        *("B", r"\D", "[^A-C]", "[1-B]", r"\bA", "(?-i:AB)"),
     ]
     ends = ["", "", "", "?", "*", "+", "{0,2}", "{2}", "|", "$", "(?!xyz)", "(?<=abc)"]
     for _ in range(150):

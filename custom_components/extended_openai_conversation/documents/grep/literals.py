@@ -1,4 +1,4 @@
-"""Find the plain text that a regular expression cannot match without."""
+"""Read a regular expression for the ways to match it faster."""
 
 from collections.abc import Iterator
 import re
@@ -11,8 +11,11 @@ _TOKEN = re.compile(
 # In these, white space and `#` are not what they seem.
 _VERBOSE_OR_COMMENT = re.compile(r"\(\?(?:[a-zA-Z-]*x|#|\()")
 _QUANTIFIER = re.compile(r"[*+?]|\{\d*,?\d*}")
-# Shorter text is on so many lines that looking for it first saves nothing.
-_MIN_CHARS = 3
+# Flags, and letters that are written as their codes.
+_HIDES_CASE = re.compile(r"\(\?[^:=!<>]|\\[xuUN0-9]")
+_ESCAPE_RANGE_OR_LETTER = re.compile(r"\\.|.-.|.", re.DOTALL)
+_ESCAPE_OR_CAPITAL = re.compile(r"\\.|[A-Z]", re.DOTALL)
+_PLAIN_RANGE = re.compile(r"[a-z]-[a-z]|[A-Z]-[A-Z]|[ -@]-[ -@]")
 
 
 def plain_alternatives(pattern: str) -> list[str] | None:
@@ -33,7 +36,27 @@ def required_texts(pattern: str) -> list[str]:
     if _VERBOSE_OR_COMMENT.search(pattern):
         return []
     texts = _of_group(iter(_TOKEN.findall(pattern)))
-    return texts if _shortest(texts) >= _MIN_CHARS else []
+    return texts if _shortest(texts) else []
+
+
+def in_lower_case(pattern: str) -> str | None:
+    """Return a pattern for text in lower case, unless that would change its meaning."""
+    if not pattern.isascii() or _HIDES_CASE.search(pattern):
+        return None
+    lowered = []
+    for token in _TOKEN.findall(pattern):
+        is_class = token[0] == "["
+        if is_class and re.search(r"\\.-[^]]|-\\", token):
+            return None
+        for part in _ESCAPE_RANGE_OR_LETTER.findall(token[1:-1]) if is_class else ():
+            if len(part) == 3 and not _PLAIN_RANGE.fullmatch(part):
+                return None
+        lowered.append(_ESCAPE_OR_CAPITAL.sub(_lowered, token))
+    return "".join(lowered)
+
+
+def _lowered(found: re.Match[str]) -> str:
+    return found[0] if found[0][0] == "\\" else found[0].lower()
 
 
 def _letter(token: str) -> str | None:

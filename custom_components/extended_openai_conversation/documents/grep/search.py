@@ -24,15 +24,25 @@ _CHARS_BEFORE_MATCH = 100
 _FIRST_BYTE_OF_ACCENTS = b"\xcc"
 
 
-def search(*fds: int, pattern: str, country: str | None, skip: int, most: int) -> Reply:
-    """Return each file's count, problem, and its share of `most` lines after `skip`."""
+def search(
+    *fds: int,
+    pattern: str,
+    country: str | None,
+    skip: int,
+    most: int,
+    typeset: list[bool],
+) -> Reply:
+    """Return each file's count, problem, and its share of `most` lines after `skip`.
+
+    In a file that is `typeset`, a word may be broken at the end of a line.
+    """
     finder = _Finder(Matcher(pattern), skip, most)
     files = []
-    for fd in fds:
+    for fd, is_typeset in zip(fds, typeset, strict=True):
         found: dict[str, Any] = {"count": 0, "lines": [], "problem": None}
         try:
             with BufferedReader(Descriptor(fd)) as file:
-                finder.scan(read_blocks(file, country), found)
+                finder.scan(read_blocks(file, country), found, is_typeset=is_typeset)
         except DocumentError as err:
             if err.key == "pattern_too_slow":
                 raise
@@ -51,18 +61,22 @@ class _Finder:
         self._seconds: float = _SPARE_SECONDS
         signal.signal(signal.SIGVTALRM, _give_up)
 
-    def scan(self, blocks: Iterator[bytes], found: dict[str, Any]) -> None:
+    def scan(
+        self, blocks: Iterator[bytes], found: dict[str, Any], *, is_typeset: bool
+    ) -> None:
         line = 1
         for raw in blocks:
             block = _composed(raw)
             with self._timed(len(block)):
                 starts = list(self._matcher.lines(block))
+                if joined := self._matcher.broken_words(block) if is_typeset else {}:
+                    starts = sorted({*starts, *joined})
                 if self._room:
                     wanted = starts[self._skip : self._skip + self._room]
                     found["lines"] += (
                         (
                             line + sz.count(block, b"\n", 0, start),
-                            self._excerpt(block, start),
+                            self._excerpt(joined.get(start) or line_at(block, start)),
                         )
                         for start in wanted
                     )
@@ -81,9 +95,8 @@ class _Finder:
         finally:
             self._seconds, _ = signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
-    def _excerpt(self, block: bytes, start: int) -> str:
+    def _excerpt(self, text: str) -> str:
         """Return a line or, of a long one, the part around its first match."""
-        text = line_at(block, start)
         if len(text) <= _MAX_LINE_CHARS:
             return text.strip()
         match = self._matcher.regex.search(text)

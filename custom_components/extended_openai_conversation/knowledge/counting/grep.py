@@ -190,6 +190,7 @@ class _Search:
             "country": self._library.hass.config.country,
             "skip": max((self._skip or 0) - total, 0),
             "most": 0 if self._skip is None else _MAX_MATCHES - len(self.matches),
+            "typeset": [any(one.page for one in text.sections) for text in texts],
         }
         with naming(texts[0].name):
             reply, _ = await self._reader.workers.run(
