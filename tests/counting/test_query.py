@@ -1,5 +1,7 @@
 """What query_table's SQL can and cannot do."""
 
+from zipfile import ZipFile
+
 import pytest
 from pytest_homeassistant_custom_component.common import async_capture_events
 
@@ -75,6 +77,22 @@ async def test_changed_file_is_loaded_again(query):
     assert (await query(BANK, "SELECT sum(Amount) FROM t"))["rows"] == [[7]]
     changed = BANK.replace(",4", ",5")
     assert (await query(changed, "SELECT sum(Amount) FROM t"))["rows"] == [[8]]
+
+
+async def test_table_inside_an_archive_is_loaded_once(agent, workspace):
+    async def databases_after_a_sum(content, total):
+        if content:
+            with ZipFile(workspace / "bank.zip", "w") as archive:
+                archive.writestr("a.csv", content)
+        arguments = {"path": "bank.zip/a.csv", "sql": "SELECT sum(Amount) FROM t"}
+        await agent.call("search_files", {"query": "Müller"})
+        assert (await agent.call("query_table", arguments))["rows"] == [[total]]
+        return set(workspace.parent.rglob("tables/*.sqlite"))
+
+    first = await databases_after_a_sum(BANK, 7)
+    assert first
+    assert await databases_after_a_sum(None, 7) == first
+    assert await databases_after_a_sum(BANK.replace(",4", ",5"), 8) != first
 
 
 async def test_exports_are_joined(agent, workspace):

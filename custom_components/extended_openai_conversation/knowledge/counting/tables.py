@@ -28,6 +28,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".xlsx", ".xlsm", ".xls", ".ods")
 _LOAD = Job("tables.load:load", seconds=600)
 # Raise this when a file would be loaded differently.
 _FORMAT = 2
+_HASHED_BYTES = 1 << 20
 _PRIVATE_FOLDER = 0o700
 
 
@@ -114,11 +115,12 @@ class Tables:
 
     async def _async_kept(self, file: OpenFile, workers: WorkerPool) -> _Kept:
         conventions = self._conventions(None)
+        version = await async_on_disk(_version, file, conventions)
         async with self._loading.setdefault(file.name, asyncio.Lock()):
             old = self._kept.get(file.name)
             if (
                 old
-                and old["version"] == _version(file, conventions)
+                and old["version"] == version
                 and await self._hass.async_add_executor_job(
                     (self.folder / old["database"]).exists
                 )
@@ -128,7 +130,7 @@ class Tables:
             if old:
                 await self._async_drop(old)
             new = self._kept[file.name] = await self._async_load(
-                file, workers, conventions
+                file, workers, conventions, version
             )
             await self._hass.async_add_executor_job(self._write_kept, new)
             self._on_loaded({file.name})
@@ -144,7 +146,11 @@ class Tables:
         )
 
     async def _async_load(
-        self, file: OpenFile, workers: WorkerPool, conventions: Conventions
+        self,
+        file: OpenFile,
+        workers: WorkerPool,
+        conventions: Conventions,
+        version: str = "",
     ) -> _Kept:
         if checked_kind(file) in (Kind.PDF, Kind.PICTURE) or file.url:
             raise FileError("not_a_table", file.name)
@@ -155,7 +161,7 @@ class Tables:
             )
         new = _Kept(
             path=file.name,
-            version=_version(file, conventions),
+            version=version,
             database=f"{ulid_now()}.sqlite",
             tables=[],
         )
@@ -229,7 +235,12 @@ class Tables:
 
 def _version(file: OpenFile, conventions: Conventions) -> str:
     """Return what changes when a file, or the way that it is read, does."""
-    stat = file.stat
-    content = stat.st_ino, file.size, stat.st_mtime_ns, stat.st_ctime_ns, file.head
-    facts = repr((EXTRACTION_VERSION, content, conventions))
-    return f"{_FORMAT}:{blake2b(facts.encode(), digest_size=16).hexdigest()}"
+    digest = blake2b(repr((EXTRACTION_VERSION, conventions)).encode(), digest_size=16)
+    if file.real:
+        stat = file.stat
+        facts = stat.st_ino, file.size, stat.st_mtime_ns, stat.st_ctime_ns, file.head
+        digest.update(repr(facts).encode())
+    else:  # A file inside a mail or an archive is a new copy each time.
+        for start in range(0, file.size, _HASHED_BYTES):
+            digest.update(file.read(start, _HASHED_BYTES))
+    return f"{_FORMAT}:{digest.hexdigest()}"
