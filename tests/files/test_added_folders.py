@@ -1,16 +1,21 @@
 """Folders beside the workspace: their form, and the guard in them."""
 
 import asyncio
+from contextlib import suppress
 from datetime import timedelta
 import json
 from pathlib import Path
 
 import pytest
-from pytest_homeassistant_custom_component.common import async_fire_time_changed
+from pytest_homeassistant_custom_component.common import (
+    async_capture_events,
+    async_fire_time_changed,
+)
 
 from homeassistant.config_entries import SOURCE_USER, ConfigEntryDisabler
 from homeassistant.util import dt as dt_util
-from tests.common import Caller, function, read_file, write
+from tests.common import DOMAIN, Caller, function, read_file, write
+from tests.documents.pdfs import text_pdf
 
 from . import SECRET, assert_denied
 
@@ -94,6 +99,43 @@ async def test_a_folder_from_adding_to_removal(hass, agent, workspace, outside):
     hass.config_entries.async_remove_subentry(agent.entry, removed)
     assert_denied(await read(agent, bill, Caller.ADMIN))
     assert await found(agent, "meter", Caller.ADMIN) == []
+
+
+async def test_removal_leaves_no_word_on_disk(hass, agent, config_dir, outside):
+    write(outside / "letter.pdf", text_pdf("Zanzibar"))
+    await submit(agent, "nas", outside)
+    assert await found(agent, "zanzibar") == ["nas/letter.pdf"]
+
+    def is_kept():
+        for path in (config_dir / ".cache").rglob("*"):
+            with suppress(FileNotFoundError, IsADirectoryError):
+                if b"zanzibar" in path.read_bytes().lower():
+                    return True
+        return False
+
+    assert is_kept()
+    removed = subentry(agent, "nas").subentry_id
+    hass.config_entries.async_remove_subentry(agent.entry, removed)
+    async with asyncio.timeout(10):
+        while is_kept():  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+
+
+async def test_a_new_name_keeps_ids_and_text(hass, agent, config_dir, outside):
+    events = async_capture_events(hass, f"{DOMAIN}_file_added")
+    write(outside / "letter.pdf", text_pdf("Zanzibar"))
+    await submit(agent, "nas", outside)
+    assert await found(agent, "zanzibar") == ["nas/letter.pdf"]
+    [before] = (await agent.action("list_files", path="nas"))["entries"]
+    [text] = (config_dir / ".cache").rglob("*.text")
+    extracted = text.stat().st_mtime_ns
+
+    await submit(agent, "post", outside, changing="nas")
+    assert await found(agent, "zanzibar") == ["post/letter.pdf"]
+    [after] = (await agent.action("list_files", path="post"))["entries"]
+    assert after["id"] == before["id"]
+    assert text.stat().st_mtime_ns == extracted
+    assert not events
 
 
 async def test_an_inner_folder_stays_closed(hass, agent, make_agent, outside):

@@ -76,7 +76,6 @@ async def test_a_scan_is_recognised_once_and_goes_with_its_file(
 
     async def is_empty():
         await library.async_refresh()
-        library.indexer.remove_gone()
         return not list(store.iterdir())
 
     await until(is_empty)

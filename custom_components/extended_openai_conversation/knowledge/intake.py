@@ -58,12 +58,12 @@ class Intake:
             self._members, self._without_id = {}, {}
 
     async def async_take(
-        self, changes: Changes, *, are_arrivals: bool = False, for_good: bool = False
+        self, changes: Changes, *, are_arrivals: bool = False, may_return: bool = False
     ) -> None:
         """Make changes, and all of them even if the caller is cancelled."""
         await asyncio.shield(
             self._hass.async_create_background_task(
-                self._async_take(lambda: changes, are_arrivals, for_good),
+                self._async_take(lambda: changes, are_arrivals, may_return),
                 "follow files",
             )
         )
@@ -83,14 +83,14 @@ class Intake:
         )
 
     async def _async_take(
-        self, get_changes: Callable[[], Changes], are_arrivals: bool, for_good: bool
+        self, get_changes: Callable[[], Changes], are_arrivals: bool, may_return: bool
     ) -> None:
         async with self._lock:
             changes = get_changes()
             if self._ids.wants_saving:
                 changes, self._without_id = self._without_id | changes, {}
             is_many = sum(state is None for state in changes.values()) >= _MANY_FILES
-            keep = _KEEP_MANY_SECONDS if is_many and not for_good else 0
+            keep = _KEEP_MANY_SECONDS if is_many or may_return else 0
             await self._async_make(changes, keep, are_arrivals=are_arrivals)
             while changes := self._of_members(changes):
                 await self._async_make(changes, keep, are_arrivals=False)

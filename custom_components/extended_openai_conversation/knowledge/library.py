@@ -11,6 +11,7 @@ from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.helpers.start import async_at_started
 
 from ..files import Access, Caller, FileError, Files, Root, async_on_disk
+from ..files.disk import is_within
 from ..files.errors import Cause
 from ..files.settings import async_track_library_settings
 from .counting.tables import Tables
@@ -158,20 +159,36 @@ class Library:
                 with suppress(sqlite3.Error, OSError):  # The indexer reports it.
                     await self.indexer.async_index()
                 self.indexer.resume()
-            removed = names - {root.name for root in roots}
+            former = self._former_roots(roots)
             gone: Changes = {}
+            to_erase = set()
             for path, file_id in ids.by_path.items():
-                if (name := watchers.name_of(path)) in names:
+                if watchers.name_of(path) in names:
                     # Until it is read again, it is not known who may see it.
                     self.inventory.unseen.add(file_id)
-                    if name in removed:
-                        gone[path] = None
+                if (top := path.partition("/")[0]) in former:
+                    gone[path] = None
+                    if not former[top]:
+                        to_erase.add(file_id)
             ctimes = ids.ctimes()
             watchers.follow(roots, {key: ctimes[key] for key in ctimes.keys() - gone})
             ids.known_roots &= set(map(_key, roots))
-            if removed:
-                await self._intake.async_take(gone, for_good=True)
-                self.indexer.remove_gone()
+            if former:
+                await self._intake.async_take(gone, may_return=True)
+                self.indexer.erase(to_erase)
+
+    def _former_roots(self, roots: tuple[Root, ...]) -> dict[str, bool]:
+        """Return the folders that were removed or changed, also before this start.
+
+        With each name comes whether its files may turn up again: under a new name, at
+        a new path, or as part of a folder around it.
+        """
+        watched = (watcher.tree.root for watcher in self._watchers.by_name.values())
+        keys = self.ids.known_roots.union(map(_key, watched)) - set(map(_key, roots))
+        return {
+            name: any(one.name == name or is_within(path, one.path) for one in roots)
+            for name, path in (key.split("/", 1) for key in keys)
+        }
 
     async def _async_report(self, watcher: Watcher, changes: Changes) -> None:
         known_roots, key = self.ids.known_roots, _key(watcher.tree.root)
@@ -339,4 +356,4 @@ class Library:
 
 def _key(root: Root) -> str:
     """Return what a root is remembered by. The workspace has no fixed path."""
-    return root.path if root.name else ""
+    return f"{root.name}/{root.path}" if root.name else ""

@@ -121,6 +121,12 @@ class Index:
                 tables.remove_file(db, file_id)
         self._writer.executescript("PRAGMA incremental_vacuum")
 
+    def erase_removed(self) -> None:
+        """Leave nothing of removed files on disk. This rewrites the whole database."""
+        with self._writing() as db:
+            tables.erase_removed(db)
+        self._writer.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
     @contextmanager
     def snapshot(self) -> Iterator[tuple[sqlite3.Connection, Catalogue]]:
         """Lend a connection that sees one state of the index, and its catalogue."""

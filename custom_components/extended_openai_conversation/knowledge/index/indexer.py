@@ -74,6 +74,7 @@ class Indexer:
         self._resume_at = math.inf
         self._has_news = False
         self._wants_pruning = True
+        self._wants_erasing = False
 
     async def async_index(self) -> Index:
         """Return the index, opened or rebuilt as needed."""
@@ -191,9 +192,11 @@ class Indexer:
         self._resume_at = 0
         self._start_from(self._index, list(self.records.values()))
 
-    def remove_gone(self) -> None:
-        """Wait no longer for files that have gone to come back."""
-        self.gone = dict.fromkeys(self.gone, 0)
+    def erase(self, file_ids: Set[int]) -> None:
+        """Remove files that have gone at once, and leave no word of them on disk."""
+        for file_id in file_ids & self.gone.keys():
+            self.gone[file_id] = 0
+            self._wants_erasing = True
 
     async def _async_work(self) -> None:
         index = None
@@ -214,6 +217,9 @@ class Indexer:
         started = time.monotonic()
         if gone := {key for key, due in self.gone.items() if due <= started}:
             await self._async_remove(index, gone)
+            if self._wants_erasing:
+                self._wants_erasing = False
+                await self._async_write(index.erase_removed)
         self._has_news = False
         due = self.schedule.due(self.waiting)
         for file_id in due:

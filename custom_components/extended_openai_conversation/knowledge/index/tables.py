@@ -147,12 +147,23 @@ def finish_change(db: sqlite3.Connection) -> None:
         return
     [(left,)] = db.execute("SELECT total(passages) FROM files")
     if dropped > left:
-        db.execute("UPDATE counters SET dropped = 0")
-        db.execute(
-            "DELETE FROM words WHERE word NOT IN (SELECT term FROM passage_vocabulary"
-            " UNION ALL SELECT term FROM name_vocabulary)"
-        )
-        db.execute("INSERT INTO word_parts (word_parts) VALUES ('rebuild')")
+        _sweep_words(db)
+
+
+def erase_removed(db: sqlite3.Connection) -> None:
+    """Drop the words of removed files, which are otherwise only marked as unused."""
+    db.execute("INSERT INTO name_terms (name_terms) VALUES ('optimize')")
+    db.execute("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+    _sweep_words(db)
+
+
+def _sweep_words(db: sqlite3.Connection) -> None:
+    db.execute("UPDATE counters SET dropped = 0")
+    db.execute(
+        "DELETE FROM words WHERE word NOT IN (SELECT term FROM passage_vocabulary"
+        " UNION ALL SELECT term FROM name_vocabulary)"
+    )
+    db.execute("INSERT INTO word_parts (word_parts) VALUES ('rebuild')")
 
 
 def _distinct_terms(text: str) -> set[str]:
