@@ -13,6 +13,7 @@ from ..files.settings import (
     async_library_settings,
     async_track_library_settings,
 )
+from ..helpers.wording import async_word, async_word_error
 from ..knowledge import Embedder, EmbeddingError, Library
 from ..providers import PROVIDERS, async_create_provider
 from ..providers.base import Provider
@@ -35,17 +36,18 @@ class _Sender:
         self._connected: tuple[Mapping[str, Any], Provider] | None = None
 
     async def __call__(self, texts: Sequence[str]) -> list[list[float]]:
-        data = self._entry.data
+        hass, data = self._hass, self._entry.data
         if not can_embed(self._entry):  # It has been changed to another provider.
-            raise EmbeddingError("Its provider has none", is_refusal=True)
+            raise EmbeddingError(async_word(hass, "no_embeddings"), is_refusal=True)
         try:
             if self._connected is None or self._connected[0] != data:
-                self._connected = data, await async_create_provider(self._hass, data)
+                self._connected = data, await async_create_provider(hass, data)
             return await self._connected[1].async_embed(self._model, texts)
         except ProviderError as err:
             # llama.cpp refuses a long text with status 500; 502 and up is an outage.
             is_passing = err.failure in _PASSING or err.status >= HTTPStatus.BAD_GATEWAY
-            raise EmbeddingError(str(err), is_refusal=not is_passing) from err
+            reason = await async_word_error(hass, err, hass.config.language)
+            raise EmbeddingError(reason, is_refusal=not is_passing) from err
 
 
 @callback

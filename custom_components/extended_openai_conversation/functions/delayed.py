@@ -173,7 +173,7 @@ class Delayed:
         elif user_id and not (
             (user := await hass.auth.async_get_user(user_id)) and user.is_active
         ):
-            problem = "The user who asked for it has been removed or deactivated"
+            problem = async_word(hass, "delayed_user_gone")
         else:
             caller = await Caller.async_create(
                 hass, Context(user_id), agent_id=job["agent_id"]
