@@ -50,14 +50,43 @@ def wait(hass, monkeypatch):
 
 
 async def test_the_sources_of_an_answer(ask, server, workspace):
-    write(workspace / "manual.pdf", text_pdf("Entkalken", "Entkalken: 30 Tage"))
+    write(workspace / "manual.pdf", text_pdf("Entkalken", "Entkalken: 120 Tage"))
     search = call("search_files", {"query": "entkalken", "path": "manual.pdf"})
-    server.queue(tool_calls(search), tool_calls(search), text("Each 30 days (page 2)."))
+    server.queue(
+        tool_calls(search), tool_calls(search), text("Each 120 days (page 2).")
+    )
 
     reply = await ask("When to descale?")
 
     assert [one["page"] for one in reply["sources"]] == [2, 1]
-    assert set(reply["words"].split()) == {"entkalken", "30"}
+    assert set(reply["words"].split()) == {"entkalken", "120"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "pages"),
+    [
+        ("With the landlord's written consent.", [3]),
+        ("Nur mit Erlaubnis (Seite 3).", [3]),
+        ("1. Ask (page 3)\n2. Pay (p. 4)", [3, 4]),
+    ],
+)
+async def test_a_file_that_was_read_whole_opens_at_the_answer(
+    ask, server, workspace, answer, pages
+):
+    terms = ("Landlord", "The landlord may", "The landlord's written consent", "Fees")
+    write(workspace / "lease.pdf", text_pdf(*terms))
+    server.queue(tool_calls(call("read_file", {"path": "lease.pdf"})), text(answer))
+    assert [one["page"] for one in (await ask("A dog?"))["sources"]] == pages
+
+
+async def test_a_long_note_opens_at_the_answer(ask, server, workspace):
+    filler = "The shed is tidy.\n" * 400
+    write(workspace / "a.txt", f"{filler}The shed key is under the gnome.\n{filler}")
+    read = tool_calls(call("read_file", {"path": "a.txt"}))
+    server.queue(read, text("Under the gnome."))
+    [source] = (await ask("Where is the key of the shed?"))["sources"]
+    assert source["line"] == 401
+    assert "gnome" in source["words"]
 
 
 async def test_a_conversation_and_its_file_last_an_hour(

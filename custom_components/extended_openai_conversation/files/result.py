@@ -1,11 +1,11 @@
 """What a file tool gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..const import DEFAULT_PAGE_SIZE
-from ..documents.model import Picture
+from ..documents.model import Picture, Section
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,9 @@ class Citation:
     line: int | None = None
     found: bool = False
     """A search turned it up. Otherwise it was asked for."""
+    text: str = field(default="", compare=False, repr=False)
+    """What was read from `line` on, in which the page looks for the answer."""
+    sections: Sequence[Section] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(slots=True)

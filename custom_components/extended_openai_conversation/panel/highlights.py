@@ -4,6 +4,7 @@ Offsets would not do, since JavaScript counts an emoji as two characters.
 """
 
 from itertools import pairwise
+import re
 
 from ..knowledge.search.marks import Mark, Marker, weight
 
@@ -11,6 +12,9 @@ _SNIPPET_CHARS = 200
 # A phone shows three short lines, so the word has to come early.
 _LEAD_CHARS = 40
 _MAX_STARTS = 50
+# What starts a heading, and the line under a table's header.
+_MARKUP = re.compile(r"^#{1,6} |^\|[ |:-]+$", re.MULTILINE)
+_BARS = re.compile(r" ?\|[ |]*")
 
 
 def pieces(text: str, marks: list[Mark]) -> list[str]:
@@ -21,7 +25,7 @@ def pieces(text: str, marks: list[Mark]) -> list[str]:
 
 def snippet(passage: str, marker: Marker) -> list[str]:
     """Return the part of a passage that shows most words of the question."""
-    text = " ".join(passage.replace("|", "·").split())
+    text = _BARS.sub(" · ", " ".join(_MARKUP.sub("", passage).split()))
     marks = marker.marks(text)
 
     def shown_from(mark: Mark) -> int:
@@ -33,6 +37,8 @@ def snippet(passage: str, marker: Marker) -> list[str]:
     if first > _LEAD_CHARS:
         start = text.find(" ", first - _LEAD_CHARS, first) + 1 or first - _LEAD_CHARS
     end = start + _SNIPPET_CHARS
+    if end < len(text):
+        end = max(text.rfind(" ", end - _LEAD_CHARS, end + 1), 0) or end
     before, after = "… " if start else "", " …" if end < len(text) else ""
     part = before + text[start:end].strip("· ") + after
     return pieces(part, marker.marks(part))

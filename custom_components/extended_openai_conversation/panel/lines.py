@@ -10,7 +10,7 @@ from ..documents.tables.delimited import read_rows
 from ..files.read.notes import TABLE_SUFFIXES, csv_header, section_at
 from ..files.read.texts import Text
 
-_MARK = re.compile(r"--- (Page|Slide|Sheet|Mail):? (.+) ---")
+MARK = re.compile(r"--- (Page|Slide|Sheet|Mail):? (.+) ---")
 _HEADING = re.compile(r"#{1,6} (.+)")
 _ROW = re.compile(r"\|(.*)\|\s*")
 _RULE = re.compile(r"[ |:]*-[ |:-]*")
@@ -55,7 +55,7 @@ def _structured(text: Text, lines: list[str], first: int) -> Iterator[Line]:
         yield Line(first - 1, "header", _cells(header))
     for at, raw in enumerate(lines):
         number, line = first + at, raw.rstrip("\r")
-        if sections and (mark := _MARK.fullmatch(line)):
+        if sections and (mark := MARK.fullmatch(line)):
             kind = mark[1].lower() if mark[1] in ("Page", "Slide") else "heading"
             yield Line(number, kind, [mark[2]])
         elif heading := _HEADING.fullmatch(line):

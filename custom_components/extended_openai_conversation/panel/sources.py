@@ -1,38 +1,99 @@
 """Tell the page where an answer came from, and which words to mark there."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
+from operator import itemgetter
 from pathlib import PurePosixPath
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from homeassistant.components import conversation
 
 from ..files import Citation
+from ..files.read.notes import section_at
+from ..knowledge.search.marks import Marker
+from .lines import MARK
 
-_SOUGHT_BY = {"search_files": "query", "grep_files": "pattern"}
 _ESCAPE = re.compile(r"\\[a-zA-Z]|\{[\d,]*\}|\[[^]]{0,40}\]")
-# A token with a digit, such as an amount or a code. A lone digit is everywhere.
-_FIGURE = re.compile(r"\b(?=[\w.,:/-]{0,40}\d)\w[\w.,:/-]{0,40}\w")
+_SQL_TEXT = re.compile(r"'([^']*)'")
+# A token with a digit, such as an amount or a code. Shorter ones are everywhere.
+_FIGURE = re.compile(r"\b(?=[\w.,:/-]{0,40}\d)\w[\w.,:/-]{1,40}\w")
+# In a language that is not among these, the words alone lead to the page.
+_NAMED_PAGE = re.compile(
+    r"\b(?:p[aá]g\w*|pp?|seiten?|s|blz|bladzijde|sid[ae]n?|str\w{0,4})\.? ?(\d{1,5})\b"
+)
 _MAX_SOUGHT_CHARS = 700
+_MAX_READ_CHARS = 100_000
+# A sentence of a PDF runs over several lines.
+_LINES_TOGETHER = 3
 
 
-def sources_of(citations: Iterable[Citation], answer: str) -> list[dict[str, Any]]:
+class _Source(NamedTuple):
+    path: str
+    page: int | None
+    line: int | None
+    found: bool
+    words: str = ""
+    """What this place has in common with the question and the answer."""
+
+
+def sources_of(
+    citations: Iterable[Citation], words: str, answer: str
+) -> list[dict[str, Any]]:
     """Return each page or place once. Those that the answer names come first."""
-    places: dict[object, Citation] = {}
-    for one in citations:
-        places.setdefault((one.path, one.page or one.line), one)
     said = answer.casefold()
-    numbers = set(re.findall(r"\d+", said))
+    pages = set(map(int, _NAMED_PAGE.findall(said)))
+    marker = Marker(f"{words} {answer[:_MAX_SOUGHT_CHARS]}")
+    places: dict[object, _Source] = {}
+    for citation in citations:
+        for one in _places(citation, marker, pages):
+            places.setdefault((one.path, one.page or one.line), one)
 
-    def order(one: Citation) -> tuple[bool, bool, bool]:
+    def order(one: _Source) -> tuple[bool, bool, bool]:
         stem = PurePosixPath(one.path.removeprefix("attachment:")).stem.casefold()
-        return stem not in said, str(one.page) not in numbers, one.found
+        return stem not in said, one.page not in pages, one.found
 
-    return [
-        {"path": one.path, "page": one.page, "line": one.line, "found": one.found}
-        for one in sorted(places.values(), key=order)
-    ]
+    return [one._asdict() for one in sorted(places.values(), key=order)]
+
+
+def _places(read: Citation, marker: Marker, named: set[int]) -> Iterator[_Source]:
+    """Yield where the answer is in what was read: on each named page, or anywhere."""
+    if not read.text:
+        yield _Source(read.path, read.page, read.line, read.found)
+        return
+    # For each line, the terms that it has, and how it writes them.
+    pages: dict[int | None, dict[int, dict[str, str]]] = {}
+    counts = Counter[str]()
+    lines = read.text[:_MAX_READ_CHARS].removesuffix("\n").split("\n")
+    for number, line in enumerate(lines, read.line or 1):
+        is_page_mark = read.page and MARK.fullmatch(line)
+        marks = () if is_page_mark else marker.marks(line)
+        terms = {term: line[start:end] for start, end, term in marks}
+        pages.setdefault(section_at(read.sections, number).page, {})[number] = terms
+        counts.update(terms.keys())
+
+    def rarity(terms: Collection[str]) -> float:
+        return sum(1 / counts[term] for term in terms)
+
+    def best_on(page: int | None) -> tuple[float, _Source]:
+        lines = pages[page]
+
+        def around(number: int) -> dict[str, str]:
+            near = (lines.get(number + at, {}) for at in range(_LINES_TOGETHER))
+            return {term: word for terms in near for term, word in terms.items()}
+
+        def score(number: int) -> float:
+            return rarity(lines[number]) + rarity(around(number))
+
+        line = max(lines, key=score)
+        words = " ".join(around(line).values())
+        return score(line), _Source(read.path, page, line, False, words)
+
+    if cited := [page for page in pages if page in named]:
+        yield from (best_on(page)[1] for page in cited)
+    else:
+        yield max(map(best_on, pages), key=itemgetter(0))[1]
 
 
 def words_of(
@@ -44,12 +105,22 @@ def words_of(
     """
     turn = takewhile(lambda one: one.role != "user", reversed(content))
     sought = [
-        _ESCAPE.sub(" ", str(call.tool_args.get(key, "")))
+        words
         for one in turn
         if isinstance(one, conversation.AssistantContent)
         for call in one.tool_calls or ()
-        for name, key in _SOUGHT_BY.items()
-        if call.tool_name.endswith(name)
+        for words in _sought(call.tool_name, call.tool_args)
     ]
     words = (" ".join(sought) or question)[:_MAX_SOUGHT_CHARS]
     return " ".join([words, *_FIGURE.findall(answer)])
+
+
+def _sought(tool: str, arguments: dict[str, Any]) -> list[str]:
+    """Return what a call looks for. The tools of an API have a prefix."""
+    if tool.endswith("search_files"):
+        return [str(arguments.get("query", ""))]
+    if tool.endswith("grep_files"):
+        return [_ESCAPE.sub(" ", str(arguments.get("pattern", "")))]
+    if tool.endswith("query_table"):
+        return _SQL_TEXT.findall(str(arguments.get("sql", "")))
+    return []

@@ -196,7 +196,9 @@ class AskView(HomeAssistantView):
             conversation.async_get_chat_log(hass, session) as chat_log,
         ):
             words = words_of(chat_log.content, question["text"], answer)
-        sources = sources_of(citations, answer)
+        sources = await hass.async_add_executor_job(
+            sources_of, citations, words, answer
+        )
         return self.json(
             result.as_dict() | {"files": uses, "sources": sources, "words": words}
         )

@@ -32,8 +32,11 @@ def read_page(
         result.data["encoding"] = guess
     if text.recognised or text.extraction.pages_without_text:
         note_scans(result, text, pages_in_view(text, page), vision=abilities.vision)
-    number = section_at(text.extraction.sections, page.first_line).page
-    result.citations = [Citation(file.name, number, page.first_line)]
+    sections, line = text.extraction.sections, page.first_line
+    number = section_at(sections, line).page
+    result.citations = [
+        Citation(file.name, number, line, text=page.content, sections=sections)
+    ]
     return result
 
 

@@ -31,7 +31,8 @@ function sourcesView(page, { sources, files, words, conversation }) {
   const source = (one) => {
     const { path } = one;
     if (isElsewhere(path)) return h("span.source", {}, icon("open-in-new"), h("bdi", {}, path));
-    const open = () => preview(page, { ...one, words, conversation: isAttachment(path) ? conversation : undefined });
+    const place = { ...one, words: `${one.words} ${words}`, conversation: isAttachment(path) ? conversation : undefined };
+    const open = () => preview(page, place);
     return pressable("source", open, icon(iconOf(path)), h("bdi", {}, joined(shownName(path), placeOf(one))));
   };
   const list = h("div.sources", { role: "group", "aria-label": t("sources") });

@@ -35,8 +35,10 @@ export function linesView({ lines, focus, path }) {
     if (focus && number <= focus) target = view;
   }
   if (!lines.length) element.append(h("p.muted", {}, t("no_text")));
-  if (focus > 1 || target?.querySelector("mark")) target?.classList.add("focus");
-  return { element, target: target?.querySelector("mark") ?? target };
+  const mark = target?.querySelector("mark");
+  if (!mark && !(focus > 1)) return { element };
+  target?.classList.add("focus");
+  return { element, target: mark ?? target };
 }
 
 /** Return the page that is being read: that of the marked line while it is in view. */

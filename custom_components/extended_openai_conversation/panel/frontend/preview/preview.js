@@ -19,19 +19,21 @@ export async function preview(page, { path, page: number, line, words, conversat
   const [notes, footer] = [h("div.notes"), h("div.controls", { slot: "footer" })];
   const name = nameOf(conversation ? path.replace(/^attachment:/, "") : path);
   const download = () => page.api.download(path).catch((error) => fill(notes, problem(error)));
+  const facts = h("bdi.facts", { slot: "headerSubtitle" });
   const inHeader = { slot: "headerActionItems" };
   const zoomer = iconButton("magnify-plus-outline", t("zoom"), () => zoom(), { ...inHeader, hidden: true });
   const dialog = h(
     "ha-dialog.preview",
     { accessibleLabel: name, width: "large", flexContent: true },
-    heading(name),
+    [heading(name), facts],
     [zoomer, !conversation && iconButton("download", t("download"), download, inHeader)],
     [notes, body, footer],
   );
   let reads = 0;
   let target;
 
-  const reveal = () => target?.scrollIntoView({ block: "center", inline: "center" });
+  // A whole row is read from its start, and a word where it stands.
+  const reveal = () => target?.scrollIntoView({ block: "center", inline: target.dataset.line ? "start" : "center" });
 
   function zoom(isOn) {
     const isZoomed = body.classList.toggle("zoomed", isOn);
@@ -57,7 +59,7 @@ export async function preview(page, { path, page: number, line, words, conversat
 
   function draw(view, shown, trail) {
     const { title, date, id, scan } = view;
-    dialog.headerSubtitle = joined(title, date && day(date, page.hass), id) || undefined;
+    fill(facts, joined(title, date && day(date, page.hass), id && t("file_id", { id })));
     // That a page was recognised matters only where its text is read.
     const isNoted = scan && (!view.picture || (words && scan !== "recognised"));
     fill(notes, isNoted && alert("info", t(`scan_${scan}`)), members(view));
