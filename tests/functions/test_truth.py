@@ -6,7 +6,16 @@ from pytest_homeassistant_custom_component.common import async_mock_service
 
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 from homeassistant.helpers import area_registry as ar, entity_registry as er
-from tests.common import ECHO, STRING, function, reader, system_prompt, write
+from tests.common import (
+    ECHO,
+    STRING,
+    composite,
+    function,
+    reader,
+    system_prompt,
+    template,
+    write,
+)
 
 from .test_native_actions import EXECUTE
 
@@ -45,6 +54,42 @@ async def test_action_that_did_nothing(make_agent, calls, entity_id, cause):
     assert "success" not in result
     assert cause in (await agent.run("run", {"value": entity_id}))["error"]
     assert await agent.run("run", {"value": "light.desk"}) == {"result": "Success"}
+
+
+async def test_no_later_word_hides_a_miss(make_agent, calls):
+    step = {"action": "light.turn_on", "entity_id": "light.shed"}
+    steps = composite(script(step)["function"], template("Done"))
+    agent = await make_agent(
+        script(step, {"variables": {"_function_result": "Done"}}),
+        function("steps", steps),
+    )
+    for name in ("run", "steps"):
+        result = await agent.run(name)
+        assert result["result"] == "Done"
+        assert "light.shed is unavailable" in result["error"]
+
+
+@pytest.mark.parametrize(
+    ("action", "target", "outcome"),
+    [
+        ("light.turn_on", {"area_id": "den"}, "is unavailable"),
+        ("light.turn_on", {"entity_id": "light.renamed"}, "does not exist"),
+        ("switch.turn_on", {"area_id": "den"}, "Success"),
+        ("homeassistant.reload_config_entry", {"entity_id": "light.shed"}, "Success"),
+    ],
+)
+async def test_target_that_the_author_wrote(
+    hass, make_agent, calls, action, target, outcome
+):
+    registry = er.async_get(hass)
+    lamp = registry.async_get_or_create("light", "test", "lamp").entity_id
+    registry.async_update_entity(
+        lamp, area_id=ar.async_get(hass).async_create("Den").id
+    )
+    hass.states.async_set(lamp, "unavailable")
+    async_mock_service(hass, *action.split("."))
+    agent = await make_agent(script({"action": action, "target": target}))
+    assert outcome in str(await agent.run("run"))
 
 
 async def test_hidden_device_is_not_named(hass, make_agent, calls):

@@ -56,6 +56,8 @@ class Call:
     """The spec says `admin_only: false`."""
     pictures: list[Picture] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
+    missed: list[str] = field(default_factory=list)
+    """Why its actions left some entities as they were."""
 
     @property
     def hass(self) -> HomeAssistant:

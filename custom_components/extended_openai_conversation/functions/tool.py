@@ -19,7 +19,7 @@ from .base import Call, Function, Toolkit
 from .delayed import parse_delay
 from .spec.arguments import Arguments
 from .spec.parameters import JsonSchema
-from .values import FunctionError
+from .values import FunctionError, not_done
 
 # No argument can take the place of these in a template.
 _RESERVED = ("config_dir", "extended_openai")
@@ -124,6 +124,8 @@ class FunctionTool(llm.Tool):
             )
         except Exception as err:  # noqa: BLE001
             return error_result(err)
+        if call.missed:  # A later step, or a script's own result, may say "Done".
+            data.setdefault("error", not_done(call.missed))
         return llm.ToolResult(data, error=bool(data.get("error")))
 
     async def async_run_delayed(

@@ -32,3 +32,8 @@ def weight(value: Any, most: int) -> int:
         if total <= most and isinstance(item, (dict, list, tuple)):
             waiting += item.values() if isinstance(item, dict) else item
     return total
+
+
+def not_done(reasons: list[str]) -> str:
+    """Return the error of a call that ran, but passed over some entities."""
+    return f"Not done: {'; '.join(dict.fromkeys(reasons))}. Anything else was done"

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any, override
 from weakref import WeakKeyDictionary
@@ -11,8 +10,7 @@ import probatio
 
 from homeassistant.auth.permissions.const import POLICY_CONTROL
 from homeassistant.components.script.config import SCRIPT_ENTITY_SCHEMA
-from homeassistant.const import EVENT_CALL_SERVICE
-from homeassistant.core import Event, HomeAssistant, callback
+from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import config_validation as cv, entity_registry as er, trace
 from homeassistant.helpers.script import (
@@ -26,15 +24,13 @@ from homeassistant.helpers.template import Template, is_complex
 from ...const import DOMAIN
 from ..base import Call, Function
 from ..templating.templates import Templates
-from ..values import FunctionError, Variables, given
+from ..values import FunctionError, Variables, given, not_done
 from .actions import (
     TARGET_KEYS,
     Action,
     async_check_action,
     async_check_permission,
-    async_of_other_kind,
-    async_unavailable,
-    not_done,
+    noting_misses,
     split_ids,
     values_in,
 )
@@ -108,7 +104,7 @@ class RunScript(Function):
 
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
-        with _passed_over(call) as missed:
+        with noting_misses(call) as missed:
             # A task has its own trace, apart from that of an automation that asks.
             result = await call.hass.async_create_task(self._async_run(call, variables))
         if result.service_response is not None:
@@ -142,26 +138,6 @@ class RunScript(Function):
             if "error" in last:
                 raise FunctionError(last["error"] or "The script timed out")
         return result
-
-
-@contextmanager
-def _passed_over(call: Call) -> Iterator[list[str]]:
-    """Collect why the actions that run for a call leave some entities as they are."""
-    missed: list[str] = []
-
-    @callback
-    def note(event: Event) -> None:
-        if event.context.id == call.caller.context.id:
-            entity_ids = split_ids(event.data["service_data"].get("entity_id"))
-            action = event.data["domain"], event.data["service"], entity_ids
-            missed.extend(async_of_other_kind(call.hass, *action))
-            missed.extend(async_unavailable(call.hass, *action))
-
-    unsubscribe = call.hass.bus.async_listen(EVENT_CALL_SERVICE, note)
-    try:
-        yield missed
-    finally:
-        unsubscribe()
 
 
 class _Computed(Template):

@@ -2,7 +2,7 @@
 
 from .check import Action, async_check_action, async_check_permission, values_in
 from .entities import async_require_exposed, split_ids
-from .outcome import async_of_other_kind, async_unavailable, not_done
+from .outcome import async_of_other_kind, async_unavailable, noting_misses
 from .targets import TARGET_KEYS
 
 __all__ = [
@@ -13,7 +13,7 @@ __all__ = [
     "async_of_other_kind",
     "async_require_exposed",
     "async_unavailable",
-    "not_done",
+    "noting_misses",
     "split_ids",
     "values_in",
 ]

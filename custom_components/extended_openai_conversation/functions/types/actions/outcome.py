@@ -1,13 +1,20 @@
 """Name the entities that an action passes over, as core does so in silence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
 
-from homeassistant.const import STATE_UNAVAILABLE, Platform
-from homeassistant.core import HomeAssistant, State, callback
+from homeassistant.const import EVENT_CALL_SERVICE, STATE_UNAVAILABLE, Platform
+from homeassistant.core import Event, HomeAssistant, State, callback, valid_entity_id
 from homeassistant.helpers import config_validation as cv, entity_registry as er
+from homeassistant.helpers.target import (
+    TargetSelection,
+    async_extract_referenced_entity_ids,
+)
 
+from ...base import Call
 from ...exposure import async_is_exposed
-from .entities import async_members
+from .entities import async_members, split_ids
 
 _PLATFORMS = frozenset(Platform)
 _SWITCHES = ("turn_on", "turn_off", "toggle")
@@ -43,9 +50,42 @@ def async_unavailable(
     return []
 
 
-def not_done(reasons: Iterable[str]) -> str:
-    """Return the error of a call that ran, but passed over some entities."""
-    return f"Not done: {'; '.join(dict.fromkeys(reasons))}. Anything else was done"
+@contextmanager
+def noting_misses(call: Call) -> Iterator[list[str]]:
+    """Collect what the actions that run for a call pass over, and tell the call."""
+    missed: list[str] = []
+
+    @callback
+    def note(event: Event) -> None:
+        if event.context.id == call.caller.context.id:
+            action = event.data["domain"], event.data["service"]
+            missed.extend(_misses(call.hass, *action, event.data["service_data"]))
+
+    unsubscribe = call.hass.bus.async_listen(EVENT_CALL_SERVICE, note)
+    try:
+        yield missed
+    finally:
+        unsubscribe()
+        call.missed += missed
+
+
+def _misses(
+    hass: HomeAssistant, domain: str, name: str, data: Mapping[str, Any]
+) -> Iterator[str]:
+    # Other actions, such as a reload, may be meant for an unavailable entity.
+    if not _is_for_one_kind(hass, domain, name):
+        return
+    named = [one.lower() for one in split_ids(data.get("entity_id"))]
+    if any(valid_entity_id(one) and not hass.states.get(one) for one in named):
+        yield f"{domain}.{name} names a device that does not exist"
+    yield from async_of_other_kind(hass, domain, name, named)
+    selected = async_extract_referenced_entity_ids(hass, TargetSelection(dict(data)))
+    in_places = [
+        entity_id
+        for entity_id in sorted(selected.indirectly_referenced)
+        if not async_of_other_kind(hass, domain, name, [entity_id])
+    ]
+    yield from async_unavailable(hass, domain, name, [*named, *in_places])
 
 
 def _states(hass: HomeAssistant, entity_id: str) -> list[State]:

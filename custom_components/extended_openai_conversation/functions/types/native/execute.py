@@ -11,7 +11,7 @@ from homeassistant.util.json import json_loads
 
 from ....const import LOGGER
 from ...base import Call, Function
-from ...values import FunctionError, Variables
+from ...values import FunctionError, Variables, not_done
 from ..actions import (
     TARGET_KEYS,
     Action,
@@ -19,7 +19,6 @@ from ..actions import (
     async_check_permission,
     async_of_other_kind,
     async_unavailable,
-    not_done,
     split_ids,
 )
 
@@ -129,6 +128,7 @@ async def _async_execute(call: Call, action: Action) -> dict[str, Any]:
         if not isinstance(err, (HomeAssistantError, probatio.Invalid)):
             LOGGER.exception("Error in %s.%s", action.domain, action.name)
         return {"error": str(err) or type(err).__name__}
+    call.missed += missed
     outcome: dict[str, Any] = (
         {"error": not_done(missed)} if missed else {"success": True}
     )
