@@ -76,6 +76,8 @@ async def test_error_in_the_conversations_language(
         f"Write `{IMAGE}` or (`<img src=x>`).",
         f"Use a <b>tag</b>:\n\n```html\n<img src={URL}>\n**{IMAGE}**\n```\nDone",
         "2*3*4 is 2 * 12, dial *123#, *.pdf and *.txt, light.a_b_c, `**a**`, 2**3**2",
+        "See https://a.invalid/_docs_/x and __init__.py. The password is ab**cd**ef",
+        "Run cp <source> <link>",
     ],
 )
 async def test_words_that_stay(make_agent, reply):
@@ -124,6 +126,7 @@ async def test_code_that_an_earlier_message_opened(make_agent, server):
     [
         ("On **Tuesday**.", "On Tuesday.", "On Tuesday."),
         ("***A***, *b*, _c_, **d *e* f**", "A, b, c, d e f", "A, b, c, d e f"),
+        ("**_A_**, **.env**, _b_.", "A, .env, b.", "A, .env, b."),
         ("是**星期二**。", "是星期二。", "是星期二。"),
         ("## Bins\n* **Red:** `2`", "## Bins\n- Red: `2`", "Bins\n- Red: 2"),
         ("See [it](/a), #2", "See [it](/a), #2", "See it, #2"),

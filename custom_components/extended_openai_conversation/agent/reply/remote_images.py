@@ -7,10 +7,8 @@ shows code as it is.
 
 import re
 
-_TAGS = (
-    *("img", "image", "picture", "source", "video", "audio", "track"),
-    *("iframe", "embed", "object", "link", "ha-qr-code"),
-)
+_MEDIA_TAGS = ("picture", "source", "video", "audio", "track", "object", "link")
+_TAGS = ("img", "image", "iframe", "embed", "ha-qr-code", *_MEDIA_TAGS)
 _TAG = rf"<(?:{'|'.join(_TAGS)})(?![a-z0-9-])"
 _OPENER = re.compile(rf"!\[|{_TAG}", re.IGNORECASE | re.ASCII)
 _OPENER_OR_CODE = re.compile(rf"`|{_OPENER.pattern}", _OPENER.flags)
@@ -18,8 +16,10 @@ _STARTS = {"!"} | {f"<{tag}"[:end] for tag in _TAGS for end in range(1, len(tag)
 _LONGEST = max(map(len, _STARTS))
 
 _LOCAL = r"/(?!/)[\w./~%?=&:+-]*"
-_LOCAL_IMAGE = re.compile(
+# A picture from Home Assistant itself, or a placeholder such as <link>
+_HARMLESS = re.compile(
     rf'!\[[\w ,.-]*\]\({_LOCAL}\)|<img src="{_LOCAL}"(?: alt="[\w ,.-]*")? ?/?>'
+    rf"|<(?:{'|'.join(_MEDIA_TAGS)})>"
 )
 _IMAGE = re.compile(
     rf"!\[(?P<alt>[^\[\]<>]*)\]\((?:[^()]|\([^()]*\))*\)|{_TAG}[^<>]*>", re.IGNORECASE
@@ -91,7 +91,7 @@ class RemoteImageFilter:
 
     def _take_image(self, text: str, start: int, *, final: bool) -> _Taken | None:
         window = text[start : start + _MAX_IMAGE_CHARS]
-        if image := _LOCAL_IMAGE.match(window):
+        if image := _HARMLESS.match(window):
             shown = image[0]
         elif image := _IMAGE.match(window):
             alt = image["alt"] or next(iter(_ALT.findall(image[0])), "")

@@ -6,12 +6,13 @@ _MAX_MARKED_CHARS = 300  # Speech waits while marked words are being held back.
 _FENCE = "```"
 _START = re.compile(r"[*_`\[#]")
 _CODE = re.compile(r"`(?P<words>[^`\n]+)`")
-# 2*3*4, *.pdf and snake_case are no emphasis. Chinese has no spaces around it.
+# 2*3*4, *.pdf, pass**wo**rd, snake_case and __init__.py are no emphasis. Chinese has
+# no spaces around it.
 _EMPHASIS = re.compile(
-    r"(?:(?<![\w*])(?=\*[^*.]|__?[^_])|(?<![\d*])(?=\*\*))"
-    r"(?P<mark>(?P<bold>\*{2,3})|\*|_{1,2})"
-    r"(?P<words>(?![\s*_])(?:`[^`\n]*`|[^`\n])+?(?<![\s_]))"
-    r"(?P=mark)(?(bold)(?!\*)|(?![\w*]))"
+    r"(?:(?<![\w*/])(?=\*[^*.]|__?[^_])|(?<![A-Za-z\d*])(?=\*\*))"
+    r"(?P<mark>(?P<bold>\*{2,3})|\*|_{1,2})(?![\s*])(?(bold)|(?!_))"
+    r"(?P<words>(?:`[^`\n]*`|[^`\n])+?(?<!\s))(?(bold)|(?<!_))"
+    r"(?P=mark)(?(bold)(?!\*)|(?![\w*/]|\.\w))"
 )
 _LINK = re.compile(r"(?<!!)\[(?P<words>[^\[\]\n]+)\]\((?:[^()\n]|\([^()\n]*\))*\)")
 _HEADING = re.compile(r"#{1,6} +(?P<words>)")
@@ -68,7 +69,8 @@ class SpokenFilter:
         if char == "*" and text[start + 1 : start + 2] == " ":
             return "*" if before.strip() else "-", start + 1
         marked = pattern.match(text, start, limit)
-        if marked and (is_settled or marked.end() < len(text)):
+        # Only what follows a full stop tells a sentence's end from a file's name.
+        if marked and (is_settled or text[marked.end() :] not in ("", ".")):
             if char == "`":
                 return marked["words" if self._voice_only else 0], marked.end()
             inner = SpokenFilter(voice_only=self._voice_only)
