@@ -141,6 +141,11 @@ async def test_malformed_call_is_tried_once_more(make_agent, server, bad):
             "request (8922 tokens) exceeds the available context size (8000 tokens)",
         ),
         http_error(400, "prompt is too long: 9000 tokens > 8000 maximum"),
+        http_error(
+            400,
+            "The number of tokens to keep from the initial prompt is greater than "
+            "the context length (n_keep: 12000 >= n_ctx: 8000)",
+        ),
     ],
 )
 async def test_limit_in_a_refusal_is_kept(reader, server, refusal):
@@ -235,6 +240,11 @@ async def test_low_balance_shortens_only_this_reply(make_agent, server):
     assert "max_tokens" not in (await agent.request()).body
 
 
+async def test_empty_balance_is_no_fault_of_the_settings(make_agent, server):
+    server.responder = lambda _: http_error(402, "Insufficient credits")
+    assert "check your credit" in speech(await (await make_agent()).say())
+
+
 async def test_relayed_error_in_plain_text(make_agent, server):
     server.queue(
         http_error(400, "Provider returned error", metadata={"raw": "m is retired"})
@@ -311,15 +321,15 @@ async def test_silence_ends_before_assist_gives_up(make_agent, server, monkeypat
     assert "too long" in speech(result)
 
 
-@pytest.mark.parametrize("hangs", [False, True])
+@pytest.mark.parametrize(("owner", "hangs"), [("llamacpp", False), ("vllm", True)])
 async def test_busy_server_is_told_from_a_dead_one(
-    make_agent, server, monkeypatch, hangs
+    make_agent, server, monkeypatch, owner, hangs
 ):
     monkeypatch.setattr(waiting, "_PROBE_AFTER_SECONDS", 0.01)
     monkeypatch.setattr(
         f"custom_components.{DOMAIN}.providers.openai.client._LIST_SECONDS", 1
     )
-    server.models_reply = listing(owned_by="llamacpp")
+    server.models_reply = listing(owned_by=owner)
     agent, done = await make_agent(), asyncio.Event()
 
     async def list_while_busy():

@@ -37,6 +37,7 @@ _FORBIDDEN_OTHERWISE = re.compile(
 _MALFORMED_CALL = re.compile(
     r"tool_use_failed|output_parse_failed|pars(e|ing) (the )?tool.call", re.IGNORECASE
 )
+_USED_UP = (HTTPStatus.PAYMENT_REQUIRED, HTTPStatus.TOO_MANY_REQUESTS)
 _RATE_LIMITED = re.compile(r"rate_limit|too_many_requests|insufficient_quota")
 _BLOCKED = re.compile(
     r"content_filter|content_policy|policy_violation|bio_policy"
@@ -187,7 +188,7 @@ def _classify(status: int, words: str) -> Failure:
         return Failure.MALFORMED_CALL
     if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _OVER_ALLOWANCE.search(words):
         return Failure.CONTEXT_FULL
-    if status == HTTPStatus.TOO_MANY_REQUESTS or _RATE_LIMITED.search(words):
+    if status in _USED_UP or _RATE_LIMITED.search(words):
         return Failure.RATE_LIMITED
     if _BLOCKED.search(words):
         return Failure.BLOCKED

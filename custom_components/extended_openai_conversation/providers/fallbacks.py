@@ -6,6 +6,7 @@ A model's name does not tell what it takes: a deployment can be called anything.
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from http import HTTPStatus
 import re
 from typing import Any
 
@@ -48,11 +49,10 @@ class FewerTokens:
     def change_for(self, err: ProviderError) -> BodyChange | None:
         """Return the change, if the refusal is about that limit and has a number."""
         counts = [int(count) for count in _TOKEN_COUNT.findall(err.detail)]
-        if (
-            err.failure is not Failure.REFUSED
-            or not counts
-            or self.key not in err.detail
-        ):
+        is_refusal = (
+            err.failure is Failure.REFUSED or err.status == HTTPStatus.PAYMENT_REQUIRED
+        )
+        if not is_refusal or not counts or self.key not in err.detail:
             return None
         most = min(counts)
         return lambda body: body | {self.key: min(most, body.get(self.key, most))}

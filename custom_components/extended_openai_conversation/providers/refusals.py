@@ -6,8 +6,8 @@ from .errors import Failure, ProviderError
 from .fallbacks import matches
 
 _STATED_CONTEXT = re.compile(
-    r"(?:limit|context (?:length|size|window)|prompt length|tokens allowed)"
-    r"\D{1,12}(\d[\d,]{2,}\d)|(\d{4,}) maximum",
+    r"(?:limit|n_ctx|context (?:length|size|window)|prompt length|tokens allowed)"
+    r"[^\d_]{1,12}(\d[\d,]{2,}\d)|(\d{4,}) maximum",
     re.IGNORECASE,
 )
 _SMALL_NUMBER = re.compile(r"(?<![\w.\[-])\d{1,3}(?![\w\]-]|\.\d)")
