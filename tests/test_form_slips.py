@@ -109,21 +109,24 @@ async def test_title_follows_the_address(hass, server, name):
         assert entry.title == (name or f"127.0.0.1:{other.port}")
 
 
-async def test_wrong_key_for_a_server_that_lists_to_anyone(hass, aiohttp_server):
+@pytest.mark.parametrize("provider", ["compatible", "openai", "anthropic", "ollama"])
+async def test_wrong_key_for_a_server_that_lists_to_anyone(
+    hass, aiohttp_server, provider
+):
     async def models(_):
-        return web.json_response({"data": [{"id": MODEL}]})
+        return web.json_response({"data": [{"id": MODEL}], "models": []})
 
     async def chat(request):
-        is_right = request.headers.get("Authorization") == "Bearer right"
-        return web.json_response({}, status=400 if is_right else 401)
+        is_right = any(value.endswith("right") for value in request.headers.values())
+        return web.json_response({"error": "No"}, status=400 if is_right else 401)
 
     app = web.Application()
-    app.add_routes([web.get("/models", models), web.post("/chat/completions", chat)])
+    app.add_routes([web.get("/{path:.*}", models), web.post("/{path:.*}", chat)])
     address = f"http://127.0.0.1:{(await aiohttp_server(app)).port}"
-    for key in ("wrong", ""):
-        form = await connection.connect(hass, base_url=address, api_key=key)
-        assert form["errors"] == {"base": "invalid_auth"}
-    form = await connection.connect(hass, base_url=address, api_key="right")
+    fields = {"api_provider": provider, "base_url": address}
+    form = await connection.connect(hass, **fields, api_key="wrong")
+    assert form["errors"] == {"base": "invalid_auth"}
+    form = await connection.connect(hass, **fields, api_key="right")
     assert form["step_id"] == "model"
 
 

@@ -126,7 +126,13 @@ async def async_test(hass: HomeAssistant, data: dict[str, Any]) -> list[str]:
             raise
         data[CONF_BASE_URL] = f"{address}/v1"
         return await async_test(hass, data)
-    await provider.async_check_key(models)
+    # The providers' own servers list their models only for a right key.
+    if CONF_BASE_URL in data and data[CONF_API_PROVIDER] != "azure":
+        try:
+            await provider.async_check_key(models)
+        except ProviderError as err:
+            if err.failure is Failure.INVALID_AUTH:
+                raise
     return models
 
 

@@ -158,7 +158,10 @@ class Provider(ABC):
         """Return the names of the models, which also tests the connection."""
 
     async def async_check_key(self, models: Sequence[str]) -> None:  # noqa: B027
-        """Raise for a wrong key, if the server lists these models to anyone."""
+        """Send a request without messages, for a server that lists models to anyone.
+
+        A server checks the key first, and then refuses this at no cost.
+        """
 
     @abstractmethod
     def stream(self, request: ModelRequest) -> AsyncGenerator[Event]:

@@ -10,7 +10,7 @@ from homeassistant.const import CONF_API_KEY
 
 from ..const import CONF_BASE_URL, CONF_SKIP_AUTHENTICATION, LOGGER
 from .base import Event, ModelFacts, ModelOptions, ModelRequest, Provider
-from .errors import Failure, ProviderError, error_from_body, error_from_transport
+from .errors import Failure, ProviderError, error_from_transport
 from .ollama import server_root
 
 # Other servers imitate Ollama's API, but not its front page.
@@ -46,26 +46,7 @@ class CompatibleProvider(Provider):
 
     @override
     async def async_check_key(self, models: Sequence[str]) -> None:
-        # A server checks the key first, and then refuses this at no cost.
-        body = {"model": next(iter(models), ""), "messages": []}
-        try:
-            response = await self._http.post(
-                f"{self._connection[CONF_BASE_URL]}/chat/completions",
-                json=body,
-                headers=self._headers,
-                timeout=_TIMEOUT,
-            )
-        except httpx.HTTPError as err:
-            LOGGER.debug("The key could not be checked: %r", err)
-            return
-        error = error_from_body(response.status_code, response.text)
-        if response.is_error and error.failure is Failure.INVALID_AUTH:
-            raise error
-
-    @property
-    def _headers(self) -> dict[str, str]:
-        key = self._connection.get(CONF_API_KEY)
-        return {"Authorization": f"Bearer {key}"} if key else {}
+        await self._chat.async_check_key(models)
 
     @override
     async def async_describe(self, options: ModelOptions) -> ModelFacts:
@@ -106,7 +87,7 @@ class CompatibleProvider(Provider):
             return self._adapter
         is_ollama = await self._async_is_ollama()
         if is_ollama is None:
-            return self._chat
+            return self._ollama or self._chat
         if is_ollama and self._ollama is None:
             LOGGER.debug("The server is an Ollama, so its own API is used")
             self._ollama = await self._load_ollama()
@@ -115,11 +96,12 @@ class CompatibleProvider(Provider):
 
     async def _async_is_ollama(self) -> bool | None:
         """Return None if it cannot be told now, as behind a proxy that waits for it."""
+        key = self._connection.get(CONF_API_KEY)
         try:
             async with self._http.stream(
                 "GET",
                 f"{str(server_root(self._connection[CONF_BASE_URL])).rstrip('/')}/",
-                headers=self._headers,
+                headers={"Authorization": f"Bearer {key}"} if key else {},
                 timeout=_TIMEOUT,
             ) as response:
                 if response.status_code in _GATEWAY_ERRORS:

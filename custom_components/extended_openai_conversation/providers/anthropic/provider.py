@@ -1,6 +1,6 @@
 """The adapter for Anthropic's Messages API."""
 
-from collections.abc import AsyncGenerator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import aclosing, contextmanager
 from functools import partial
 from typing import Any, override
@@ -91,6 +91,16 @@ class AnthropicProvider(Provider):
             raise no_model_list() from err
         self._contexts = contexts
         return sorted(contexts)
+
+    @override
+    async def async_check_key(self, models: Sequence[str]) -> None:
+        with _translate_errors():
+            await self._sdk.post(
+                "/v1/messages",
+                cast_to=bytes,
+                body={"model": next(iter(models), ""), "messages": []},
+                options={"headers": self._headers, "timeout": _LIST_TIMEOUT_SECONDS},
+            )
 
     @override
     async def async_describe(self, options: ModelOptions) -> ModelFacts:

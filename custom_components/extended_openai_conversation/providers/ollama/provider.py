@@ -85,6 +85,11 @@ class OllamaProvider(Provider):
         return sorted(model.model for model in listed.models if model.model)
 
     @override
+    async def async_check_key(self, models: Sequence[str]) -> None:
+        # With the name of a real model, Ollama would load it.
+        await _async_look_up(self._sdk.chat("no-such-model"))
+
+    @override
     async def async_describe(self, options: ModelOptions) -> ModelFacts:
         shown = await _async_look_up(self._sdk.show(options.model))
         context = self._contexts[options.model]

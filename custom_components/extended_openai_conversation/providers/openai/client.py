@@ -76,6 +76,13 @@ class OpenAIClient:
             return {name: {} for name in azure.deployments(self._address)}
         return listed
 
+    async def async_try(self, path: str, body: Body) -> None:
+        """Send a request for the sake of its refusal."""
+        with _translate_errors():
+            await self._sdk.post(
+                path, cast_to=bytes, body=body, options=self._options(_LIST_SECONDS, {})
+            )
+
     async def async_embed(self, model: str, texts: Sequence[str]) -> list[list[float]]:
         """Return a vector for each text."""
         body = {"model": model, "input": list(texts), "encoding_format": "float"}

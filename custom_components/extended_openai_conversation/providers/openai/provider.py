@@ -27,6 +27,9 @@ _CONTEXT_KEYS = (
     *("n_ctx", "max_model_len", "context_length"),
     *("context_window", "max_context_length"),
 )
+# The `owned_by` of servers that list their models while they work; the last is
+# LM Studio's. Others wait with the list, or even break off a reply for it.
+_LIST_WHILE_BUSY = ("llamacpp", "vllm", "sglang", "organization_owner")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +61,20 @@ class ChatProvider(Provider):
         return sorted(self._listed)
 
     @override
+    async def async_check_key(self, models: Sequence[str]) -> None:
+        body = {"model": next(iter(models), ""), "messages": []}
+        await self._client.async_try(self._apis[0].path, body)
+
+    @override
     async def async_describe(self, options: ModelOptions) -> ModelFacts:
         first = next(iter(self._listed.values()), {})
-        is_llama_cpp = first.get("owned_by") == "llamacpp"
+        owner = first.get("owned_by")
         # With one model loaded, llama.cpp answers to any name.
-        any_name = is_llama_cpp and len(self._listed) == 1
+        any_name = owner == "llamacpp" and len(self._listed) == 1
         listed = first if any_name else self._listed.get(options.model, {})
-        return ModelFacts(context=_context(listed), lists_while_busy=is_llama_cpp)
+        return ModelFacts(
+            context=_context(listed), lists_while_busy=owner in _LIST_WHILE_BUSY
+        )
 
     @override
     async def async_embed(self, model: str, texts: Sequence[str]) -> list[list[float]]:
