@@ -73,10 +73,20 @@ async def test_stale_copies_of_private_files(agent, workspace, by):
         "sub/@eaDir/a.txt",
         ".unknown-tool/2024/Private/a.txt",
         "private (conflicted copy 2024-01-01)/a.txt",
+        *("Recycle Bin/private/a.txt", "trashbox/2024/private/a.txt"),
+        *("private (Selective Sync Conflict)/a.txt", "private - Copy/a.txt"),
+        *("private_NAS_Jan-04-1451-2027_Conflict/a.txt", "private (1)/a.txt"),
     ):
         write(workspace / name, SECRET)
         assert_denied(await agent.call("read", {"filename": name}, by=by))
         assert (await agent.read(name))["content"] == SECRET
+
+
+async def test_names_that_only_resemble_such_copies(agent, workspace):
+    for name in ("private copy.txt", "private 2024/a.txt", "Recycle bin/days.txt"):
+        write(workspace / name, "fine")
+        result = await agent.call("read", {"filename": name}, by=Caller.USER)
+        assert result["content"] == "fine"
 
 
 async def test_stale_copies_are_not_listed(agent, workspace):

@@ -19,9 +19,13 @@ _COPIES = (
     *("*~", "*.bak", "~$*", "#*#"),
     # The side of a sync conflict that lost
     *("*.sync-conflict-*", "*(*conflicted copy*)*", "*_conflict-[0-9]*-[0-9]*"),
-    *("*_*_*[0-9]_conflict.*", "*.conflict[0-9]"),
+    *("*_*_*[0-9]_conflict.*", "*.conflict[0-9]", "*(sfconflict *)*"),
 )
 THUMBNAIL_CACHES = ("thumbs.db", "ehthumbs.db")
+# A folder that may be some tool's, but may as well be the household's own
+_MAY_BE_BIN = re.compile(r"^[.#@$~]|recycle|trash|backup|snapshot|versions")
+# What a sync tool or a file manager adds to the name of a folder's twin
+_TWIN = re.compile(r"[ _-]+(?:\(\d+\)|\d|[^.]*(?:conflict|\bcopy\b)[^.]*)")
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:
@@ -46,7 +50,8 @@ def may_be_copy_from(folder: str, path: str) -> bool:
     names = path.casefold().split("/")
     if any(map(_BIN.match, names)):
         return True
-    if names[0].startswith(folder) and is_hidden(names[0]):
+    top = names[0]
+    if top.startswith(folder) and (is_hidden(top) or _TWIN.fullmatch(top, len(folder))):
         return True
     above = names[: names.index(folder)] if folder in names else ()
-    return any(name.startswith((".", "#", "@", "$", "~")) for name in above)
+    return any(map(_MAY_BE_BIN.search, above))
