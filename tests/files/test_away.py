@@ -162,6 +162,22 @@ async def test_counting_passes_over_a_hung_subfolder(make_agent, workspace, hang
     assert "holds nas" in rows["note"]
 
 
+@pytest.mark.parametrize("command", ["grep -r text .", "find"])
+async def test_command_does_not_go_into_a_hung_subfolder(
+    make_agent, workspace, hang, command
+):
+    for name in ("nas/far.txt", "notes/near.txt"):
+        write(workspace / name)
+    agent = await make_agent(
+        bash(command, "all"), bash("grep -r text notes", "near"), file_tools=TOOLS
+    )
+    hang(workspace / "nas")
+    await agent.run("read_file", {"path": "nas"})
+
+    assert "does not answer" in (await run(agent, "", "all"))["error"]
+    assert (await run(agent, "", "near"))["stdout"] == "notes/near.txt:text\n"
+
+
 async def test_write_that_was_given_up_does_not_happen_later(
     make_agent, workspace, hang
 ):

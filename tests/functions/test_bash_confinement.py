@@ -45,6 +45,7 @@ async def test_guest_learns_nothing_private(kernel, sh, outside):
     write(outside / "a", "word hush")
     results = await sh(
         *("grep -r {{ v }} .", "grep -r {{ v }}", "grep -rn {{ v }} . 2>&1 | cat"),
+        *("grep -r {{ v }} . 2>/dev/stdout", "grep -r x . 2>$TMPDIR/e; cat $TMPDIR/e"),
         *("grep -r {{ v }} ..", "grep -R {{ v }} *", "cat private/*", "head */*"),
         *("find .", "find", "ls -R", "ls private", "ls *", "echo */*", "du -a"),
         *("tar cf - . | cat", "sh -c 'cat private/*'", "cat keys/deep/*"),

@@ -49,6 +49,11 @@ def reaching(path: str | None, *, slow: bool = False) -> None:
         job.step = (path, time.monotonic(), slow)
 
 
+def hangs_below(folder: str) -> bool:
+    """Return whether a job is known to hang somewhere in a folder."""
+    return any(is_within(one, folder) for one in _hung.copy().values())
+
+
 async def async_on_disk[*Ts, T](
     work: Callable[[*Ts], T], *args: *Ts, repeatable: bool = True
 ) -> T:

@@ -15,6 +15,7 @@ import re
 from urllib.parse import unquote
 
 from ....files import FileError
+from ....files.disk import hangs_below
 from ....files.guard.paths import Guard, is_within
 from ....files.write.places import skill_places
 from ...templating.quoting.pieces import HOLE
@@ -35,14 +36,15 @@ _LEADS = re.compile(r"[\w.-]*=[@<]?|@"), re.compile(r"-[A-Za-z]+?(?=[./])|-\w")
 _TAKES_PATTERNS = re.compile(r"sed|[gm]?awk|[ef]?grep")
 _TAKES_SEPARATOR = re.compile(r"cut|tr|sort|[gm]?awk")
 _STARTS_HERE = re.compile(r"[ef]?grep|rg|find|du|ls|tree")
+_KEEPS_ERRORS = re.compile(r">&|&>|\|&|2>(?!\s*/dev/null)")
 _MAX_NAME_CHARS = 255
 _MAX_PATH_CHARS = 4096
 _MAX_PATHS = 20_000
 _MAX_FOLDERS = 32
 
 
-class _ReadOnlyError(BlockedError):
-    """The command says that it changes what no command may."""
+class _FinalError(BlockedError):
+    """A refusal that is not left to the kernel, even in the author's own words."""
 
 
 def _outside(path: str) -> BlockedError:
@@ -131,12 +133,14 @@ class Confinement:
                 except BlockedError as err:
                     is_own = not (self._whole or word.has_value)
                     if not (is_own and self._has_landlock) or isinstance(
-                        err, _ReadOnlyError
+                        err, _FinalError
                     ):
                         raise
                     self._all_passed = False
-            if not self._has_landlock and self._descends(effects):
-                self._check_current_folder(step)
+            for folder in self._unnamed_starts(step):
+                self._check_answers(folder, effects)
+                if not self._has_landlock and self._descends(effects):
+                    self._check_below(self._guard, folder)
             if step.program in ("cd", "pushd") and call[1:]:
                 self._enter(_known(call[-1].text))
 
@@ -154,7 +158,7 @@ class Confinement:
             return None
         filters = (
             by_author
-            and ">&" not in command.text
+            and not _KEEPS_ERRORS.search(command.text)
             and all(map(is_filter, command.steps))
         )
         workspace = self._guard.real_workspace
@@ -182,8 +186,8 @@ class Confinement:
             effects.lists_folders and not self._guard.is_admin
         )
 
-    def _check_current_folder(self, step: ShellStep) -> None:
-        """Check the folder that a program goes through when it is given none."""
+    def _unnamed_starts(self, step: ShellStep) -> Iterator[str]:
+        """Yield the folder that a program goes through when it is given none."""
         if not _STARTS_HERE.fullmatch(step.program):
             return
         given = (
@@ -195,7 +199,15 @@ class Confinement:
             if not any(
                 os.path.lexists(Path(folder, _known(word.text))) for word in given
             ):
-                self._check_below(self._guard, folder)
+                yield folder
+
+    def _check_answers(self, real: str, effects: StepEffects) -> None:
+        """Refuse to go through a folder where the program would hang."""
+        if (effects.reads_folders or effects.lists_folders) and hangs_below(real):
+            raise _FinalError(
+                "Command blocked: a disk or network share does not answer, in "
+                f"{self._guard.shown(real) or 'the workspace'}"
+            )
 
     def _check_option(self, word: ShellWord) -> None:
         before = word.text[: word.chosen_from]
@@ -233,8 +245,10 @@ class Confinement:
                 real = self._check(guard, folder, path)
                 if word in effects.changed:
                     self._check_change(guard, real)
-                if deep and word is not effects.destination:
-                    self._check_below(guard, real)
+                if word is not effects.destination:
+                    self._check_answers(real, effects)
+                    if deep:
+                        self._check_below(guard, real)
                 self._named[real] = guard
                 is_certain = len(self._folders) == 1 and path == word.text
                 if is_certain and word in effects.outputs:
@@ -242,9 +256,9 @@ class Confinement:
 
     def _check_change(self, guard: Guard, real: str) -> None:
         if any(is_within(real, place) for place in self._skills):
-            raise _ReadOnlyError(SKILLS_ARE_FIXED)
+            raise _FinalError(SKILLS_ARE_FIXED)
         if is_read_only(guard, real):
-            raise _ReadOnlyError(f"Command blocked: {guard.shown(real)} is read-only")
+            raise _FinalError(f"Command blocked: {guard.shown(real)} is read-only")
 
     def _is_no_path(self, path: str, folder: str, program: str) -> bool:
         if url := _URL.match(path):
