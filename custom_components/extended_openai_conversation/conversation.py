@@ -25,7 +25,8 @@ from .const import (
     LOGGER,
     SUBENTRY_CONVERSATION,
 )
-from .files import Citation
+from .files import Caller, Citation
+from .files.ownership import async_require_owner, withholding
 from .providers.errors import Failure
 from .tools.api import ToolsAPI
 
@@ -121,6 +122,19 @@ class AgentEntity(ModelEntity, conversation.ConversationEntity):
         user_input: conversation.ConversationInput,
         chat_log: conversation.ChatLog,
     ) -> conversation.ConversationResult:
+        async_require_owner(user_input.context)
+        caller = await Caller.async_create(self.hass, user_input.context)
+        inventory = self.toolkit.library.inventory
+        # It is not yet known who may read a file that has not been seen.
+        has_private = bool(inventory.private or inventory.unseen)
+        with withholding(chat_log, sees_private_files=caller.is_admin and has_private):
+            return await self._async_turn(user_input, chat_log)
+
+    async def _async_turn(
+        self,
+        user_input: conversation.ConversationInput,
+        chat_log: conversation.ChatLog,
+    ) -> Answer:
         agent = await self.async_get_agent()
         try:
             turn = await async_answer(agent, user_input, chat_log)

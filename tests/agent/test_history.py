@@ -1,16 +1,11 @@
 """What the model is told of earlier turns."""
 
-import asyncio
 from unittest.mock import ANY
 
 import pytest
 
-from homeassistant.exceptions import Unauthorized
 from tests.common import (
-    AGENT_ID,
-    Caller,
     assert_calls_answered,
-    failed,
     messages,
     reader,
     speech,
@@ -178,25 +173,3 @@ async def test_trimmed_when_the_server_reports_no_usage(make_agent, server):
         server.queue(text("words " * 250))
         result = await agent.say(after=result)
     assert len(server.requests[-1].raw) // 4 < 3000
-
-
-@pytest.mark.parametrize("by", [Caller.USER, Caller.NOBODY])
-@pytest.mark.parametrize("way", ["assist", "action"])
-async def test_nobody_else_continues_a_conversation(
-    make_agent, server, workspace, by, way
-):
-    write(workspace / "private/a.txt", "Biopsy")
-    agent = await make_agent(reader())
-    server.queue(read("private/a.txt"), answer("It says Biopsy"))
-    first = await agent.say("First")
-
-    # In tasks of their own, as requests are
-    if way == "assist":
-        assert failed(await asyncio.create_task(agent.say("Mine", by=by, after=first)))
-    else:
-        data = {"agent_id": AGENT_ID, "conversation_id": first.conversation_id}
-        with pytest.raises(Unauthorized):
-            await asyncio.create_task(agent.action("ask", by=by, text="Mine", **data))
-
-    assert len(server.requests) == 2
-    assert said(await agent.request("Second", after=first)) == ["First", "Second"]

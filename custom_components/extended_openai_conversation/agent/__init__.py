@@ -4,7 +4,6 @@ from .agent import Agent
 from .answer import async_answer
 from .event import finished_data
 from .model import Model
-from .request.history import require_owner
 from .task import async_look, async_run_task
 
 __all__ = [
@@ -14,5 +13,4 @@ __all__ = [
     "async_look",
     "async_run_task",
     "finished_data",
-    "require_owner",
 ]

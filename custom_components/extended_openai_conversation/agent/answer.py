@@ -8,7 +8,6 @@ from homeassistant.helpers import config_validation as cv, llm
 from ..const import DOMAIN, LOGGER
 from .agent import Agent
 from .reply.output import Audience
-from .request.history import require_owner
 from .request.prompt import async_prompt_end, async_system_prompt
 from .request.uploads import async_show_uploads
 from .turn import Turn
@@ -21,7 +20,6 @@ async def async_answer(
     chat_log: conversation.ChatLog,
 ) -> Turn:
     """Run one turn, which leaves the answer at the end of the chat log."""
-    require_owner(chat_log, user_input.context)
     # Assist listens to the turn, and has a limit for all of it.
     time_limit = TimeLimit(whole_turn=chat_log.delta_listener is not None)
     llm_context = user_input.as_llm_context(DOMAIN)

@@ -124,7 +124,6 @@ class Turn:
             self.model.origin,
             reply.native if whole else None,
             reply.usage.input + reply.usage.output,
-            self._toolbox.caller.context.user_id,
         )
         yield {"native": state}
         if calls:

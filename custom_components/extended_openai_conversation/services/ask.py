@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
-from inspect import signature
 import mimetypes
 from pathlib import Path
 import tempfile
@@ -15,13 +14,10 @@ from homeassistant.exceptions import ServiceValidationError, Unauthorized, Unkno
 from homeassistant.helpers.chat_session import ChatSession, async_get_chat_session
 from homeassistant.helpers.importlib import async_import_module
 
-from ..agent import require_owner
 from ..const import DOMAIN
 from ..conversation import AgentEntity
 from ..files.attachments import STILL_SOURCES
-
-# From Home Assistant 2026.12 a conversation belongs to the user who began it.
-_SESSIONS_HAVE_OWNERS = "context" in signature(async_get_chat_session).parameters
+from ..files.ownership import SESSIONS_HAVE_OWNERS, async_require_owner
 
 
 @callback
@@ -41,7 +37,7 @@ def open_session(
     hass: HomeAssistant, conversation_id: str | None, context: Context
 ) -> AbstractContextManager[ChatSession]:
     """Return the session of a conversation, or of a new one."""
-    owner: dict[str, Any] = {"context": context} if _SESSIONS_HAVE_OWNERS else {}
+    owner: dict[str, Any] = {"context": context} if SESSIONS_HAVE_OWNERS else {}
     return async_get_chat_session(hass, conversation_id, **owner)
 
 
@@ -72,7 +68,7 @@ async def async_ask(
         ]
         with conversation.async_get_chat_log(hass, session) as chat_log:
             # A message added here would stay, even if the agent then refused it.
-            require_owner(chat_log, context)
+            async_require_owner(context)
             chat_log.async_add_user_content(
                 conversation.UserContent(text, attachments or None)
             )

@@ -8,6 +8,7 @@ from homeassistant.helpers import llm
 
 from ..const import DATA_NOT_INSTRUCTIONS, DOMAIN
 from ..files import Caller
+from ..files.ownership import async_require_owner
 from ..functions import FunctionTool, Toolkit
 from . import READING_TOOLS, builtin_tools
 
@@ -26,6 +27,8 @@ class ToolsAPI(llm.API):
     async def async_get_api_instance(
         self, llm_context: llm.LLMContext
     ) -> llm.APIInstance:
+        # The agent may be another integration's, which does not ask.
+        async_require_owner(llm_context.context)
         caller = await Caller.async_create(self.hass, llm_context.context)
         tools: list[llm.Tool] = [
             tool for tool in self._tools if tool.is_offered_to(caller)

@@ -6,13 +6,10 @@ from typing import Any
 
 from homeassistant.components.conversation import (
     AssistantContent,
-    ChatLog,
     Content,
     ToolResultContent,
     UserContent,
 )
-from homeassistant.core import Context
-from homeassistant.exceptions import Unauthorized
 from homeassistant.helpers.json import json_dumps
 
 from ...documents.model import Picture
@@ -37,19 +34,6 @@ class ReplyState:
     state: Any
     tokens: int
     """The size of the conversation up to here, as the server counted it."""
-    user_id: str | None
-    """Who was answered."""
-
-
-def require_owner(chat_log: ChatLog, context: Context) -> None:
-    """Refuse to continue another user's conversation, as core does from 2026.12."""
-    for content in chat_log.content:
-        state = content.native if isinstance(content, AssistantContent) else None
-        if isinstance(state, ReplyState) and state.user_id not in (
-            None,
-            context.user_id,
-        ):
-            raise Unauthorized(context=context)
 
 
 def to_messages(
