@@ -16,6 +16,7 @@ SUITES = (
     "workers",
     "scans",
     "logs",
+    "counting",
     "mcp",
     "interfaces",
     "search",
