@@ -4,6 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import repeat
+import pickle
+import zlib
 
 from ...model import DocumentError
 from ..blocks import SCHEMES, linked
@@ -15,6 +17,11 @@ def check_size(rows: int, columns: int) -> None:
     """Refuse a table too large to be written out."""
     if rows * columns > MAX_CELLS:
         raise DocumentError("too_complex", f"a sheet spans over {MAX_CELLS:,} cells")
+
+
+def _below(used: list[int], top: int, bottom: int) -> list[int]:
+    """Return the rows of a merged range after its first."""
+    return used[bisect_right(used, top) : bisect_right(used, bottom)]
 
 
 class StoredNumber(str):
@@ -40,6 +47,8 @@ class Sheet:
         self.merges: list[tuple[int, int, int]] = []
         """The first row, first column and last row of each merged range."""
         self.text_boxes: list[str] = []
+        self._packs: list[bytes] = []
+        self._packed_columns: set[int] = set()
 
     def rows(self) -> Iterator[Sequence[str]]:
         """Give the table, once, without its empty rows and columns.
@@ -53,7 +62,7 @@ class Sheet:
         for (row, column), address in self.links.items():
             if address.startswith(SCHEMES) and (text := self.columns[column].get(row)):
                 self.columns[column][row] = linked(text, address)
-        self._repeat_merged(used, self.merges)
+        self._repeat_merged(used)
         for (row, column), comment in self.comments.items():
             cells = self.columns[column]
             cells[row] = f"{cells.get(row, '')} [Comment: {comment.strip()}]".lstrip()
@@ -64,31 +73,47 @@ class Sheet:
             strict=True,
         )
 
+    def pack(self) -> None:
+        """Compress the rows so far, which only `values` gives from then on."""
+        columns = {
+            column: {
+                row: float(text) if isinstance(text, StoredNumber) else text
+                for row, text in cells.items()
+            }
+            for column, cells in self.columns.items()
+            if cells
+        }
+        self._packed_columns.update(columns)
+        self._packs.append(zlib.compress(pickle.dumps(columns), 1))
+        self.columns.clear()
+
     def values(self) -> Iterator[tuple[int, list[str | float]]]:
         """Give the number of each row that holds something, and its bare values."""
-        used = sorted(set().union(*self.columns.values()))
-        check_size(len(used), len(self.columns))
-        # An amount that spans three rows counts once.
-        labels = [
-            (top, column, bottom)
-            for top, column, bottom in self.merges
-            if not isinstance(self.columns[column].get(top), StoredNumber)
-        ]
-        self._repeat_merged(used, labels)
-        columns = [cells for _, cells in sorted(self.columns.items()) if cells]
-        for row in used:
-            texts = (cells.get(row, "") for cells in columns)
-            yield (
-                row + 1,
-                [float(one) if isinstance(one, StoredNumber) else one for one in texts],
-            )
+        self.pack()
+        order = sorted(self._packed_columns)
+        labels: dict[tuple[int, int], str] = {}
+        count, last = 0, -1
+        for pack in self._packs:
+            columns = defaultdict(dict, pickle.loads(zlib.decompress(pack)))  # noqa: S301
+            # A tick box may be added to a row that was packed before.
+            used = sorted(row for row in set().union(*columns.values()) if row > last)
+            check_size(count := count + len(used), len(order))
+            for top, column, bottom in self.merges:
+                # An amount that spans three rows counts once.
+                if isinstance(text := columns[column].get(top), str):
+                    labels[top, column] = text
+                if label := labels.get((top, column)):
+                    columns[column].update(
+                        zip(_below(used, top, bottom), repeat(label))
+                    )
+            filled = [columns[column] for column in order]
+            for last in used:
+                yield last + 1, [cells.get(last, "") for cells in filled]
 
-    def _repeat_merged(
-        self, used: list[int], merges: list[tuple[int, int, int]]
-    ) -> None:
-        for top, column, bottom in merges:
+    def _repeat_merged(self, used: list[int]) -> None:
+        for top, column, bottom in self.merges:
             if text := self.columns[column].get(top):
-                below = used[bisect_right(used, top) : bisect_right(used, bottom)]
+                below = _below(used, top, bottom)
                 self.columns[column].update(zip(below, repeat(text)))
 
     def _mark_hidden(self, columns: dict[int, dict[int, str]]) -> None:

@@ -15,6 +15,7 @@ from .sheet import Sheet
 from .xlsx_text import in_font, read_font, read_text, unescape
 
 _CHUNK_BYTES = 16384
+_ROWS_PER_PACK = 10_000
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 _NUMERALS = "0123456789"
 _TRUE = ("1", "true")
@@ -30,6 +31,7 @@ class _Workbook:
 
     def __init__(self, package: Package, *, stored: bool) -> None:
         self._format = stored_format if stored else number_format
+        self._stored = stored
         self._general = self._format(0, None, False)
         self._package = package
         self._path = self._related("")["officeDocument"]
@@ -121,7 +123,10 @@ class _Workbook:
         zero = "0" if self._uncalculated else None
         rest = Element("")
         row = -1
-        for cells in self._stream(path, rest, f"{self._ns}sheetData"):
+        rows = self._stream(path, rest, f"{self._ns}sheetData")
+        for count, cells in enumerate(rows, 1):
+            if self._stored and count % _ROWS_PER_PACK == 0:
+                sheet.pack()
             row = int(cells.get("r", row + 2)) - 1
             if cells.get("hidden") in _TRUE:
                 sheet.hidden_rows.add(row)
