@@ -4,7 +4,7 @@ from collections.abc import Callable
 import sqlite3
 
 # Together these bound the memory that one row takes.
-_MAX_VALUE_BYTES = 1_048_576
+MAX_VALUE_BYTES = 1_048_576
 MAX_COLUMNS = 200
 
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -54,7 +54,7 @@ def restrict(
     # The schema is read now, so that the limits are not applied to it.
     connection.executescript("SELECT 1 FROM sqlite_master; PRAGMA query_only = ON")
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
     connection.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, MAX_COLUMNS)
     connection.set_authorizer(authorize)
     connection.set_progress_handler(must_stop, 1000)
@@ -68,5 +68,5 @@ def explain(err: sqlite3.Error, seconds: float) -> str:
         case sqlite3.SQLITE_AUTH:
             return f"The query may only read, by plain table names: {err}"
         case sqlite3.SQLITE_TOOBIG:
-            return f"A value is too large (limit: {_MAX_VALUE_BYTES} bytes)"
+            return f"A value is too large (limit: {MAX_VALUE_BYTES} bytes)"
     return f"SQL error: {str(err)[:500]}"

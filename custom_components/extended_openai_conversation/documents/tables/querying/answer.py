@@ -23,6 +23,7 @@ _MAX_RESULT_CHARS = 6000
 _MAX_CELL_CHARS = 1000
 _FIRST_ROWS = 3
 _FIRST_CELL_CHARS = 60
+_ISO_MONTH = re.compile(r"\d{4}-\d\d")
 
 type _Json = dict[str, Any]
 
@@ -71,15 +72,16 @@ class _Query:
             cursor = self._database.execute(statement.meant)
             if cursor.description is None:
                 return {"error": "Give one SELECT", **self._describe()}
-            if problem := self._added_text(statement):
+            if problem := self._added_text(statement) or self._false_date(statement):
                 return {"error": problem, **self._describe()}
             return self._rows(cursor, statement)
         except sqlite3.Error as err:
             return {"error": limits.explain(err, self._seconds), **self._describe()}
 
     def _add_functions(self, sql: str) -> None:
-        """Replace the functions that know the letter case of English alone."""
+        """Replace the functions that would misread a table's cells."""
         create = self._database.create_function
+        create("replace", 3, _replace, deterministic=True)
         for change in (str.lower, str.upper):
             create(
                 change.__name__,
@@ -120,6 +122,27 @@ class _Query:
                     )
         return None
 
+    def _false_date(self, statement: Statement) -> str | None:
+        dated = set(statement.dated_columns())
+        for table, columns in self._used():
+            for column in columns:
+                if column["name"].lower() not in dated:
+                    continue
+                for value in self._first_cell(table, column):
+                    if not _ISO_MONTH.match(str(value)):
+                        return (
+                            f"{quoted(column['name'])} holds no ISO dates, but cells "
+                            f"such as {value!r}. Use LIKE or substr"
+                        )
+        return None
+
+    def _first_cell(self, table: Table, column: Column) -> list[Any]:
+        """Return a column's first value, if it has one."""
+        name = quoted(column["name"])
+        select = f"SELECT {name} FROM {quoted(table['name'])} WHERE {name} NOTNULL"
+        found = self._database.execute(f"{select} LIMIT 1")
+        return [_cell(value, (), _FIRST_CELL_CHARS) for [value] in found]
+
     def _rows(self, cursor: sqlite3.Cursor, statement: Statement) -> _Json:
         used = self._used()
         precisions = [
@@ -155,11 +178,12 @@ class _Query:
 
     def _examples(self, table: Table, columns: Sequence[Column]) -> list[str]:
         """Show how the cells are written that a condition has found none of."""
-        examples = []
-        for name in (quoted(one["name"]) for one in columns if one["type"] != "number"):
-            select = f"SELECT {name} FROM {quoted(table['name'])} WHERE {name} NOTNULL"
-            for [value] in self._database.execute(f"{select} LIMIT 1"):
-                examples.append(f"{name} {_cell(value, (), _FIRST_CELL_CHARS)!r}")
+        examples = [
+            f"{quoted(column['name'])} {value!r}"
+            for column in columns
+            if column["type"] != "number"
+            for value in self._first_cell(table, column)
+        ]
         return [f"Nothing found. First cells: {some(examples)}."] if examples else []
 
     def _unused(self, used: Sequence[Table]) -> list[str]:
@@ -243,6 +267,20 @@ def _without_dust(
             value = rounded
     value = float(f"{value:.15g}")
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _replace(value: Any, old: Any, new: Any) -> Any:
+    """Spare a number from SQL that cleans it as if it were still written 1.234,56."""
+    if None in (value, old, new):
+        return None
+    text = str(value)
+    if isinstance(value, int | float) and (
+        (old, new) == (".", "") or str(old) not in text
+    ):
+        return value
+    if len(text) + text.count(str(old)) * len(str(new)) > limits.MAX_VALUE_BYTES:
+        raise OverflowError
+    return text.replace(str(old), str(new)) if old != "" else text
 
 
 def _like(pattern: Any, value: Any, escape: str = "") -> bool | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 import re
 
-from ..model import Table
+from ..model import Table, quoted
 
 _TOKEN = re.compile(
     r"""(?:'(?:[^']|'')*'|(?:\w+\.)?(?:"(?:[^"]|"")*"|`[^`]*`|\[[^]]*])
@@ -16,6 +16,8 @@ _COMPARED_WITH_DAY = re.compile(
     rf"(?:[<>=!]+|(?:not )?in \(|(?:not )?between {_DAY} and) {_DAY}"
 )
 _COMPARED_WITH_NUMBER = re.compile(r"(?:[<>=!]+|(?:not )?(?:in \(|between)) \d")
+_ORDERED_BY_DATE = re.compile(r"(?:[<>]=?|(?:not )?between) (?:'\d{4}-\d\d|date \()")
+_DAY_WITH_T = re.compile(r"'\d{4}-\d\d-\d\dT[\d:%]*'")
 _GIVES_DIGITS = {"strftime", "substr"}
 # A quotient of one of these, such as a month's quarter, is meant to be whole.
 _WANTS_WHOLE = {*_GIVES_DIGITS, "int", "integer", "unixepoch"}
@@ -77,6 +79,12 @@ class Statement:
                 self._word(at - 1) in _SIGNS and self._word(at - 2) == ")"
             )
             return "total/**/" if word == "sum" and is_term else written
+        if _DAY_WITH_T.fullmatch(written) and any(
+            column["type"] == "datetime" for column, _ in self._columns.values()
+        ):
+            return written.replace("T", " ")  # Times are stored with a space.
+        if self._is_name_as_text(at):
+            return quoted(written[1:-1])  # sum('Amount') would be 0.
         if _bare(word) in self._columns:
             column, _ = self._columns[_bare(word)]
             if column["type"] == "datetime" and _COMPARED_WITH_DAY.match(following):
@@ -86,6 +94,15 @@ class Statement:
             if self._is_blank_for_zero(at):
                 return f"ifnull({written},0.0)"
         return written
+
+    def _is_name_as_text(self, at: int) -> bool:
+        word = self._words[at]
+        return (
+            word[0] == "'"
+            and word[1:-1] in self._columns
+            and self._word(at - 2) in (*_AGGREGATES, "min", "max", "abs")
+            and (self._word(at - 1), self._word(at + 1)) == ("(", ")")
+        )
 
     def _is_blank_for_zero(self, at: int) -> bool:
         """Return whether a column's empty cells would void a sum with its neighbour.
@@ -151,6 +168,16 @@ class Statement:
                         and self._word(at + 1) in ("when", "else", "end")
                     )
                 )
+
+    def dated_columns(self) -> Iterator[str]:
+        """Yield the names, in lower case, that are taken for ISO dates."""
+        for at, word in enumerate(self._words):
+            if _ORDERED_BY_DATE.match(" ".join(self._words[at + 1 : at + 5])) or (
+                self._word(at + 1) == ")"
+                and (self._word(at - 4), self._word(at - 1)) == ("strftime", ",")
+                and "%Y" in self._tokens[at - 2]
+            ):
+                yield _bare(word)
 
     def skips_empty(self, name: str) -> bool:
         """Return whether a calculation gives NULL where a column is empty."""
