@@ -31,6 +31,7 @@ SUM = "SELECT count(*), sum(Amount) FROM t"
         "My statement; all accounts\n\n" + CLEAN,
         CLEAN.replace("Bakery", '"The "Old" Bakery"'),
         CLEAN.replace("Bakery", '"Bakery,\nMain Street"'),
+        CLEAN.replace("2026-01-05,Bakery,4.10", '"2026-01-05,""Bakery, Ltd"",4.10"'),
     ],
 )
 async def test_same_table_saved_another_way(query, content):
@@ -89,6 +90,12 @@ async def test_years_can_be_the_header(query):
         "Item,2025,2026\nRent,900,950\nPower,80,90\n", 'SELECT sum("2026") FROM t'
     )
     assert result["rows"] == [[1040]]
+
+
+async def test_header_of_two_rows_tells_like_columns_apart(query):
+    content = "Date,Power,,Gas,\n,kWh,Cost,kWh,Cost\n2026-01-01,10,3,20,2\n2026-01-02,9,3,8,1\n"
+    result = await query(content, 'SELECT Date, "Gas Cost" FROM t')
+    assert result["rows"] == [["2026-01-01", 2], ["2026-01-02", 1]]
 
 
 async def test_one_column_with_decimal_commas(query):
@@ -155,6 +162,23 @@ async def test_each_sheet_goes_by_its_name(query):
     assert (await query(book, sql, "budget.xlsx"))["rows"] == [[-1]]
 
 
+async def test_sheet_of_notes_is_not_the_first_table(query):
+    row = "<t:table-row><t:table-cell><x:p>{}</x:p></t:table-cell></t:table-row>".format
+    book = ods(
+        f'<t:table t:name="About">{row("Read me")}{row("Made by the bank")}</t:table>'
+        f'<t:table t:name="Data">{row("Amount")}{row(7)}</t:table>'
+    )
+    assert (await query(book, SUM, "book.ods"))["rows"] == [[1, 7]]
+
+
+async def test_long_sheet_keeps_its_rows_and_merged_labels(query):
+    merges = '<mergeCells><mergeCell ref="A2:A12001"/></mergeCells>'
+    rows = grid(["Room", "Amount"], ["Hall", 1], *[[None, 1]] * 12_000)
+    sql = f"{SUM} GROUP BY Room"
+    result = await query(xlsx(rows, after=merges), sql, "long.xlsx")
+    assert result["rows"] == [[1, 1], [12_000, 12_000]]
+
+
 async def test_second_table_below_the_first_is_its_own(query):
     content = CLEAN + "\nIncome\nDate,Source,Pay\n2026-01-31,Salary,2000\n"
     result = await query(content, SUM)
@@ -191,6 +215,7 @@ async def test_years_below_the_header_are_no_amounts(query):
         ("Item,Amount\nCar,1.5 k\nBike,200\n", "unit k in some cells only"),
         ("Item,Amount\nCar,€150\nBike,€50\nVAT,19%\n", "row 4: '19%'"),
         ("Item,Amount\nPay,9\n\nCosts\nItem,Amount\nRent,4\n", "row 4 (Costs)"),
+        ("Item,Amount\nTea,12,50\nJam,3,20\n", "more cells than the header"),
         ("A,B,Amount,C\na,b,1,5\na,2,7\na,b,1,8\n", "fewer cells"),
     ],
 )

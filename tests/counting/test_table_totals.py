@@ -30,6 +30,12 @@ SUM = "SELECT sum(Amount) FROM t"
         (DATED + "2026-01-17,SALDO DO DIA,815\n2026-01-18,Vet,1\n", 16),
         (DATED + "2026-01-18,Vet,0.4\n,Total spent,15\n", 15.4),
         (DATED + "Number of payments,,2\n", 15),
+        (DATED + "Records:,,2\n", 15),
+        (DATED + ",Übertrag,800\n2026-01-18,Vet,1\n", 16),
+        (DATED + "2026-01-18,Vet,-4\n,Money in,15\n,Money out,4\n", 11),
+        (DATED + ",,15\n2026-02-01,Vet,3\n,,3\n", 18),
+        (LIST + "Total expenses,1000\n", 1050),
+        ("Month,Amount\nJan,9\nFeb,20\nMar,5\nQ1,34\nApr,5\nMay,6\nQ2,11\nJul,1\n", 46),
     ],
 )
 async def test_left_out(query, content, total):
@@ -47,6 +53,10 @@ async def test_left_out(query, content, total):
         ("Date,Item,Qty,Amount\n2026-01-01,a,1,10\n,b,1,11\n,c,2,25\n", 46),
         ("Shop,Amount\nAldi,10\nLidl,20\nTotal,55\nShell,60\n", 145),
         ("Item,Amount\nTotal food,10\nTotal car,20\nTotal fun,30\n", 60),
+        (DATED + "2026-01-18,Übertrag,-500\n2026-01-19,Übertrag Konto 12,1\n", -484),
+        (DATED + "2026-01-18,Previous balance payment,-500\n", -485),
+        ("Child,Amount\nAnn,10\nBob,10\nCid,10\nDan,30\n", 60),
+        ("Child,Amount\nAnn,10\nBob,5\nCid,5\nDan,10\nEve,10\n", 40),
         ("Name,Amount\nAnn,3\nBob,4\nMax,7\n", 14),
         ("Month,Amount\nJan,0\nFeb,0\nMar,5\nApr,5\n", 10),
     ],

@@ -145,7 +145,8 @@ class ColumnReader:
             self._units[number.unit] += count
             if number.unit and _HUNDREDS.fullmatch(number.readings.get(".", "")):
                 self._has_hundreds = True
-            self._sides[number.side] += count
+            is_negative = min(number.readings.values())[0] == "-"
+            self._sides["debit" if is_negative else number.side] += count
             self._tally_digits(cell.removeprefix("+"), count)
         if (not number or len(cell) == 8) and (moment := parse_date(cell, self._home)):
             self._dates.add(moment.readings, count)

@@ -15,13 +15,19 @@ _WORD = r"[^\W\d_]{2,12}\.?"
 _MOMENT = re.compile(
     rf"""(?:(?P<weekday>{_WORD}),?\s+)??
     (?:(?P<compact>(?:19|20)\d{{6}})
-      |(?P<a>\d{{1,4}})(?P<mark>[-./年])\s?(?P<b>\d\d?)[-./月]\s?(?P<c>\d{{4}}|\d\d?)[.日]?
+      |(?P<a>\d{{1,4}})(?P<mark>[-./年년])\s?(?P<b>\d\d?)[-./月월]\s?
+       (?P<c>\d{{4}}|\d\d?)[.日일]?
       |(?:(?P<day>\d\d?)(?:\.|st|nd|rd|th|er)?[-/\s]*(?:de\s|of\s)?(?P<month>{_WORD})
         |(?P<first_month>{_WORD})[-/\s]+(?P<late_day>\d\d?)(?:st|nd|rd|th)?(?!\d))
        [-/,\s]*(?:de\s)?'?(?P<year>\d{{4}}|\d\d))
-    (?:(?:T|,?\s+(?:at\s|um\s|-\s)?)
+    (?:(?:(?P<iso>T)|,?\s+(?:at\s|um\s|-\s)?)
        (?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?
-       \s*(?:(?P<half>[ap])\.?m\.?|Uhr)?\s*(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?""",
+       \s*(?:(?P<half>[ap])\.?m\.?|Uhr)?
+       # A meter's period, such as 10:00-11:00, goes by its start.
+       (?(iso)|(?(second)(?:\s*[-–]\s*\d\d?:\d\d:\d\d)?|(?:\s*[-–]\s*\d\d?:\d\d)?))
+       \s*(?:(?:UTC|GMT)?(?P<zone>Z|UTC|GMT|[-+](?:0\d|1[0-4])(?::?[0-5]\d)?)
+         # The name of a zone may mean several, so its time stays as it is written.
+         |(?-i:[A-Z]{{2,3}}T|MES?Z)\b)?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _START = re.compile(r"(?<![^\W\d])(?<!\d)(?<!\d[-./,:])\w|(?<=[\u3040-\ud7af])\d")

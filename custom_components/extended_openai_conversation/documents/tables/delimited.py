@@ -36,6 +36,7 @@ def read_rows(lines: Iterator[str]) -> Iterator[Row]:
     reader = csv.reader(
         remembered(), delimiter=delimiter, skipinitialspace=True, strict=True
     )
+    width = 0
     while True:
         number = reader.line_num + 1
         try:
@@ -47,6 +48,11 @@ def read_rows(lines: Iterator[str]) -> Iterator[Row]:
             if reader.line_num != number or last_line.count('"') % 2:
                 raise DocumentError("unclosed_quote", str(number)) from err
             [cells] = _split([last_line], delimiter)
+        # Excel saves a line in quotes if it had opened it as a single cell.
+        if len(cells) == 1 < width and delimiter in cells[0]:
+            inner, *_ = _split(cells[0].splitlines(), delimiter)
+            cells = inner if len(inner) == width else cells
+        width = max(width, len(cells))
         row: list[Cell] = [*map(str.strip, cells)]
         if "'" in last_line or '="' in last_line:
             row = [*map(_unshielded, map(str.strip, cells))]

@@ -105,6 +105,22 @@ def names_periods(cells: Sequence[Cell]) -> bool:
     return bool(texts) and all(map(_PERIOD.fullmatch, texts))
 
 
+def with_groups(header: Sequence[Cell], above: Sequence[Cell]) -> list[Cell]:
+    """Complete a header's empty and repeated cells from the row of groups above it."""
+    names = list(header)
+    if len(above) - above.count("") < 2:
+        return names
+    group = ""
+    for at, cell in enumerate(header):
+        own = shown(above[at]) if at < len(above) else ""
+        group = own or group
+        if cell == "":
+            names[at] = own
+        elif header.count(cell) > 1:
+            names[at] = f"{group} {shown(cell)}"
+    return names
+
+
 def column_names(header: Sequence[Cell], width: int) -> list[str]:
     """Return each header cell as it is written, or c1, c2... No two are alike."""
     names: dict[str, str] = {}

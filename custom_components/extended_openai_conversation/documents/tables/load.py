@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import closing
 from io import StringIO
+from itertools import count
+from operator import itemgetter
 from pathlib import Path
 import sqlite3
 from tempfile import TemporaryFile
@@ -21,6 +23,7 @@ from .table import TableWriter
 
 # No sheet has this name, as theirs start with no space.
 _DRAFT = " draft"
+_MAX_COVER_ROWS = 10
 
 
 def load(source_fd: int, *, name: str, target: str, home: Conventions) -> Reply:
@@ -29,29 +32,38 @@ def load(source_fd: int, *, name: str, target: str, home: Conventions) -> Reply:
     tables: list[Table] = []
     with open_source(source_fd) as source, closing(sqlite3.connect(target)) as database:
         database.execute("PRAGMA journal_mode = OFF")
-        for sheet, rows in _sources(source, name, home):
+        drafts = (f"{_DRAFT}{number}" for number in count())
+        ranked: list[tuple[tuple[bool, bool], str | None, Table]] = []
+        for sheet, is_hidden, rows in _sources(source, name, home):
             found = []
-            for number, part in enumerate(parts(rows, home)):
+            for part in parts(rows, home):
                 with TemporaryFile(dir=Path(target).parent) as spool:
-                    writer = TableWriter(database, f"{_DRAFT}{number}", home)
+                    writer = TableWriter(database, next(drafts), home)
                     if table := writer.write(part, spool, sheet):
                         found.append(table)
             # A statement may start with a summary, which is not what it is asked about.
             main = max(found, key=_dated_rows, default=None)
             for at, table in enumerate(sorted(found, key=lambda one: one is not main)):
-                draft = table["name"]
                 wanted = f"{sheet or 't'}_{at + 1}" if at else sheet
-                table["name"] = _free_name(wanted, tables)
-                database.execute(
-                    f"ALTER TABLE {quoted(draft)} RENAME TO {quoted(table['name'])}"
-                )
-                tables.append(table)
+                ranked.append(((is_hidden, _is_cover(table)), wanted, table))
+        for _, wanted, table in sorted(ranked, key=itemgetter(0)):
+            draft, table["name"] = table["name"], _free_name(wanted, tables)
+            database.execute(
+                f"ALTER TABLE {quoted(draft)} RENAME TO {quoted(table['name'])}"
+            )
+            tables.append(table)
         if not tables:
             raise DocumentError("empty_document")
         if (first := tables[0]["sheet"]) and _free_name(first, tables) == first:
             database.execute(f"CREATE VIEW {quoted(first)} AS SELECT * FROM t")
         database.commit()
     return {"tables": tables}, []
+
+
+def _is_cover(table: Table) -> bool:
+    """Return whether a sheet holds only a few lines of notes."""
+    types = [one["type"] for one in table["columns"]]
+    return types in (["text"], ["empty"]) and table["row_count"] <= _MAX_COVER_ROWS
 
 
 def _dated_rows(table: Table) -> int:
@@ -61,8 +73,8 @@ def _dated_rows(table: Table) -> int:
 
 def _sources(
     source: BinaryIO, name: str, home: Conventions
-) -> Iterator[tuple[str | None, Iterator[Row]]]:
-    """Yield the name and rows of each sheet, the visible ones first."""
+) -> Iterator[tuple[str | None, bool, Iterator[Row]]]:
+    """Yield each sheet's name, whether it is hidden, and its rows."""
     if not source.read(len(OLE)).startswith((ZIP, OLE)):
         source.seek(0)
         texts = (
@@ -73,7 +85,7 @@ def _sources(
             for text in texts
             for line in StringIO(text.replace("\0", ""), newline=None)
         )
-        yield None, read_rows(lines)
+        yield None, False, read_rows(lines)
         return
     from ..formats import format_of  # noqa: PLC0415
     from ..formats.sheets import read_sheets  # noqa: PLC0415
@@ -81,16 +93,8 @@ def _sources(
     source.seek(0)
     if format_of(source, name).module != "sheets":
         raise DocumentError("not_a_table")
-    hidden = []
     for sheet in read_sheets(source, stored=True):
-        if sheet.hidden:
-            hidden.append(sheet)
-        else:
-            yield " ".join(sheet.name.split()), _without_keys(sheet.values())
-    yield from (
-        (" ".join(sheet.name.split()), _without_keys(sheet.values()))
-        for sheet in hidden
-    )
+        yield " ".join(sheet.name.split()), sheet.hidden, _without_keys(sheet.values())
 
 
 def _without_keys(rows: Iterator[Row]) -> Iterator[Row]:

@@ -16,6 +16,8 @@ _WRITTEN = re.compile(
     (?P<side>(?i:CR|DR)\.?|DB|(?<![^\s\d])[SHCD])?\s*(?P<close>\))?""",
     re.VERBOSE,
 )
+# How a spreadsheet's accounting format writes zero.
+_DASH_WITH_UNIT = re.compile(r"([^\s\d-]{1,4})\s*-|-\s*([^\s\d-]{1,4})")
 _SPACERS = str.maketrans(dict.fromkeys("'’\xa0\u202f\u2009", " "))
 _SIGNS = str.maketrans(
     "．，－＋（）％٫٬△▲", ".,-+()%.,--", "\u200b\u200e\u200f\u2060\ufeff"
@@ -54,6 +56,9 @@ def parse_number(text: str) -> Number | None:
     if plain := _PLAIN.fullmatch(text):
         return Number({plain[1]: text.replace(",", ".")})
     if not (match := _WRITTEN.fullmatch(text.translate(_SIGNS))):
+        zero = _DASH_WITH_UNIT.fullmatch(text)
+        if zero and is_currency(unit := zero[1] or zero[2]):
+            return Number({".": "0", ",": "0"}, unit)
         return None
     before, after = match["before"], match["after"]
     opened = bool(match["open"] or match["late_open"])

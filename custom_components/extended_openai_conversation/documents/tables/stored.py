@@ -8,7 +8,15 @@ from typing import Any
 from .columns import ColumnReader, Value, is_pending, name_row
 from .model import Cell, Column, quoted, some
 from .numbers import is_currency
-from .totals import Sums, Suspect, find_group_heads, find_totals, mentions_total
+from .totals import (
+    Sums,
+    Suspect,
+    find_group_feet,
+    find_group_heads,
+    find_totals,
+    has_coarse_amounts,
+    mentions_total,
+)
 
 _MAX_GROUPED_ROWS = 2000
 # What banks write in a column of its own, in place of a sign: debit, then credit.
@@ -47,10 +55,21 @@ class StoredTable:
         """Return the number of rows."""
         return int(self._select("count(*)").fetchone()[0])
 
-    def _sum_between(self, first: int, last: int) -> Sums:
+    def _sum_between(self, first: int, last: int, sign: int = 0) -> Sums:
         where = f"_rowid_ > {first} AND _rowid_ < {last}"
-        counts = self._each("count(nullif({}, 0))", self.numbers, where)
-        return [*zip(counts, self._each("total({})", self.numbers, where), strict=True)]
+        term = {0: "{}", 1: "max({}, 0)", -1: "min({}, 0)"}[sign]
+        counts = self._each(f"count(nullif({term}, 0))", self.numbers, where)
+        sums = self._each(f"total({term})", self.numbers, where)
+        return [*zip(counts, sums, strict=True)]
+
+    def _short_list(self) -> list[Suspect]:
+        """Return all rows of a table of names and amounts, which may be in groups."""
+        if self.dates or not self.texts or self.count() > _MAX_GROUPED_ROWS:
+            return []
+        return [
+            self.suspect(line, [one or "" for one in values], values)
+            for line, *values in self._select("_rowid_", "*")
+        ]
 
     def suspect(
         self, line: int, cells: Sequence[Cell], values: Sequence[Value]
@@ -72,19 +91,24 @@ class StoredTable:
         """Return the rows that were taken out, and the notes."""
         if not suspects:
             return set(), []
-        totals, doubtful = find_totals(suspects, self.count(), self._sum_between)
+        is_coarse = bool(rows := self._short_list()) and has_coarse_amounts(rows)
+        totals, doubtful = find_totals(
+            suspects, self.count(), self._sum_between, is_coarse=is_coarse
+        )
         for row in totals:
             self._remove(row)
-        if self.texts and not self.dates and self.count() <= _MAX_GROUPED_ROWS:
-            rows = [
-                self.suspect(line, [one or "" for one in values], values)
-                for line, *values in self._select("_rowid_", "*")
-            ]
-            for row in find_group_heads(rows):
+        rows = self._short_list()
+        grouping = find_group_heads(rows) or find_group_feet(rows)
+        if is_coarse or len(grouping) == 1:
+            doubtful += grouping
+        else:
+            for row in grouping:
                 self._remove(row)
-                totals.append(row)
+            totals += grouping
         removed = {row.line for row in totals}
-        doubtful = [row for row in doubtful if row.line not in removed]
+        doubtful = [
+            *{one.line: one for one in doubtful if one.line not in removed}.values()
+        ]
         return removed, [
             f"{lead}: {some([name_row(row.line, row.cells) for row in rows])}."
             for lead, rows in (

@@ -10,7 +10,7 @@ from typing import IO
 from ..model import DocumentError
 from ..sql import MAX_COLUMNS
 from .columns import ColumnReader, Value, name_row, shown
-from .header import column_names, find_header, names_periods
+from .header import column_names, find_header, names_periods, with_groups
 from .model import Cell, Conventions, Row, Table, quoted, some
 from .stored import StoredTable
 from .totals import Suspect, mentions_total
@@ -73,15 +73,19 @@ class TableWriter:
         width = _width(header, body, is_sheet=sheet is not None)
         if width > _MAX_WIDTH:
             raise DocumentError("too_complex", f"it has over {_MAX_WIDTH} columns")
+        is_stacked = start and sample[start - 1][0] + 1 == sample[start][0]
+        labels = with_groups(header, sample[start - 1][1] if is_stacked else [])
         self._columns = [
-            ColumnReader(one, self._home) for one in column_names(header, width)
+            ColumnReader(one, self._home) for one in column_names(labels, width)
         ]
 
         batches = 0
         self._is_regular = sum(len(cells) == width for _, cells in body) > 0.6 * len(
             body
         )
-        fitted = self._fitted(chain(body, rows), header, width)
+        # A decimal comma without quotes gives every row a cell too many.
+        named = len(header) if header and sheet is None else width
+        fitted = self._fitted(chain(body, rows), header, width, min(named, width))
         for batch in batched(fitted, _BATCH_CELLS // width, strict=False):
             by_column = zip(*(cells for _, cells in batch), strict=True)
             for column, column_cells in zip(self._columns, by_column, strict=True):
@@ -100,9 +104,9 @@ class TableWriter:
             named.append(name_row(line, cells))
 
     def _fitted(
-        self, rows: Iterator[Row], header: list[Cell], width: int
+        self, rows: Iterator[Row], header: list[Cell], width: int, named: int
     ) -> Iterator[Row]:
-        """Give each row the table's width."""
+        """Give each row the table's width. The header spans `named` columns."""
         above: Row = (0, [])
         for row in rows:
             line, cells = row
@@ -110,12 +114,12 @@ class TableWriter:
                 if len(above[1]) - above[1].count("") == 1:
                     self._remark("section", *above)
                 self._remark("header", line, cells[:2])
-            elif len(cells) == width:
+            elif len(cells) == width == named:
                 yield line, cells
             elif len(cells) == 1 and width > 2:
                 self._remark("stray", line, cells)
             else:
-                if any(cell != "" for cell in cells[width:]):
+                if any(cell != "" for cell in cells[named:]):
                     self._remark("wide", line, cells)
                 elif self._is_regular and 2 < len(cells) < width:
                     self._remark("short", line, cells)

@@ -27,7 +27,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".xlsx", ".xlsm", ".xls", ".ods")
 
 _LOAD = Job("tables.load:load", seconds=600)
 # Raise this when a file would be loaded differently.
-_FORMAT = 2
+_FORMAT = 3
 _HASHED_BYTES = 1 << 20
 _PRIVATE_FOLDER = 0o700
 
