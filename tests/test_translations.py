@@ -7,6 +7,7 @@ import re
 import pytest
 import yaml
 
+from custom_components.extended_openai_conversation.providers.errors import Failure
 from homeassistant.config_entries import SOURCE_USER
 
 from .common import DOMAIN, SOURCE, form_fields
@@ -38,6 +39,15 @@ def test_texts_can_be_shown_as_they_are(english):
         assert not re.search("[{}]", re.sub(r"{\w+}", "", text)), (
             f"stray brace in {key}"
         )
+
+
+def test_each_language_has_the_spoken_errors(english):
+    originals = dict(leaves(english))
+    for path in (SOURCE / "translations").glob("*.json"):
+        texts = json.loads(path.read_text())
+        assert texts["exceptions"].keys() >= set(Failure), path.name
+        for key, text in leaves(texts):
+            assert placeholders(text) == placeholders(originals[key]), (path.name, key)
 
 
 def test_errors_are_given_their_placeholders(english):

@@ -5,8 +5,7 @@ import random
 
 import pytest
 
-from homeassistant.helpers import translation
-from tests.common import DOMAIN, ECHO, Caller, failed, joined, messages, speech
+from tests.common import ECHO, Caller, failed, joined, messages, speech
 from tests.support.model_server import (
     broken_stream,
     call,
@@ -50,20 +49,14 @@ async def test_voice_that_has_begun_speaks_the_error(make_agent, server):
 
 @pytest.mark.parametrize(
     ("language", "start"),
-    [("de", "Keine"), ("de-CH", "Keine"), ("tlh", "The model"), ("../x", "The model")],
+    [
+        ("de", "Das Modell"),
+        ("de-CH", "Das Modell"),
+        ("tlh", "The model"),
+        ("../x", "The model"),
+    ],
 )
-async def test_error_in_the_conversations_language(
-    make_agent, server, monkeypatch, language, start
-):
-    load = translation._load_translations_files_by_language  # noqa: SLF001
-
-    def with_german(files):
-        german = {"exceptions": {"no_answer": {"message": "Keine Antwort"}}}
-        return load(files) | ({"de": {DOMAIN: german}} if "de" in files else {})
-
-    monkeypatch.setattr(
-        translation, "_load_translations_files_by_language", with_german
-    )
+async def test_error_in_the_conversations_language(make_agent, server, language, start):
     agent = await make_agent()
     server.queue(text(""))
     assert speech(await agent.say(language=language)).startswith(start)
