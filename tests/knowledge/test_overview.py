@@ -190,6 +190,13 @@ async def test_memories_are_told_at_once(agent):
     assert "Paul" not in told
 
 
+async def test_remembering_needs_no_other_tick(agent, workspace):
+    write(workspace / "Memory.md", "# Typed by the owner\r\nBins: Tuesday")
+    await agent.update(file_tools=["remember"])
+    await agent.run("remember", {"fact": "Paul has our ladder"})
+    assert ": Paul has our ladder\n- Bins: Tuesday\n" in await overview(agent)
+
+
 async def test_a_disk_that_hangs_holds_up_no_answer(agent, monkeypatch):
     await agent.run("remember", {"fact": "Paul has our ladder"})
     await indexed(agent)

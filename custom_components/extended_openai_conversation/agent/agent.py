@@ -27,6 +27,7 @@ from ..providers.tokens import estimate_tokens
 from ..tools import READING_TOOLS, builtin_tools
 from ..tools.builtin import Builtin
 from ..tools.skills import Skill, SkillFinder
+from ..tools.writing import RememberTool
 from .calls.toolbox import SchemaCache, Toolbox
 from .model import Model
 
@@ -96,16 +97,19 @@ class Agent:
 
     async def async_overview(self, toolbox: Toolbox) -> str:
         """Return the overview of the files, if the model is to get it this turn."""
-        if not self.settings.get(CONF_OVERVIEW, True) or not any(
-            isinstance(tool, FunctionTool)
-            and isinstance(tool.function, Builtin)
-            and tool.function.read_only
+        builtins = [
+            tool.function
             for tool in toolbox.tools
-        ):
+            if isinstance(tool, FunctionTool) and isinstance(tool.function, Builtin)
+        ]
+        reads = any(one.read_only for one in builtins)
+        remembers = any(isinstance(one, RememberTool) for one in builtins)
+        if not (self.settings.get(CONF_OVERVIEW, True) and (reads or remembers)):
             return ""
         context = self.model.context
         return await self.toolkit.overview.async_text(
-            context // _CONTEXT_TOKENS_PER_OVERVIEW_CHAR if context else MAX_CHARS
+            context // _CONTEXT_TOKENS_PER_OVERVIEW_CHAR if context else MAX_CHARS,
+            memories_only=not reads,
         )
 
     async def async_skills(self, caller: Caller) -> list[Skill]:

@@ -36,7 +36,7 @@ class Overview:
         self._contents = Contents()
         self._memories: tuple[str, ...] = ()
         self._away: tuple[str, ...] = ()
-        self._memory_version = ""
+        self._memory_path = self._memory_version = ""
         self._reading: asyncio.Task[None] | None = None
         self._deadline = 0.0
         library.async_subscribe(self._note_change)
@@ -44,15 +44,19 @@ class Overview:
     def _note_change(self, _: Set[str]) -> None:
         self._changes += 1
 
-    async def async_text(self, limit: int = MAX_CHARS) -> str:
+    async def async_text(
+        self, limit: int = MAX_CHARS, *, memories_only: bool = False
+    ) -> str:
         """Return the overview, in at most so many characters."""
-        await self._async_follow_memories()
         async with self._lock:
             if (now := self._circumstances()) != self._seen:
                 await self._async_take_stock()
                 self._seen = now
-        memories = self._memories if MEMORY_FILE in self._files else ()
-        return worded(self._contents, memories, self._away, dt_util.now().date(), limit)
+        await self._async_follow_memories()
+        today = dt_util.now().date()
+        if memories_only:
+            return worded(Contents(), self._memories, (), today, limit)
+        return worded(self._contents, self._memories, self._away, today, limit)
 
     def _circumstances(self) -> object:
         """Return what differs once a file has come, gone or been closed to guests."""
@@ -71,6 +75,9 @@ class Overview:
             library.hidden_ids(_GUEST),
             tuple(f"{root.name}/" for root in library.files.roots if root.admin_only),
         )
+        # `remember` also writes to a Memory.md that the owner has made.
+        spellings = (path for path in self._files if path.lower() == MEMORY_FILE)
+        self._memory_path = max(spellings, default="")
 
     def _stock(
         self,
@@ -101,8 +108,8 @@ class Overview:
     async def _async_follow_memories(self) -> None:
         """Read the memories if they have changed. A slow disk leaves the last ones."""
         library = self._library
-        state = library.inventory.states.get(library.ids.by_path.get(MEMORY_FILE, -1))
-        if state is None or state.is_private:
+        file_id = library.ids.by_path.get(self._memory_path, -1)
+        if (state := library.inventory.states.get(file_id)) is None:
             self._memories, self._memory_version = (), ""
         elif state.version != self._memory_version:
             if self._reading is None or self._reading.done():
