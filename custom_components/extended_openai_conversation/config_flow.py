@@ -34,10 +34,10 @@ from .flows.connection import (
     KEY_SCHEMA,
     async_cause,
     async_test,
+    async_title_of,
     connection_schema,
     field_errors,
     tidy,
-    title_of,
 )
 from .flows.fields import async_unused_name, model_selector
 from .flows.folder import FolderFlow
@@ -115,7 +115,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
                 ),
                 errors={CONF_CHAT_MODEL: "model_required"} if user_input else {},
             )
-        title = title_of(self._data)
+        title = await async_title_of(self.hass, self._data)
         return self.async_create_entry(
             title=title,
             data=self._data,
@@ -180,16 +180,15 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         # Only now is the address final: the test may have added /v1.
         if self._is_duplicate():
             return self.async_abort(reason="already_configured")
+        title = await async_title_of(self.hass, self._data)
         if self.source == SOURCE_USER:
             if self._data[CONF_API_PROVIDER] == PROVIDER_NONE:
-                return self.async_create_entry(
-                    title=title_of(self._data), data=self._data
-                )
+                return self.async_create_entry(title=title, data=self._data)
             return await self.async_step_model()
         reauth = self.source == SOURCE_REAUTH
         entry = self._get_reauth_entry() if reauth else self._get_reconfigure_entry()
-        is_named = entry.title != title_of(entry.data)
-        title = entry.title if is_named else title_of(self._data)
+        if entry.title != await async_title_of(self.hass, entry.data):
+            title = entry.title  # The user has named it.
         # A loaded entry reloads itself when it changes.
         if not entry.update_listeners:
             return self.async_update_reload_and_abort(

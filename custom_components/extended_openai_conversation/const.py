@@ -8,7 +8,6 @@ LOGGER = logging.getLogger(__package__)
 
 DEFAULT_AGENT_NAME: Final = "Extended OpenAI Conversation"
 DEFAULT_TASK_NAME: Final = "Extended OpenAI AI Task"
-DEFAULT_LIBRARY_NAME: Final = "Library"
 SUBENTRY_AI_TASK: Final = "ai_task_data"
 SUBENTRY_CONVERSATION: Final = "conversation"
 SUBENTRY_FOLDER: Final = "folder"

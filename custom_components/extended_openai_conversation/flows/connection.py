@@ -23,7 +23,7 @@ from ..const import (
     DOMAIN,
     PROVIDER_NONE,
 )
-from ..helpers.wording import async_word_error
+from ..helpers.wording import async_name, async_word_error
 from ..providers import PROVIDERS, async_create_provider
 from ..providers.errors import Failure, ProviderError
 
@@ -98,10 +98,10 @@ def field_errors(data: dict[str, Any]) -> dict[str, str]:
     return {}
 
 
-def title_of(data: Mapping[str, Any]) -> str:
+async def async_title_of(hass: HomeAssistant, data: Mapping[str, Any]) -> str:
     """Return the title that a connection has unless the user names it."""
     if data[CONF_API_PROVIDER] == PROVIDER_NONE:
-        return "Files"
+        return await async_name(hass, "common.files")
     info = PROVIDERS[data[CONF_API_PROVIDER]]
     server = URL(data.get(CONF_BASE_URL, "")).host_port_subcomponent
     return info.title if info.hosted or not server else server

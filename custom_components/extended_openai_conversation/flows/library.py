@@ -14,13 +14,9 @@ from homeassistant.config_entries import (
 from homeassistant.helpers import selector
 
 from ..agent.embedder import can_embed
-from ..const import (
-    CONF_EMBEDDING_MODEL,
-    CONF_OCR_MODELS,
-    CONF_READ_SCANS,
-    DEFAULT_LIBRARY_NAME,
-)
+from ..const import CONF_EMBEDDING_MODEL, CONF_OCR_MODELS, CONF_READ_SCANS
 from ..files.settings import async_find_library
+from ..helpers.wording import async_name
 from .fields import async_refresh_models, model_selector
 
 
@@ -55,7 +51,7 @@ class LibraryFlow(ConfigSubentryFlow):
                 if value := user_input.get(key, "").strip():
                     settings[key] = value
             if not (errors := await self._async_errors(settings)):
-                return self._save(settings)
+                return await self._async_save(settings)
         else:
             await async_refresh_models(self._get_entry())
         return self.async_show_form(
@@ -91,9 +87,10 @@ class LibraryFlow(ConfigSubentryFlow):
             errors[CONF_EMBEDDING_MODEL] = "no_embeddings"
         return errors
 
-    def _save(self, settings: dict[str, Any]) -> SubentryFlowResult:
+    async def _async_save(self, settings: dict[str, Any]) -> SubentryFlowResult:
         if self.source == SOURCE_USER:
-            return self.async_create_entry(title=DEFAULT_LIBRARY_NAME, data=settings)
+            title = await async_name(self.hass, "config_subentries.library.entry_type")
+            return self.async_create_entry(title=title, data=settings)
         return self.async_update_and_abort(
             self._get_entry(), self._get_reconfigure_subentry(), data=settings
         )

@@ -1,4 +1,4 @@
-"""Messages for people, from the `exceptions` of the translation files."""
+"""Messages and names for people, from the translation files."""
 
 from collections.abc import Mapping
 
@@ -25,6 +25,13 @@ def async_word(hass: HomeAssistant, key: str, /, **placeholders: object) -> str:
         if message := _find(texts, key):
             return message.format_map(placeholders)
     return key
+
+
+async def async_name(hass: HomeAssistant, key: str) -> str:
+    """Return a text such as `common.title` in the home's language, for all users."""
+    category = key.partition(".")[0]
+    texts = await async_get_translations(hass, hass.config.language, category, [DOMAIN])
+    return texts[f"component.{DOMAIN}.{key}"]
 
 
 async def async_word_error(

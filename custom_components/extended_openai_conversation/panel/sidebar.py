@@ -4,12 +4,12 @@ from functools import partial
 
 from homeassistant.components import frontend, panel_custom
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant
-from homeassistant.helpers.translation import async_get_translations
 from homeassistant.loader import async_get_loaded_integration
 
 from ..const import DOMAIN
 from ..files.write.trash import KEPT_DAYS
 from ..files.write.uploads import MAX_UPLOAD_BYTES
+from ..helpers.wording import async_name
 from .conversations import KEPT_FOR
 
 
@@ -20,13 +20,11 @@ def static_url(hass: HomeAssistant) -> str:
 
 async def async_show(hass: HomeAssistant) -> CALLBACK_TYPE:
     """Put the page in the sidebar, until the callback is called."""
-    # The sidebar has one title for all users, so it is in the home's language.
-    texts = await async_get_translations(hass, hass.config.language, "common", [DOMAIN])
     await panel_custom.async_register_panel(
         hass,
         frontend_url_path=DOMAIN,
         webcomponent_name="assistant-files-panel",
-        sidebar_title=texts[f"component.{DOMAIN}.common.title"],
+        sidebar_title=await async_name(hass, "common.title"),
         sidebar_icon="mdi:folder-search",
         module_url=f"{static_url(hass)}/panel.js",
         config={
