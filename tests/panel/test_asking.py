@@ -10,6 +10,7 @@ from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
+from scripts.devtools.sample_household.formats import workbook
 from tests.common import AGENT_ID, DOMAIN, write
 from tests.documents.pdfs import text_pdf
 from tests.support.model_server import call, text, tool_calls
@@ -17,7 +18,7 @@ from tests.support.model_server import call, text, tool_calls
 
 @pytest.fixture
 async def agent(hass, make_agent):
-    agent = await make_agent(file_tools=["read_file", "search_files"])
+    agent = await make_agent(file_tools=["read_file", "search_files", "query_table"])
     assert await async_setup_component(hass, "websocket_api", {})
     return agent
 
@@ -87,6 +88,21 @@ async def test_a_long_note_opens_at_the_answer(ask, server, workspace):
     [source] = (await ask("Where is the key of the shed?"))["sources"]
     assert source["line"] == 401
     assert "gnome" in source["words"]
+
+
+async def test_a_workbook_opens_at_the_sheet_that_was_queried(
+    ask, command, server, workspace
+):
+    plan, spent = ([["Month", "Fuel"], ["May", cost]] for cost in (1, 2))
+    write(workspace / "a.xlsx", workbook({"Plan": plan, "Really spent": spent}))
+    sql = """SELECT Fuel FROM "really spent" WHERE Month = 'May'"""
+    query = tool_calls(call("query_table", {"path": "a.xlsx", "sql": sql}))
+    server.queue(query, text("Two."))
+    reply = await ask("How much fuel?")
+    place = {key: reply[key] for key in ("words", "sheets")}
+    view = await command("view", path="a.xlsx", seek=True, **place)
+    [cells] = [cells for number, _, cells in view["lines"] if number == view["focus"]]
+    assert cells == [["", "May", ""], ["2"]]
 
 
 async def test_a_conversation_and_its_file_last_an_hour(

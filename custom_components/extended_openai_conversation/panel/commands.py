@@ -111,6 +111,7 @@ _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
                 for key in ("as_text", "seek", "opening")
             },
             probatio.Optional("words", default=""): str,
+            probatio.Optional("sheets", default=list): [str],
             probatio.Optional("conversation_id"): str,
         },
     ),

@@ -9,6 +9,7 @@ import re
 from typing import Any, NamedTuple
 
 from homeassistant.components import conversation
+from homeassistant.helpers import llm
 
 from ..files import Citation
 from ..files.read.notes import section_at
@@ -17,6 +18,7 @@ from .lines import MARK
 
 _ESCAPE = re.compile(r"\\[a-zA-Z]|\{[\d,]*\}|\[[^]]{0,40}\]")
 _SQL_TEXT = re.compile(r"'([^']*)'")
+_SQL_TABLE = re.compile(r"""\bFROM\s+(["'`[][^]"'`]+|\w+)""", re.IGNORECASE)
 # A token with a digit, such as an amount or a code. Shorter ones are everywhere.
 _FIGURE = re.compile(r"\b(?=[\w.,:/-]{0,40}\d)\w[\w.,:/-]{1,40}\w")
 # In a language that is not among these, the words alone lead to the page.
@@ -96,31 +98,45 @@ def _places(read: Citation, marker: Marker, named: set[int]) -> Iterator[_Source
         yield max(map(best_on, pages), key=itemgetter(0))[1]
 
 
-def words_of(
-    content: Sequence[conversation.Content], question: str, answer: str
-) -> str:
-    """Return what the model looked for in the last turn, and the figures that it gave.
-
-    Its own words are in the language of the files, which the question may not be.
-    """
+def last_calls(content: Sequence[conversation.Content]) -> list[llm.ToolInput]:
+    """Return the tool calls of the last turn."""
     turn = takewhile(lambda one: one.role != "user", reversed(content))
-    sought = [
-        words
+    return [
+        call
         for one in turn
         if isinstance(one, conversation.AssistantContent)
         for call in one.tool_calls or ()
-        for words in _sought(call.tool_name, call.tool_args)
+    ]
+
+
+def words_of(calls: Sequence[llm.ToolInput], question: str, answer: str) -> str:
+    """Return what the model looked for, and the figures that it gave.
+
+    Its own words are in the language of the files, which the question may not be.
+    """
+    sought = [
+        *_arguments(calls, "search_files", "query"),
+        *(_ESCAPE.sub(" ", one) for one in _arguments(calls, "grep_files", "pattern")),
+        *_in_sql(calls, _SQL_TEXT),
     ]
     words = (" ".join(sought) or question)[:_MAX_SOUGHT_CHARS]
     return " ".join([words, *_FIGURE.findall(answer)])
 
 
-def _sought(tool: str, arguments: dict[str, Any]) -> list[str]:
-    """Return what a call looks for. The tools of an API have a prefix."""
-    if tool.endswith("search_files"):
-        return [str(arguments.get("query", ""))]
-    if tool.endswith("grep_files"):
-        return [_ESCAPE.sub(" ", str(arguments.get("pattern", "")))]
-    if tool.endswith("query_table"):
-        return _SQL_TEXT.findall(str(arguments.get("sql", "")))
-    return []
+def sheets_of(calls: Sequence[llm.ToolInput]) -> list[str]:
+    """Return the names of the tables that the model queried."""
+    return [name.lstrip("\"'`[") for name in _in_sql(calls, _SQL_TABLE)]
+
+
+def _in_sql(calls: Sequence[llm.ToolInput], pattern: re.Pattern[str]) -> list[str]:
+    queries = _arguments(calls, "query_table", "sql")
+    return [found for sql in queries for found in pattern.findall(sql)]
+
+
+def _arguments(calls: Sequence[llm.ToolInput], tool: str, key: str) -> list[str]:
+    """Return an argument of each call of a tool. An API gives its name a prefix."""
+    return [
+        str(call.tool_args.get(key, ""))
+        for call in calls
+        if call.tool_name.endswith(tool)
+    ]

@@ -44,6 +44,8 @@ class Place(NamedTuple):
     seek: bool
     """The line is that of a source, and not the first one to show."""
     words: str
+    sheets: Sequence[str]
+    """Without a line, the first sheet that has one of these names is shown."""
 
 
 async def async_view(reader: Reader, access: Access, path: str, place: Place) -> _Json:
@@ -122,7 +124,9 @@ def _marked(boxes: Sequence[Box], words: str) -> list[Sequence[int]]:
 
 def _text(file: OpenFile, text: Text, place: Place) -> _Json:
     sections, total = text.extraction.sections, text.lines.index.total_lines
-    line = place.line
+    names = {name.casefold() for name in place.sheets}
+    sheets = (one.line for one in sections if (one.title or "").casefold() in names)
+    line = place.line or next(sheets, 0)
     if not line and place.page and text.extraction.total_pages:
         line = lines_of_pages(text, Paging(offset=place.page), 1).offset
     first = line = max(min(line, total), 1)
@@ -138,8 +142,8 @@ def _text(file: OpenFile, text: Text, place: Place) -> _Json:
         raise FileError("access_denied", file.name)
 
     page, marker = section_at(sections, line).page, Marker(place.words)
-    # A page, or what was read from its start, may hold the answer anywhere.
-    reach = _LINES if page or line == 1 else _LINES_BELOW
+    # A page, a sheet or a whole file may hold the answer anywhere.
+    reach = _LINES_BELOW if place.line and not page else _LINES
     lines, focus, most = [], line, 0
     for one in lines_of(file.name, text, shown.content, first):
         marks = [marker.marks(cell) for cell in one.cells]

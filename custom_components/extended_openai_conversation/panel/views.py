@@ -32,7 +32,7 @@ from ..runtime import async_get_runtime, async_require_running
 from ..services.ask import async_ask, async_get_agent_entity, open_session
 from .access import async_access
 from .conversations import async_get_conversations
-from .sources import sources_of, words_of
+from .sources import last_calls, sheets_of, sources_of, words_of
 
 _CHUNK_BYTES = 1 << 20
 _STATUSES = {
@@ -195,12 +195,19 @@ class AskView(HomeAssistantView):
             open_session(hass, conversation_id, context) as session,
             conversation.async_get_chat_log(hass, session) as chat_log,
         ):
-            words = words_of(chat_log.content, question["text"], answer)
+            calls = last_calls(chat_log.content)
+        words = words_of(calls, question["text"], answer)
         sources = await hass.async_add_executor_job(
             sources_of, citations, words, answer
         )
         return self.json(
-            result.as_dict() | {"files": uses, "sources": sources, "words": words}
+            result.as_dict()
+            | {
+                "files": uses,
+                "sources": sources,
+                "words": words,
+                "sheets": sheets_of(calls),
+            }
         )
 
 

@@ -51,7 +51,7 @@ def test_an_answer_is_checked_with_one_tap(ha, server, workspace, page, tmp_path
     press(page, "Ask")
     expect(question(page)).to_be_in_viewport()
     look(page, "welcome")
-    arguments = {"path": "Dishwasher.pdf", "mode": "both", "offset": 37, "limit": 1}
+    arguments = {"path": "Dishwasher.pdf", "offset": -400}  # The last ten pages.
     server.queue(tool_calls(call("read_file", arguments)), text(STEPS))
     ask(page, "What does E24 mean?")
     log = page.get_by_role("log")

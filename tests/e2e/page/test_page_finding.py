@@ -91,6 +91,10 @@ def test_tables_and_mail_on_a_phone(ha, workspace, page):
 
     row(page, long).click()
     expect(page.locator(".lines")).to_contain_text(MARKUP)
+    heading, facts = (
+        page.locator(f".preview .{one}").bounding_box() for one in ("heading", "facts")
+    )
+    assert heading["y"] + heading["height"] <= facts["y"] + 1
     look(page, "mail")
     press(page, "tickets.pdf")
     expect(page.get_by_role("img", name="Page 1")).to_be_visible()

@@ -29,7 +29,8 @@ export function counted(key, count, values) {
 
 /** Word a cause from the server. The page's own text goes before the one for models. */
 export function worded([key, placeholders]) {
-  const text = lookUp(`common.error_${key}`) ?? lookUp(`exceptions.${key}.message`);
+  // Home Assistant has an exception's message end without a full stop.
+  const text = lookUp(`common.error_${key}`) ?? lookUp(`exceptions.${key}.message`)?.replace(/\.?$/, ".");
   return text && filled(text, placeholders);
 }
 

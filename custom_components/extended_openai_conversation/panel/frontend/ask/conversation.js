@@ -88,13 +88,13 @@ class Conversation {
     this.set({});
   }
 
-  #take(turn, { response, conversation_id: id, files, sources, words }, attachment) {
+  #take(turn, { response, conversation_id: id, ...origins }, attachment) {
     this.#id = id;
     this.#endsAt = Date.now() + 1000 * this.page.config.conversation_seconds;
     this.#watchTime();
     const text = response.speech.plain?.speech ?? "";
     if (response.response_type === "error") this.#fail(turn, { spoken: text }, attachment);
-    else turn.reply = { text, files, sources, words, conversation: id };
+    else turn.reply = { text, ...origins, conversation: id };
   }
 
   /** Put the question back in the box, unless another is being typed there. */

@@ -27,12 +27,12 @@ export function turnView(page, { question, attached, reply, error, ended }) {
   );
 }
 
-function sourcesView(page, { sources, files, words, conversation }) {
+function sourcesView(page, { sources, files, words, sheets, conversation }) {
   const source = (one) => {
     const { path } = one;
     if (isElsewhere(path)) return h("span.source", {}, icon("open-in-new"), h("bdi", {}, path));
-    const place = { ...one, words: `${one.words} ${words}`, conversation: isAttachment(path) ? conversation : undefined };
-    const open = () => preview(page, place);
+    const place = { ...one, words: `${one.words} ${words}`, sheets };
+    const open = () => preview(page, isAttachment(path) ? { ...place, conversation } : place);
     return pressable("source", open, icon(iconOf(path)), h("bdi", {}, joined(shownName(path), placeOf(one))));
   };
   const list = h("div.sources", { role: "group", "aria-label": t("sources") });

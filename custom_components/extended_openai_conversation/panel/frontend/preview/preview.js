@@ -13,7 +13,7 @@ import { pictureView } from "./picture.js";
 const READABLE_PIXELS = 600;
 
 /** Open a file, or a conversation's attachment, with some words marked. */
-export async function preview(page, { path, page: number, line, words, conversation }) {
+export async function preview(page, { path, page: number, line, words, sheets, conversation }) {
   const spinner = h("div.empty", {}, h("ha-spinner"));
   const body = h("div.content", { tabIndex: 0, role: "region", "aria-label": t("content"), autofocus: "" }, spinner);
   const [notes, footer] = [h("div.notes"), h("div.controls", { slot: "footer" })];
@@ -100,5 +100,6 @@ export async function preview(page, { path, page: number, line, words, conversat
   // The place stays in view while the dialog opens, and when a phone is turned.
   new ResizeObserver(reveal).observe(body);
   dialog.addEventListener("after-show", reveal);
-  await Promise.all([show(page, dialog), go({ page: number ?? 0, line: line ?? 0, seek: Boolean(line || words) })]);
+  const place = { page: number ?? 0, line: line ?? 0, sheets, seek: Boolean(line || words) };
+  await Promise.all([show(page, dialog), go(place)]);
 }
