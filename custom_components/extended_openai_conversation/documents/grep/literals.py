@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 import re
 
+# Shorter text may be on so many lines that looking for it first saves nothing.
+RARE_LENGTH = 3
+
 _TOKEN = re.compile(
     r"""\\(?:x..|u.{4}|U.{8}|N\{[^}]*}|\d+|.)|\[\^?]?(?:\\.|[^]\\])*]
     |(?:[*+?]|\{\d*,?\d*})[?+]?|\(\?P<\w+>|\(\?<?.|.""",
@@ -36,7 +39,7 @@ def required_texts(pattern: str) -> list[str]:
     if _VERBOSE_OR_COMMENT.search(pattern):
         return []
     texts = _of_group(iter(_TOKEN.findall(pattern)))
-    return texts if _shortest(texts) else []
+    return texts if all(texts) else []
 
 
 def in_lower_case(pattern: str) -> str | None:
@@ -66,8 +69,12 @@ def _letter(token: str) -> str | None:
     return token if len(token) == 1 and token not in ".^$*+?()|" else None
 
 
-def _shortest(texts: list[str]) -> int:
-    return min(map(len, texts), default=0)
+def _rarity(texts: list[str]) -> tuple[bool, int, int]:
+    """Rank by the most common text. Each line of a log may hold the same date."""
+    return min(
+        (len(text) >= RARE_LENGTH, sum(map(str.isalpha, text)), len(text))
+        for text in texts
+    )
 
 
 def _of_group(tokens: Iterator[str]) -> list[str]:
@@ -83,7 +90,7 @@ def _of_group(tokens: Iterator[str]) -> list[str]:
         if letter is not None:
             choices[-1][0] += letter
         elif token == "|":
-            found += max(choices, key=_shortest)
+            found += max(choices, key=_rarity)
             choices = [[""]]
         elif _QUANTIFIER.match(token):
             if after_letter:
@@ -96,4 +103,4 @@ def _of_group(tokens: Iterator[str]) -> list[str]:
             consumes = token in ("(", "(?:", "(?>") or token.startswith("(?P<")
             choices += [inner if consumes else [""], [""]]
         after_letter = letter is not None
-    return found + max(choices, key=_shortest)
+    return found + max(choices, key=_rarity)

@@ -10,12 +10,10 @@ import warnings
 
 import stringzilla as sz
 
-from .literals import in_lower_case, plain_alternatives, required_texts
+from .literals import RARE_LENGTH, in_lower_case, plain_alternatives, required_texts
 
 # Unicode's case folding keeps these apart from i and I, and `re` does not.
 _TURKISH_I = ("İ".encode(), "ı".encode())
-# Shorter text may be on so many lines that looking for it first saves nothing.
-_RARE_BYTES = 3
 _BROKEN_WORD = re.compile(rb"-\n(?=[a-z\xc3-\xd1])")
 
 
@@ -60,7 +58,7 @@ class Matcher:
 
     def _is_rare_in(self, block: bytes) -> bool:
         """Return whether few lines hold the text that each match needs."""
-        short = [text for text in self._texts if len(text) < _RARE_BYTES]
+        short = [text for text in self._texts if len(text) < RARE_LENGTH]
         if not short:
             return bool(self._texts)
         lowered = block.lower()
