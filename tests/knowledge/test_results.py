@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from homeassistant.exceptions import ServiceValidationError
 from tests.common import write
 from tests.documents.pdfs import encrypted_pdf, text_pdf
 from tests.documents.workbooks import grid, xlsx
@@ -174,7 +175,9 @@ async def test_a_stop_word_of_another_language_is_a_word(search, workspace):
     write(workspace / "a.txt", f"The red hat is in the attic. {filler(20)}")
     write(workspace / "b.txt", "The red scarf.")
     assert paths(await search("Where is the red hat?"))[0] == "a.txt"
-    assert paths(await search("hat")) == ["a.txt"]
+    for query in ("hat", "hat in wardrobe"):
+        assert paths(await search(query)) == ["a.txt"]
+    assert paths(await search("Wer hat Trampoline?")) == []
 
 
 async def test_a_long_file_does_not_crowd_out_a_note(search, workspace):
@@ -279,7 +282,70 @@ async def test_a_hit_says_which_document_it_is_from(search, workspace):
     assert (hit["title"], hit["date"]) == ("Dishwasher GS 46", "2026-03-04")
 
 
-async def test_the_month_of_its_date_picks_a_file(search, workspace):
-    for month in (2, 3, 4):
-        write(workspace / f"2026-0{month}-15.txt", f"Stromrechnung {month}0 EUR")
-    assert paths(await search("Stromrechnung March 2026"))[0] == "2026-03-15.txt"
+async def test_the_month_of_its_date_picks_a_file(hass, search, workspace):
+    hass.config.language = "fi"
+    names = ("janvier", "février", "mars", "avril", "mai", "juin")
+    for year in (2025, 2026):
+        for month, due in enumerate(names[1:], 1):
+            text = f"Date: {year}-0{month}-20\nGaz, à régler le 9 {due} {year}"
+            write(workspace / f"{month}x{year % 10}.txt", text)
+    for query, path in {
+        "gaz mars 2025": "3x5.txt",
+        "gaz March": "3x6.txt",
+        "gaz Feb 2025": "2x5.txt",
+        "gaz 04/2025": "4x5.txt",
+        "gaz 2025年1月": "1x5.txt",
+        "gaz maaliskuu 2026": "3x6.txt",
+        "gaz Mai 2025": "5x5.txt",
+    }.items():
+        result = await search(query)
+        assert (paths(result)[0], result.get("unmatched")) == (path, None), query
+
+
+async def test_a_month_in_the_name_orders_and_picks(search, workspace):
+    for month in range(1, 7):
+        aged(write(workspace / f"2026-0{month}.txt", f"Total {month}0 EUR"), month)
+    assert paths(await search("total"))[0] == "2026-06.txt"
+    assert paths(await search("total for March"))[0] == "2026-03.txt"
+
+
+async def test_the_notes_of_a_month_do_not_bury_the_answer(search, workspace):
+    for day in range(1, 21):
+        write(workspace / f"2026-03-{day:02}.md", filler(day))
+    write(workspace / "bill.txt", "Date: 2 April 2026\nThe plumber came last week.")
+    assert paths(await search("plumber March 2026"))[0] == "bill.txt"
+
+
+async def test_a_series_of_bills_leaves_room_for_the_contract(search, workspace):
+    for month in range(1, 13):
+        text = f"Your gas bill is {month}0 EUR. Gas is metered. {filler(70)}"
+        write(workspace / f"2026-{month:02}-01.txt", text)
+    write(workspace / "2020-01-01.txt", f"You may cancel the gas. {'Terms. ' * 60}")
+    assert paths(await search("gas"))[:3] == [
+        "2026-12-01.txt",
+        "2026-11-01.txt",
+        "2020-01-01.txt",
+    ]
+
+
+async def test_a_weak_file_does_not_fill_the_result(search, workspace):
+    write(workspace / "note.md", "The walrus is fed at noon.")
+    parts = [f"The staff are fed, {filler(90 + n)}." for n in range(4)]
+    write(workspace / "handbook.txt", "\n\n".join(f"# {n}\n{n}" for n in parts))
+    assert paths(await search("walrus fed")).count("handbook.txt") == 1
+
+
+async def test_a_short_document_that_is_named_comes_whole(search, workspace):
+    write(workspace / "lasagne.md", "# Sauce\nButter\n# Oven\n190 degrees\n")
+    hits = (await search("lasagne"))["results"]
+    assert [hit["section"] for hit in hits] == ["Sauce", "Oven"]
+
+
+async def test_a_path_may_have_a_star(search, workspace):
+    for name in ("logs/a.log", "logs/a.log.1", "logs/b.log", ".old/a.log"):
+        write(workspace / name, f"walrus {name}")
+    found = paths(await search("walrus", path="logs/a.log*"))
+    assert sorted(found) == ["logs/a.log", "logs/a.log.1"]
+    assert len(paths(await search("walrus", path="*"))) == 3
+    with pytest.raises(ServiceValidationError, match="Name one file"):
+        await search("walrus", path=".old/*.log")

@@ -41,6 +41,11 @@ class Catalogue:
             list(map(_day, days, times, strict=True)), np.int64
         )
         """Each file's own day, or else that of its last change, as an ordinal."""
+        own = np.array([day and day[:7] for day in days], "datetime64[M]")
+        since_1970 = own.astype(np.int64)
+        self.years: Integers = np.where(np.isnat(own), 0, since_1970 // 12 + 1970)
+        self.months: Integers = np.where(np.isnat(own), 0, since_1970 % 12 + 1)
+        """Of each file's own day, as the years are. The others have 0."""
         self.starts: Integers = np.cumsum(self.sizes) - self.sizes
         """The number of each file's first passage."""
         self.file_of: Integers = np.repeat(np.arange(len(ids)), self.sizes)

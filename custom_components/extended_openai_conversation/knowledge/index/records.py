@@ -22,6 +22,9 @@ class Record:
     title: str | None = None
     date: str | None = None
     """The document's own day, as ISO."""
+    outer_title: str | None = None
+    """Of the mail that it is attached to, which often says what it is about."""
+    outer_date: str | None = None
     language: str | None = None
     """Its ISO 639-1 code."""
     prose_bytes: int = 0

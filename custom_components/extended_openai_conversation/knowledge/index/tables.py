@@ -1,9 +1,7 @@
 """The tables of the index, and how a file gets into them and out again."""
 
-from calendar import Month
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from datetime import date
 from hashlib import blake2b
 from itertools import batched, chain
 import json
@@ -12,13 +10,14 @@ from typing import Any
 import zlib
 
 from ...files.errors import Cause
+from .facts.months import month_in_path
 from .records import Record
 from .text.genres import Genre, genre_by_name
 from .text.passages import Passage
 from .text.terms import Script, plain, script_of, terms
 
 # To be raised with any change to the tables, the terms or the passages.
-FORMAT = 5
+FORMAT = 6
 # A passage's row is its file's id, followed by this many bits for its place there.
 PLACE_BITS = 20
 DIGEST_BYTES = 8
@@ -194,9 +193,19 @@ def _describe(
     stored = json.dumps(asdict(record))
     db.execute(
         "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (record.file_id, stored, record.date, record.modified, genre, count, digests),
+        (
+            record.file_id,
+            stored,
+            _own_day(record),
+            record.modified,
+            genre,
+            count,
+            digests,
+        ),
     )
-    held = _distinct_terms(f"{record.path} {record.title or ''} {_month(record)}")
+    held = _distinct_terms(
+        f"{record.path} {record.title or ''} {record.outer_title or ''}"
+    )
     db.execute(
         "REPLACE INTO name_terms (rowid, terms) VALUES (?, ?)",
         (record.file_id, " ".join(held)),
@@ -204,12 +213,13 @@ def _describe(
     _add_words(db, held)
 
 
-def _month(record: Record) -> str:
-    """Return "March 2026" for a bill that says 15.03.2026, as a model would ask."""
-    if not record.date:
-        return ""
-    day = date.fromisoformat(record.date)
-    return f"{Month(day.month).name} {day.year}"
+def _own_day(record: Record) -> str | None:
+    """Return the day by which a file is ordered and found, though it may not show."""
+    return (
+        record.date
+        or record.outer_date
+        or month_in_path(record.path, record.language or "en")
+    )
 
 
 def _drop_passages(db: sqlite3.Connection, file_id: int, keep: int) -> None:

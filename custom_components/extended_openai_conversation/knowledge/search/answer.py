@@ -11,6 +11,7 @@ from ...files import Access, Citation, FileError, Result, Source, async_on_disk
 from ...files.audit import audited
 from ...files.guard.paths import Guard
 from ...files.read.listing import is_top, resolve_folder
+from ..counting.selection import async_select
 from ..index.indexer import is_damage
 from ..index.records import Record
 from ..library import Library
@@ -25,7 +26,7 @@ type _Json = dict[str, Any]
 async def async_search(
     library: Library, access: Access, query: str, path: str = "", offset: int = 0
 ) -> Result:
-    """Search all files, or one folder, file, attachment or URL."""
+    """Search all files, or one folder, file, attachment, URL or path with a `*`."""
     with audited(library.hass, access.caller, "search", path or ".") as use:
         data = await _async_search(library, access, query, path, max(offset, 0))
         use.found = [hit["path"] for hit in data["results"]]
@@ -45,7 +46,7 @@ async def _async_search(
 ) -> _Json:
     await library.async_catch_up()
     folder, allowed = "", None
-    if not is_top(path):
+    if not is_top(path.replace("*", "")):
         if (indexed := await _async_indexed(library, access, path)) is None:
             return await _async_scan(library, access, path, query, offset, asked=True)
         folder, allowed = indexed
@@ -105,12 +106,26 @@ async def _async_indexed(
         path = await library.files.reader.sources.async_resolve_id(access, path)
     elif source is not None:
         return None
+    elif "*" in path:
+        return await _async_matching(library, access, path)
     name, is_folder = await async_on_disk(_locate, access.guard, path)
     if not is_folder and (status := library.status(name)) and status.state != "indexed":
         return None
     below = library.inventory.below(name, is_admin=access.caller.is_admin)
     ids = {file_id for file_id, _ in below}
     return (name, ids) if is_folder or ids else None
+
+
+async def _async_matching(
+    library: Library, access: Access, pattern: str
+) -> tuple[str, Set[int]]:
+    """Take a path such as logs/home.log*, as the overview gives it."""
+    paths = (await async_select(library, access, pattern)).paths
+    known = library.ids.by_path.keys() & {one.removeprefix("./") for one in paths}
+    if paths and not known:
+        raise FileError("folder_not_indexed", pattern)
+    folder = os.path.dirname(pattern.partition("*")[0])
+    return folder, {library.ids.by_path[path] for path in known}
 
 
 def _locate(guard: Guard, path: str) -> tuple[str, bool]:
@@ -129,7 +144,7 @@ async def _async_look_up(
     allowed: Set[int] | None,
     denied: Set[int],
 ) -> Found:
-    indexer = library.indexer
+    indexer, language = library.indexer, library.hass.config.language
     index = None
 
     def look_up() -> Found:
@@ -137,7 +152,8 @@ async def _async_look_up(
         with index.snapshot() as (db, catalogue):
             visible = catalogue.among(allowed, denied)
             similarity = meaning(catalogue.digests) if meaning else None
-            return Lookup(db, catalogue, visible, query, similarity).search(offset)
+            lookup = Lookup(db, catalogue, visible, query, similarity, language)
+            return lookup.search(offset)
 
     try:
         index = await indexer.async_index()

@@ -115,6 +115,14 @@ def is_form_of(word: str, other: str) -> bool:
     return _kinship(core, other, len(core)) in (Kinship.INFLECTED, Kinship.COMPOUND)
 
 
+def is_inflection(word: str, other: str) -> bool:
+    """Return whether two plain words differ only in their endings."""
+    return (
+        word[:_SHORT] == other[:_SHORT]
+        and _kinship(word, other, len(word)) is Kinship.INFLECTED
+    )
+
+
 def misspellings(db: sqlite3.Connection, word: str, similar: list[str]) -> list[str]:
     """Return the words that a word may have been meant to be."""
     if len(word) < _LONG_STEM:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..index.catalogue import Catalogue, Integers, Mask, Scores
+from ..index.facts.months import period_in
 from ..index.tables import read_passages
 from ..index.text.genres import Genre
 from ..index.text.passages import Passage
 from .matching import Matches
-from .question import parse
+from .question import MAX_QUESTION_CHARS, parse
 from .ranking import Ranker
 from .selection import Candidate, Hit, choose, file_order, in_order
 
@@ -28,6 +29,8 @@ _MIN_SHARE_IN_FILE = 0.2
 # And the start of a section says what it is about, or where in the menus to go.
 _WITH_CONTEXT, _CONTEXT_REACH = 3, 6
 _NEXT_SHARE, _PREVIOUS_SHARE, _OPENING_SHARE = 0.85, 0.5, 0.8
+# A recipe or a letter that the question names is shown whole, if there is room left.
+_WHOLE_PASSAGES, _WHOLE_CHARS = 4, 1500
 _MEANING_WEIGHT = 0.5
 _NEAREST, _MIN_NEARNESS = 16, 0.5
 _NO_TEXT = Passage(None, 1, 1, None, None, "")
@@ -53,10 +56,13 @@ class Lookup:
         visible: Mask,
         query: str,
         similarity: Scores | None = None,
+        language: str = "en",
     ) -> None:
         """Take each passage's similarity in meaning, with NaN where it is unknown."""
         self._db, self._catalogue = db, catalogue
-        self._matches = Matches(db, catalogue, visible, parse(query))
+        query = query[:MAX_QUESTION_CHARS]
+        period = period_in(query, language)
+        self._matches = Matches(db, catalogue, visible, parse(query), period)
         self._nearness = _nearness(similarity, visible[catalogue.file_of])
 
     def search(self, offset: int = 0) -> Found:
@@ -126,6 +132,7 @@ class Lookup:
             adds |= self._nearness[at] > _MIN_NEARNESS
         for one, score in zip(candidates, scores.tolist(), strict=True):
             one.score, one.words = score, readings[one.number].close_together
+            one.names = matches.naming(file_of[one.number])
         return in_order(one for one, keep in zip(candidates, adds, strict=True) if keep)
 
     def _with_meaning(self, numbers: Integers, scores: Scores) -> Scores:
@@ -165,7 +172,20 @@ class Lookup:
                 if other.number != one.number and (share := shares.get(other.number)):
                     kept = known.setdefault(other.number, other)
                     kept.score = max(kept.score, share * score)
+        for other in self._whole_file(ranked[0]) if ranked else ():
+            known.setdefault(other.number, other)
         return list(known.values())
+
+    def _whole_file(self, best: Candidate) -> list[Candidate]:
+        """Return all of a passage's file, if that is short prose and is named."""
+        catalogue = self._catalogue
+        file = catalogue.file_of[best.number]
+        first, size = catalogue.starts[file], catalogue.sizes[file]
+        is_prose = catalogue.genres[file] == Genre.PROSE
+        if not (best.names and is_prose and size <= _WHOLE_PASSAGES):
+            return []
+        whole = self._candidates(range(first, first + size))
+        return whole if sum(one.cost for one in whole) <= _WHOLE_CHARS else []
 
     def _candidates(self, numbers: Iterable[int]) -> list[Candidate]:
         catalogue = self._catalogue

@@ -6,9 +6,10 @@ import re
 from typing import NamedTuple
 
 from ..index.text.terms import Script, Terms, code_of, script_of, word_terms, words
-from .stop_words import STOP_WORDS, surely_stop_words
+from .forms import is_inflection
+from .stop_words import STOP_WORDS, surely_stop_words, without_unspaced_stop_words
 
-_MAX_QUESTION_CHARS = 1000
+MAX_QUESTION_CHARS = 1000
 _MAX_WORDS = 128
 _CODE_WEIGHT = 1.5
 # Of the letters or the digits of a code, and of two words that may be one.
@@ -19,6 +20,7 @@ _TRIPLES_IN_WORD = 3
 # What stays together as it was typed: a word, or a code such as E:24 or SMS46MI08E.
 _TOKEN = re.compile(r"[^\s,;/\ud800-\udfff]+")
 _MAX_TYPED_CHARS = 40
+_VIETNAMESE = re.compile("[ơư\u1ea0-\u1ef9]")
 
 
 class Word(NamedTuple):
@@ -37,9 +39,10 @@ class Word(NamedTuple):
 
 def parse(query: str) -> list[Word]:
     """Return what to look for. Stop words count only if there is nothing else."""
+    query = query[:MAX_QUESTION_CHARS]
     tokens = [
         (token.strip("\"'.:?!()")[:_MAX_TYPED_CHARS], words(token))
-        for token in _TOKEN.findall(query[:_MAX_QUESTION_CHARS])
+        for token in _TOKEN.findall(without_unspaced_stop_words(query))
     ]
     # UN, IT and WHO are no stop words, unless the whole question is in capitals.
     asked = {piece for _, pieces in tokens for piece in pieces}
@@ -48,16 +51,37 @@ def parse(query: str) -> list[Word]:
         for typed, _ in tokens
         if typed[1:].isupper() and not query.isupper()
     }
-    doubtful = STOP_WORDS - names if asked - STOP_WORDS else frozenset()
+    skip, doubtful = surely_stop_words(asked) - names, STOP_WORDS - names
+    if asked <= skip | doubtful:
+        skip = doubtful = frozenset()
     found = [
         word._replace(evidence=0, typed="") if word.terms[-1] in doubtful else word
-        for word in _words(tokens, surely_stop_words(asked) & doubtful)
+        for word in _words(tokens, skip)
     ]
+    if _VIETNAMESE.search(" ".join(asked)):
+        # Its words never change, so a syllable with another ending is another word.
+        found = [
+            word if word.typed.isascii() else word._replace(has_forms=False)
+            for word in found
+        ]
     distinct: dict[Terms, Word] = {}
     for word in found:
         if word.evidence > distinct.setdefault(word.terms, word).evidence:
             distinct[word.terms] = word
-    return list(distinct.values())[:_MAX_WORDS]
+    return _sharing_weights(list(distinct.values())[:_MAX_WORDS])
+
+
+def _sharing_weights(found: list[Word]) -> list[Word]:
+    """Let "insurance insurer" count as one word, since each finds the other."""
+    spelt = [word.terms[0] for word in found if word.has_forms]
+    shares = {
+        one: 1 + sum(other != one and is_inflection(one, other) for other in spelt)
+        for one in spelt
+    }
+    return [
+        word._replace(weight=word.weight / shares.get(word.terms[0], 1))
+        for word in found
+    ]
 
 
 def _words(tokens: list[tuple[str, list[str]]], skip: frozenset[str]) -> Iterator[Word]:

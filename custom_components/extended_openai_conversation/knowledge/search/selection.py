@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf
+import re
 from typing import NamedTuple
 
 from ..index.text.passages import Passage
@@ -18,6 +19,14 @@ _EQUAL_SHARE = 0.75
 # Two files may well share a short sentence without one being a copy.
 _MIN_COPY_CHARS = 120
 _MAX_BLANK_LINES = 3
+# Passages of different files that share so much of their wording are a series, as
+# bills are. After the first few, they keep only a share of their score.
+_SERIES_LIKENESS, _SERIES_LEAD, _SERIES_SHARE = 0.8, 2, 0.7
+# Short notes crowd out nothing, and stay in the order of their days.
+_MIN_SERIES_CHARS = 250
+# This far behind the best passage, more of the same is not worth its room.
+_FILLER_SHARE = 0.5
+_LETTERS = re.compile(r"[^\W\d]+")
 
 
 @dataclass(slots=True, kw_only=True)
@@ -31,10 +40,14 @@ class Candidate:
     score: float = 0
     words: frozenset[int] = frozenset()
     """The words of the question that it holds close together."""
+    names: frozenset[int] = frozenset()
+    """Those that its file's path, title or date holds."""
     day: int = 0
     modified: float = 0
     in_log: int = 0
     """Its number if it is in a log, where later is newer."""
+    is_routine: bool = False
+    """Better passages of other files say nearly the same."""
 
     @property
     def cost(self) -> int:
@@ -57,19 +70,40 @@ def in_order(candidates: Iterable[Candidate]) -> list[Candidate]:
     """Return the best first, and of equal ones the newest. They swap their scores."""
     ranked = sorted(candidates, key=_best_first)
     groups: list[list[Candidate]] = []
-    latest: dict[frozenset[int], list[Candidate]] = {}
+    latest: dict[tuple[frozenset[int], ...], list[Candidate]] = {}
     for one in ranked:
-        group = latest.get(one.words)
+        group = latest.get(key := (one.words, one.names))
         if group and one.words and one.score >= _EQUAL_SHARE * group[0].score:
             group.append(one)
         else:
             groups.append([one])
-            latest[one.words] = groups[-1]
+            latest[key] = groups[-1]
     for group in groups:
         scores = [one.score for one in group]
         for one, score in zip(sorted(group, key=_newest_first), scores, strict=True):
             one.score = score
+    _mark_series(sorted(ranked, key=_best_first))
     return sorted(ranked, key=_best_first)
+
+
+def _mark_series(ranked: list[Candidate]) -> None:
+    """Let other files go before a year's bills."""
+    series: dict[frozenset[str], list[int]] = {}
+    for one in ranked:
+        if len(one.passage.text) < _MIN_SERIES_CHARS:
+            continue
+        wording = frozenset(_LETTERS.findall(one.passage.text))
+        like = next((other for other in series if _is_like(wording, other)), wording)
+        files = series.setdefault(like, [])
+        if one.file_id not in files:
+            files.append(one.file_id)
+        if files.index(one.file_id) >= _SERIES_LEAD:
+            one.is_routine, one.score = True, one.score * _SERIES_SHARE
+
+
+def _is_like(one: frozenset[str], other: frozenset[str]) -> bool:
+    needed = _SERIES_LIKENESS * max(len(one), len(other))
+    return min(len(one), len(other)) >= needed and len(one & other) >= needed
 
 
 def _newest_first(one: Candidate) -> tuple[int, int]:
@@ -120,7 +154,7 @@ def choose(ranked: list[Candidate], files: list[int]) -> list[Hit]:
         is_repeat = text in owners and (
             owners[text] == best.file_id or len(text) >= _MIN_COPY_CHARS
         )
-        if is_repeat or best.cost > room:
+        if is_repeat or best.cost > room or _is_filler(best, chosen):
             if best.file_id not in shown:
                 waiting = []
             continue
@@ -131,6 +165,14 @@ def choose(ranked: list[Candidate], files: list[int]) -> list[Hit]:
         shown[best.file_id] += 1
         room -= best.cost
     return _joined(chosen)
+
+
+def _is_filler(one: Candidate, chosen: list[Candidate]) -> bool:
+    """Return whether a weak passage continues a series, or a file beside the best."""
+    if not chosen or one.score >= _FILLER_SHARE * chosen[0].score:
+        return False
+    others = {other.file_id for other in chosen} - {chosen[0].file_id}
+    return one.is_routine or one.file_id in others
 
 
 def _squeezed(one: Candidate) -> str:

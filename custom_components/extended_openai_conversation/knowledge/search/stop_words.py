@@ -4,6 +4,7 @@ They are rare in manuals and bills, so they would otherwise count for much.
 """
 
 from collections.abc import Set as AbstractSet
+import re
 
 # ruff: noqa: RUF001
 
@@ -19,8 +20,9 @@ _BY_LANGUAGE = {
         soll und uns unser unsere viel viele vom von wann war waren warum was welche
         welchem welchen welcher welches wem wen wer werden wie wir wird wo wodurch
         wogegen womit worauf worin worum wurde wurden zu zum zur""",
-    "es": """al cómo como con cuál cuáles cuándo cuánto cuántos de del dónde el en es
-        está fue la las lo los mi mis para por puedo qué que quién se su un una y""",
+    "es": """a al cómo como con cuál cuáles cuándo cuánta cuántas cuánto cuántos de del
+        dónde el en era es está fue fueron la las lo los mi mis para por puedo qué que
+        quién quiénes se son su un una y""",
     "fr": """à au aux ce combien d dans de des du en est et il je l la le les
         ma mes mon où pourquoi qu quand que quel quelle quelles quels qui sont sur un
         une""",
@@ -31,26 +33,61 @@ _BY_LANGUAGE = {
     "pt": """como da das de dos é em meu minha o onde os qual quando quanto que quem
         um uma""",
     "pl": "co czy gdzie ile jak jaka jaki jest kiedy kto mój na się w z",
-    "ro": "câte câți când ce cine cu cum de din este în la pe și unde",
-    "tr": "bir hangi hangisi için ile kaç kim kimdir mi mı nasıl ne nedir nerede ve",
+    "ro": """a al ale au care cât câtă câte câţi câți când ce cine cu cui cum de din era
+        este fost în la lui o pe pentru se sunt şi și un unde""",
+    "tr": """bir bu hangi hangisi hangisidir için ile kaç kaçtır kim kimdi kimdir kime
+        kimin mi mı mu mü nasıl ne nedir neler nelerdir nerede nerededir nereden nereye
+        neydi neye neyi neyin niçin niye ve""",
     "vi": "ai bao các của đã đâu được gì là nào nhiêu những và",
-    "el": "από είναι η και ο ποια ποιο ποιος πότε πού πώς σε τα την της τι το του",
-    "ru": """был была было в где и из как какая какие каким какого какое какой каком
-        когда кто ли мой на по почему с сколько что я""",
-    "ar": """أي أين إلى التي الذي على عن في كان كانت كم كيف لماذا ما ماذا متى من هل
-        هو هي""",
-    "hi": """और कब कहाँ का कितना कितनी कितने किस किसने की के कैसे को कौन क्या था थी थे
-        ने पर में से है हैं""",
+    "el": """από για γιατί είναι ένα ένας η ήταν και με μια μου να ο οι ποια ποιαν ποιας
+        ποιες ποιο ποιοι ποιον ποιος ποιου ποιους πόσα πόσες πόση πόσο πόσοι πόσους πότε
+        που πού πώς σε στα στη στην στις στο στον τα τη την της τι τις το τον του τους
+        των""",
+    "ru": """был была были было в во где для зачем и из к как какая какие каким какими
+        каких каков какова каково каковы какого какое какой каком какому какую кем когда
+        кого ком кому кто куда ли мой на о откуда по почему с сколько такое чего чей чем
+        чём чему что чья я""",
+    "ar": """أي اي أية أين اين إلى الى بأي بماذا التي الذي الذين على عن في كان كانت كم
+        كيف لأي لماذا لمن ما ماذا ماهو ماهي متى مع من هل هم هو هي""",
+    "hi": """और कब कहाँ कहां का कितना कितनी कितने किन किस किसका किसकी किसके किसको किसने
+        किसे की के कैसे को कौन क्या क्यों था थी थे ने पर में से है हैं""",
 }
+# Of Thai, Chinese and Japanese, where they stand in the middle of a run of letters.
+_UNSPACED = re.compile(
+    "อะไร|ใคร|ที่ไหน|ที่ใด|เมื่อไหร่|เมื่อไร|เมื่อใด|อย่างไร|ยังไง|เท่าไหร่|เท่าไร|เท่าใด"
+    "|ทำไม|เหตุใด|หรือไม่|ไหน|[为為]?什[么麼]|怎[么麼][样樣]?|如何|多少|哪[里裡儿个個些]?|[谁誰]"
+    "|どこ|どうやって|ですか|ますか"
+)
+_MAX_AMBIGUOUS_CHARS = 4
 
 _SETS = [frozenset(words.casefold().split()) for words in _BY_LANGUAGE.values()]
+_ENGLISH = frozenset(_BY_LANGUAGE["en"].split())
 # These may help to rank, but mostly ask for the newest, which comes first anyway.
 _OF_TIME = frozenset({"last", "latest", "letzte", "letzten", "zuletzt"})
-STOP_WORDS = _OF_TIME.union(*_SETS)
-"""Of any language. One of these may be a noun in another, as `hat` is."""
+# These are left out only of a question that is plainly in their language.
+_ALSO_ENGLISH = frozenset(
+    {"ale", "bin", "care", "den", "din", "era", "hat", "man", "son", "war"}
+)
+STOP_WORDS = _OF_TIME.union(*_SETS) - _ALSO_ENGLISH
+"""Of any language. They may help to rank, but make no passage a match."""
+_UNMISTAKABLE = frozenset(
+    word
+    for words in _SETS
+    for word in words
+    if len(word) > _MAX_AMBIGUOUS_CHARS or not word.isascii()
+)
 
 
 def surely_stop_words(words: AbstractSet[str]) -> frozenset[str]:
-    """Return the stop words of the language that a question is in, if that shows."""
-    best = max(_SETS, key=lambda stop_words: len(stop_words & words))
-    return best if len(best & words) > 1 else frozenset()
+    """Return those of the question's language, and those that are no other's nouns."""
+    # "Bin in hall" is not German, although two of its words are.
+    foreign = words - _ENGLISH - _ALSO_ENGLISH
+    possible = [_ENGLISH, *(one for one in _SETS if not one.isdisjoint(foreign))]
+    best = max(possible, key=lambda stop_words: len(stop_words & words))
+    return _UNMISTAKABLE | best if len(best & words) > 1 else _UNMISTAKABLE
+
+
+def without_unspaced_stop_words(query: str) -> str:
+    """Return a question without them, unless it has nothing else."""
+    rest = _UNSPACED.sub(" ", query)
+    return rest if any(map(str.isalnum, rest)) else query
