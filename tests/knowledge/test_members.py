@@ -158,3 +158,8 @@ async def test_a_mail_in_a_mailbox_is_found_and_counted_once(agent, workspace):
     for path, found in (("", member), ("old.mbox", member), ("*.mbox", "old.mbox")):
         counted = await agent.action("grep_files", pattern="ferry", path=path)
         assert counted["files"] == {found: 1}
+
+
+async def test_an_attachment_is_found_by_the_subject_of_its_mail(agent, workspace):
+    write(workspace / "a.eml", mail({"1.pdf": PDF, "2.eml": b"Subject: Bye\n\nNo"}))
+    assert sorted(await paths(agent, "hello")) == ["a.eml", "a.eml/1.pdf"]

@@ -14,10 +14,11 @@ from homeassistant.core import HomeAssistant
 from ...const import LOGGER
 from ...files import FileError, Files
 from ..inventory import Inventory
+from ..watch.scan import lineage
 from ..watch.state import FileState
 from .database import Index
 from .records import Record
-from .schedule import Schedule
+from .schedule import Schedule, is_picture
 from .updates import Step, Update, Updates, is_current
 
 # These may not be the file's fault, so it gets a second try.
@@ -260,6 +261,7 @@ class Indexer:
         if not self._is_final(file_id, update.error):
             schedule.finish(file_id)
             return
+        update = update._replace(record=self._with_outer(update.record, state))
 
         def is_stopped() -> bool:
             return index is not self._index or job is not schedule.job
@@ -276,6 +278,16 @@ class Indexer:
                 await listener(update, old)
         finally:
             self.follow(file_id)
+
+    def _with_outer(self, record: Record, state: FileState) -> Record:
+        """Tell an attachment of its mail. A logo, or another mail, is not about it."""
+        if not state.inside or is_picture(state.path) or state.path.endswith(".eml"):
+            return record
+        by_path = self._inventory.ids.by_path
+        above = filter(None, map(by_path.get, lineage(os.path.dirname(state.path))))
+        if (outer := self.records.get(next(above, 0))) is None:
+            return record
+        return replace(record, outer_title=outer.title, outer_date=outer.date)
 
     def _note_rewrite(self, update: Update, old: Record) -> None:
         text = update.text
