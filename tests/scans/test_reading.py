@@ -5,7 +5,7 @@ from pathlib import Path
 import random
 import re
 
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 import pypdfium2 as pdfium
 import pytest
 
@@ -54,6 +54,18 @@ async def test_prices_keep_their_items_in_a_photo_from_the_side(agent, workspace
     assert re.findall(r"roll (\d+) \| (\d+)", lines) == [
         (str(n), str(n)) for n in range(21, 33)
     ]
+
+
+async def test_columns_are_read_one_after_the_other(agent, workspace):
+    page, font = Image.new("RGB", (900, 260), "white"), ImageFont.load_default(24)
+    lines = [f"turn the dial to {n} and then wait for" for n in range(22, 34)]
+    pitch = font.getlength(lines[0]) + font.size
+    for at, line in enumerate(lines):
+        place = 30 + at // 6 * pitch, 30 + at % 6 * 32
+        ImageDraw.Draw(page).text(place, line, "black", font)
+    write(workspace / "manual.png", saved("PNG", page))
+    result = await agent.action("read_file", path="manual.png")
+    assert result["content"].splitlines() == lines
 
 
 async def test_small_print_in_a_large_photo(agent, workspace):

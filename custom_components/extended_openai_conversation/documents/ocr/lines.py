@@ -1,6 +1,9 @@
 """Read the text in one strip, and judge how far it can be trusted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -19,6 +22,16 @@ _MAX_WIDTH = 4800
 _NEAR, _NEAR_WIDE, _FAR = 6, 20, 28
 # Lower ink is a rule, a row of dots or dirt.
 _MIN_LETTER_HEIGHT = 10
+# The detector joins level lines of two columns across a gap as narrow as this.
+_GUTTER, _MIN_COLUMN = 24, 300
+
+
+class Phrase(NamedTuple):
+    """Text, and how far along its strip it begins and ends, from 0 to 1."""
+
+    text: str
+    start: float
+    end: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +45,10 @@ class Line:
     """The width of all that looks like letters."""
     unread: int
     """How much of that gave no character. The model skips letters it does not know."""
-    places: tuple[tuple[str, float], ...] = ()
+    places: tuple[tuple[str, float], ...]
     """Each character, and how far along the strip its middle is, from 0 to 1."""
+    phrases: tuple[Phrase, ...]
+    """The text, in several parts if the strip runs through several columns."""
 
     @property
     def merit(self) -> float:
@@ -64,11 +79,36 @@ class LineReader:
         marks = {step: one for step, one in characters.items() if not one.isspace()}
         confidence = np.mean([chances[step, best[step]] for step in marks] or [0])
         ink = _ink(picture)
-        unread = ink & ~_explained(ink, marks)
-        places = tuple((one, (at + 0.5) / len(best)) for at, one in characters.items())
         return Line(
-            strip, text, float(confidence), int(ink.sum()), int(unread.sum()), places
+            strip,
+            text,
+            float(confidence),
+            ink=int(ink.sum()),
+            unread=int((ink & ~_explained(ink, marks)).sum()),
+            places=tuple((one, _middle(at) / width) for at, one in characters.items()),
+            phrases=tuple(_phrases(ink, characters)),
         )
+
+
+def _middle(step: int) -> int:
+    return step * _STEP + _STEP // 2
+
+
+def _phrases(ink: NDArray[np.bool_], characters: dict[int, str]) -> Iterator[Phrase]:
+    """Yield a strip's text, cut at each gap that could lie between two columns."""
+    written = ink.copy()
+    # A full stop or a hyphen is too low to count as ink.
+    written[[_middle(at) for at, one in characters.items() if not one.isspace()]] = True
+    cuts = [
+        start
+        for start, end in _runs(~written)
+        if end - start >= _GUTTER and min(start, len(ink) - end) > _MIN_COLUMN
+    ]
+    for start, end in pairwise([0, *cuts, len(ink)]):
+        within = (one for at, one in characters.items() if start <= _middle(at) < end)
+        if words := "".join(within).split():
+            columns = (start + np.flatnonzero(written[start:end])) / len(ink)
+            yield Phrase(" ".join(words), float(columns[0]), float(columns[-1]))
 
 
 def _ink(picture: Image.Image) -> NDArray[np.bool_]:
@@ -88,7 +128,7 @@ def _explained(ink: NDArray[np.bool_], marks: dict[int, str]) -> NDArray[np.bool
     explained = np.zeros_like(ink)
     starts, ends = _runs(ink).T
     for step, character in marks.items():
-        at = step * _STEP + _STEP // 2
+        at = _middle(step)
         near = _NEAR_WIDE if east_asian_width(character) in "WF" else _NEAR
         touched = np.flatnonzero((starts < at + near) & (ends > at - near))
         if len(touched):

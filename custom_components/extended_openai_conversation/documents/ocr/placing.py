@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..layout import Word
-from .lines import Line
+from .lines import Line, Phrase
 from .strips import Strip
 
 _FONT_SHARE = 0.7
@@ -33,21 +33,22 @@ def placed(lines: list[Line], direction: complex) -> list[Word]:
         return []
     centres = _levelled([line.strip for line in lines], direction)
     words = (
-        _word(line, centre, direction)
+        _word(phrase, line.strip, centre, direction)
         for line, centre in zip(lines, centres, strict=True)
+        for phrase in line.phrases
     )
     return sorted(words, key=attrgetter("top"))
 
 
-def _word(line: Line, centre: complex, direction: complex) -> Word:
-    """Return a line's box without the strip's margin."""
-    strip = line.strip
-    margin = strip.height * (1 - _FONT_SHARE)
-    reach = complex(max(strip.length - margin, margin), strip.height - margin) / 2
-    if abs((strip.direction / direction).imag) > 0.7:  # It runs up the edge.
-        reach = complex(reach.imag, reach.imag)
-    start, end = centre - reach, centre + reach
-    return Word(start.real, start.imag, end.real, end.imag, f" {line.text}")
+def _word(phrase: Phrase, strip: Strip, centre: complex, direction: complex) -> Word:
+    """Return a phrase's box without the strip's margin, which would fill a gutter."""
+    text, *ends = phrase
+    half, along = strip.height * _FONT_SHARE / 2, strip.direction / direction
+    left, right = sorted((end - 0.5) * strip.length * along.real for end in ends)
+    if abs(along.imag) > 0.7:  # It runs up the edge.
+        left, right = -half, half
+    start, end = centre + complex(left, -half), centre + complex(right, half)
+    return Word(start.real, start.imag, end.real, end.imag, f" {text}")
 
 
 def _levelled(strips: list[Strip], direction: complex) -> list[complex]:
