@@ -70,6 +70,14 @@ async def test_a_series_ends_however_that_is_written(zone, until):
     ]
 
 
+async def test_what_the_standard_forbids_and_programs_write():
+    event = "SUMMARY:Pill|DTSTART:20260317T090000|DTEND:20260317T100000|DURATION:PT1H"
+    assert await agenda(f"{event}|RRULE:UNTIL=20260318;FREQ=DAILY;") == [
+        "Tuesday 2026-03-17 09:00 to 10:00 | Pill",
+        "Wednesday 2026-03-18 09:00 to 10:00 | Pill",
+    ]
+
+
 @pytest.mark.parametrize("more", ["20260318", "20260317,20260318"])
 async def test_further_dates_come_on_top_of_the_first(more):
     event = f"SUMMARY:Bins|DTSTART;VALUE=DATE:20260317|RDATE;VALUE=DATE:{more}"

@@ -50,9 +50,12 @@ class Update(NamedTuple):
 
 def stamp(state: FileState) -> str:
     """Return the version under which a file is recorded."""
-    # A calendar's text covers the months around the present one.
-    month = f"{dt_util.now():-%Y-%m}" if suffix_of(state.path) == "ics" else ""
-    return f"{EXTRACTION_VERSION}{month}:{state.version}"
+    made = str(EXTRACTION_VERSION)
+    if suffix_of(state.path) == "ics":
+        # A calendar's text covers the months around this one, in the home's time.
+        now = dt_util.now()
+        made += f"-{now:%Y-%m}-{now.tzinfo}"
+    return f"{made}:{state.version}"
 
 
 def is_current(record: Record, state: FileState) -> bool:

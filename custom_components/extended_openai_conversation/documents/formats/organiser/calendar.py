@@ -40,9 +40,8 @@ _USED = re.compile(
     r"|RDATE|EXDATE|RECURRENCE-ID)(?:;.*?)?:.*\S|^STATUS:(?:CANCELLED|TENTATIVE|COMPLETED)",
     _FLAGS,
 )
-# Many programs write the end of a series in another form than its start, which the
-# library refuses. It is taken out of the rule, and put back after parsing.
-_UNTIL = re.compile(r"^(RRULE:.*);UNTIL=(\w+)(.*)", _FLAGS)
+_RULE = re.compile(r"^RRULE:(.*)", _FLAGS)
+_DURATION = re.compile(r"^DURATION[:;].*\n", _FLAGS)
 _FAULTS = (CalendarError, ValueError, TypeError, OverflowError)
 
 # A worker may read its libraries, among them `tzdata`, but not the system's zones.
@@ -87,9 +86,22 @@ def _series(text: str) -> list[str]:
         lines = _USED.findall(_ALARM.sub("", content))
         entry = "\n".join([f"BEGIN:{kind}", *lines, end])
         if kind.upper() == "VEVENT":
-            entry = _UNTIL.sub(r"\1\3\nX-UNTIL:\2", entry)
+            entry = _RULE.sub(_without_end, entry)
+        if _property(entry, "DTEND"):  # The library refuses an end that is given twice.
+            entry = _DURATION.sub("", entry)
         series[_property(entry, "UID") or index].append(entry)
     return ["\n".join(entries) for entries in series.values()]
+
+
+def _without_end(rule: re.Match[str]) -> str:
+    """Move the end of a series to a property, from which it is put back after parsing.
+
+    Many programs write it in another form than the start, which the library refuses.
+    """
+    parts = [part for part in rule[1].strip().upper().split(";") if part]
+    ends = [part for part in parts if part.startswith("UNTIL=")]
+    rest = ";".join(part for part in parts if part not in ends)
+    return "\n".join([f"RRULE:{rest}", *(f"X-{end.replace('=', ':')}" for end in ends)])
 
 
 class _Agenda:
