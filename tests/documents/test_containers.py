@@ -58,6 +58,17 @@ async def test_a_mailbox_gives_each_mail(name, end):
     assert (await extract(files["2026-03-02 Gebühr 1-2.eml"], "a.eml"))[0][-1] == "84 €"
 
 
+async def test_a_mail_that_thunderbird_has_deleted_is_left_out():
+    data = "".join(
+        f"From - Mon, 2 Mar 2026 10:00:00\nX-Mozilla-Status: {status}\n"
+        f"From: a@example.com\nSubject: {subject}\n\nX-Mozilla-Status: 0008\n"
+        for subject, status in (("Draft", "0009"), ("Offer", "0011"))
+    )
+    lines, files = await extract(data.encode(), "a.mbox")
+    assert list(files) == ["Offer.eml"]
+    assert lines[-1] == "[Mails that were deleted or moved, not shown: 1]"
+
+
 @pytest.mark.parametrize("codec", ["utf-8", "cp1252", "utf-16"])
 async def test_a_packed_log_in_several_members(codec):
     lines = ["all is quiet"] * 30_000 + ["Die Tür zur Küche ist geöffnet", "", "end"]
@@ -84,6 +95,7 @@ NAMED = {
     "a.xlsb": (zipped(OOXML | {"xl/workbook.bin": ""}), "Save it as XLSX"),
     "a.MOV": (b"\0\0\0\x14ftypqt  \0\0\0\0", "a video"),
     "clip": (b"\x1aE\xdf\xa3\1\0\0", "a video"),
+    "a.DNG": (b"II*\0\x08\0\0\0", "a RAW photo. Export it as JPEG"),
     "a.m4a": (b"\0\0\0\x14ftypM4A \0\0\0\0", "a sound recording"),
     "a.tar": (tar(), "TAR archive. Unpack it"),
     "a.tar.gz": (gzip.compress(tar(), mtime=0), "a TAR archive. Unpack it"),

@@ -50,6 +50,9 @@ _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 FORMATS = (
     FileFormat("rtf", "rtf", signature=signatures.is_rtf),
     FileFormat(
+        Unsupported("unsupported_raw_photo"), "", Kind.BINARY, signatures.is_raw_photo
+    ),
+    FileFormat(
         "picture",
         "avif bmp gif heic heif jpeg jpg png tif tiff webp",
         Kind.PICTURE,

@@ -18,6 +18,7 @@ _PICTURE = re.compile(
     rb"|BM....\0{4}|....ftypavi[fs]",
     re.DOTALL,
 )
+_RAW_SUFFIXES = {"arw", "cr2", "cr3", "dng", "nef", "orf", "raf", "rw2"}
 _SOUND = re.compile(rb"ID3[\x02-\x04]|fLaC|OggS|RIFF....WAVE|....ftypM4[AB]", re.DOTALL)
 _VIDEO = re.compile(
     rb"\0...(?:ftyp(?!crx )|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF....AVI "
@@ -55,6 +56,11 @@ def suffix_of(name: str) -> str:
 def is_picture(head: bytes, name: str) -> bool:
     """Return whether a file is a picture, as opposed to a text that begins with BM."""
     return b"\0" in head and bool(_PICTURE.match(head) or HEIF.match(head))
+
+
+def is_raw_photo(head: bytes, name: str) -> bool:
+    """Return whether a file is a camera's RAW, most of which begin like a TIFF."""
+    return b"\0" in head and suffix_of(name) in _RAW_SUFFIXES
 
 
 def is_rtf(head: bytes, name: str) -> bool:
