@@ -20,10 +20,30 @@ SLIPS = [
         "line 12: a space is missing",
     ),
     (SECOND.replace("{{ filename", "{{ file_name"), "line 10: file_name is not a"),
+    (f'{SECOND}    allow_dir:\n      -"/config/a"\n', "line 12: a space is missing"),
+    (
+        f"{SECOND}    allow_dir:\n      - /a\n       -/b\n",
+        "line 13: a space is missing",
+    ),
+    (
+        (
+            "- spec: {name: second}\n"
+            "  function: {type: composite, sequence: [{type: read_file, path: a}]}\n"
+            "  allow_dir: [/config/a]\n"
+        ),
+        "line 3: allow_dir has no",
+    ),
+    (
+        (
+            "- spec: {name: second}\n  function:\n    type: script\n"
+            "    sequence: [{action: mqtt.publish, data: {payload: '{{ x }}'}}]\n"
+        ),
+        "line 4: x is not a",
+    ),
 ]
 
 
-@pytest.mark.parametrize(("functions", "problem"), SLIPS, ids=range(3))
+@pytest.mark.parametrize(("functions", "problem"), SLIPS, ids=range(len(SLIPS)))
 async def test_slip_is_refused_but_a_stored_one_loads(
     hass, make_agent, functions, problem
 ):

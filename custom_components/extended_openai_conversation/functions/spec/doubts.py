@@ -7,8 +7,10 @@ import jinja2
 from jinja2 import meta, nodes
 import yaml
 
+from ..base import Function
 from ..templating.templates import Templates
 from ..tool import FunctionTool
+from ..types.composite import Composite
 from .problems import SpecProblem
 
 # What each type gives its templates, besides the arguments
@@ -20,7 +22,8 @@ _GIVEN = {
     "sqlite": {"exposed_entities", "is_exposed", "is_exposed_entity_in_query", "raise"},
 }
 _NOT_TEMPLATES = ("payload", "password", "select", "alias", "description")
-_DASHED_PATH = re.compile(r"-[/{.~\w]")
+# YAML joins such a line to the item above it, if it is indented further.
+_DASHED_PATH = re.compile(r"""^-\S+| -["']?/\S*""")
 
 
 def find_doubts(
@@ -34,7 +37,7 @@ def find_doubts(
     parts = {key.value: value for key, value in item.value}
     if "function" not in parts:  # It came from a merge key.
         return
-    own_keys = {*map(str, type(tool.function).schema(templates))} - {"name"}
+    own_keys = set(_keys(templates, tool.function)) - {"name"}
     spec = parts.get("spec")
     outer = [*item.value, *(spec.value if isinstance(spec, yaml.MappingNode) else ())]
     for key, _ in outer:
@@ -49,9 +52,10 @@ def find_doubts(
     known = {*parameters, *_defined(entries)}
     for path, node in entries:
         line = node.start_mark.line
-        if path[-1:] == ("allow_dir",) and _DASHED_PATH.match(node.value):
-            yield doubt(line, "spec_dash_without_space", value=node.value)
-        elif path and path[-1] not in _NOT_TEMPLATES:
+        if path[-1:] == ("allow_dir",) and (dashed := _DASHED_PATH.search(node.value)):
+            line = node.end_mark.line if dashed.start() else line
+            yield doubt(line, "spec_dash_without_space", value=dashed[0].strip())
+        elif path and (path[-1] not in _NOT_TEMPLATES or "data" in path):
             first, last = line + (node.style in ("|", ">")), node.end_mark.line
             for name in _needed(templates, node.value):
                 if name.name not in known:
@@ -62,6 +66,13 @@ def find_doubts(
                         variable=name.name,
                         parameters=", ".join(dict.fromkeys(parameters)) or "-",
                     )
+
+
+def _keys(templates: Templates, function: Function) -> Iterator[str]:
+    """Yield the keys that a function or one of its steps can have."""
+    yield from map(str, function.schema(templates))
+    for step in function.steps if isinstance(function, Composite) else ():
+        yield from _keys(templates, step)
 
 
 type _Entry = tuple[tuple[str, ...], yaml.ScalarNode]
