@@ -120,7 +120,8 @@ async def test_long_word_file_needs_little_memory(budget):
     looks = '<w:pPr><w:spacing w:after="0"/><w:jc w:val="left"/></w:pPr>'
     line = f"<w:p>{looks}<w:r><w:t>Line</w:t></w:r></w:p>"
     row = f"<w:tr><w:tc>{line}</w:tc><w:tc>{line}</w:tc></w:tr>"
-    body = [line * 70_000, "<w:sdt><w:sdtContent><w:tbl>", row * 30_000]
+    frame = f"<w:tbl><w:tr><w:tc>{line * 70_000}</w:tc></w:tr></w:tbl>"
+    body = [frame, "<w:sdt><w:sdtContent><w:tbl>", row * 30_000]
     body += ["</w:tbl></w:sdtContent></w:sdt>", paragraph("End")]
     lines, _ = await extract(docx(*body), "a.docx")
     assert lines == ["Line"] * 70_000 + ["| Line | Line |"] * 30_000 + ["End"]
@@ -135,7 +136,9 @@ async def test_long_opendocument_text_needs_little_memory(budget):
     line = '<te:p te:style-name="P">Li<te:span te:style-name="T">ne</te:span></te:p>'
     cell = f"<ta:table-cell>{line}</ta:table-cell>"
     rows = f"<ta:table-row>{cell * 2}</ta:table-row>" * 30_000
-    section = f"<te:section>{line * 70_000}<ta:table>{rows}</ta:table></te:section>"
+    frame = f"<ta:table-row><ta:table-cell>{line * 70_000}</ta:table-cell>"
+    frame = f"<ta:table>{frame}</ta:table-row></ta:table>"
+    section = f"<te:section>{frame}<ta:table>{rows}</ta:table></te:section>"
     body = f"<of:body><of:text>{section}<te:p>End</te:p></of:text></of:body>"
     parts = {
         "mimetype": "application/vnd.oasis.opendocument.text",

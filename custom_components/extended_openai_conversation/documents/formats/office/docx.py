@@ -53,7 +53,7 @@ _MATH = {
 
 def extract(file: BinaryIO, out: Output) -> None:
     """Write the headers, the body, the notes and comments, and the footers."""
-    stream = Stream(_WRAPPERS | {f"{W}body", f"{W}tbl"})
+    stream = Stream(_WRAPPERS | {f"{W}{name}" for name in ("body", "tbl", "tr", "tc")})
     with main_part(file, "document", stream.start) as document:
         reader = _Reader(document, stream, out.home.country)
         body = reader.read(document, document.root)

@@ -29,15 +29,21 @@ class Stream:
         return self._top[0]
 
     def children(self, parent: Element) -> Iterator[Element]:
-        """Yield an element's children, once. Each is whole unless it is a container."""
+        """Yield an element's children, once.
+
+        Each is whole, but for a long container, of which its properties are there.
+        """
+        unfinished = None
         while self._may_grow(parent):
             finished = parent[:-1]
             del parent[:-1]
             yield from finished
-            if len(parent) and parent[0].tag in self._containers:
-                yield parent[0]
+            if len(parent) and parent[0] is unfinished:
+                yield unfinished
                 del parent[0]
             else:
+                if len(parent) and parent[0].tag in self._containers:
+                    unfinished = parent[0]
                 self._parse_more()
         yield from parent
 

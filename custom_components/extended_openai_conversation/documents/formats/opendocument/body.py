@@ -24,6 +24,7 @@ _ROW_GROUPS = {f"{TABLE}table-{name}" for name in ("header-rows", "rows", "row-g
 _CONTAINERS = {
     *(f"{OFFICE}{name}" for name in ("body", "text", "presentation", "drawing")),
     *(f"{TEXT}section", f"{TABLE}table", *_ROW_GROUPS),
+    *(f"{TABLE}table-row", f"{TABLE}table-cell"),
 }
 
 
@@ -191,9 +192,11 @@ class BodyReader:
                 yield from self._rows(row)
             elif row.tag == f"{TABLE}table-row":
                 cells = []
-                for cell in row.iterfind(f"{TABLE}table-cell"):
+                for cell in self._stream.children(row):
+                    if cell.tag != f"{TABLE}table-cell":
+                        continue
                     merged = TableCell(
-                        self.blocks(cell),
+                        self.blocks(self._stream.children(cell)),
                         to_int(cell.get(f"{TABLE}number-columns-spanned"), 1),
                         to_int(cell.get(f"{TABLE}number-rows-spanned"), 1),
                     )
