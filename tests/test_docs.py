@@ -13,6 +13,7 @@ from homeassistant.setup import async_setup_component
 from .common import SOURCE, Caller, write
 
 ROOT = SOURCE.parent.parent
+LINK = re.compile(r'(?:\]\(|<img src=")(?!http)([^)"#]*)#?([^)"]*)')
 EXAMPLES = {
     re.search(r"name: (\w+)", example)[1]: example
     for example in re.findall(
@@ -21,9 +22,9 @@ EXAMPLES = {
 }
 RUNS = {
     "read_note": ({"filename": "a.txt"}, {"content": "one\ntwo\n", "size": 8}),
-    "remember": (
-        {"fact": "Hi"},
-        {"success": True, "path": "memory.txt", "bytes_written": 3},
+    "add_to_diary": (
+        {"line": "Hi"},
+        {"success": True, "path": "diary.txt", "bytes_written": 3},
     ),
     "count_lines": ({"files": ["notes/a.txt", "x"]}, {"result": "2 File not found: x"}),
     "last_lines": (
@@ -57,13 +58,11 @@ async def test_example(hass, make_agent, workspace, config_dir, aiohttp_server, 
 
 @pytest.mark.parametrize(
     "page",
-    [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))],
+    [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))],
     ids=lambda page: page.name,
 )
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(
-        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()
-    ):
+    for file, anchor in LINK.findall(page.read_text()):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:

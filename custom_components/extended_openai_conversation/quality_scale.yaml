@@ -81,7 +81,7 @@ rules:
   docs-known-limitations: done
   docs-supported-devices:
     status: done
-    comment: docs/setup.md lists the providers, and what each was tested against.
+    comment: docs/reference.md lists the providers, and what each was tested against.
   docs-supported-functions: done
   docs-troubleshooting: done
   docs-use-cases: done
