@@ -151,7 +151,10 @@ class HAClient:
                     if until and until(reply["event"]):
                         return events
                 elif not reply["success"]:
-                    raise HAError(f"{message['type']}: {reply['error']}")
+                    raise HAError(
+                        f"{message['type']}: {reply['error']['message']} "
+                        f"({reply['error']['code']})"
+                    )
                 elif not until:
                     return reply["result"]
 

@@ -1,6 +1,5 @@
 """Do in a real Home Assistant what a user does: add the integration and talk to it."""
 
-from pathlib import Path
 import sys
 from typing import Any
 
@@ -10,21 +9,15 @@ from .project import CUSTOM_COMPONENTS, DOMAIN
 from .realha import HAError, RealHA
 
 AGENT_ID = f"conversation.{DOMAIN}"
-SAMPLE = Path(__file__).with_name("sample")
-SAMPLE_FUNCTIONS = (SAMPLE / "functions.yaml").read_text(encoding="utf-8")
 # A file in the config folder, one step outside the workspace.
 OUTSIDE_FILE = "diary.txt"
 OUTSIDE_TEXT = "This line lies outside the workspace."
 
 
-def sample_home() -> RealHA:
-    """Return a Home Assistant, not yet started, with the integration and some files."""
-    files: dict[str, str | bytes] = {
-        f"{DOMAIN}/{path.name}": path.read_bytes()
-        for path in (SAMPLE / "workspace").iterdir()
-    }
-    files[OUTSIDE_FILE] = OUTSIDE_TEXT
-    return RealHA(sys.prefix, CUSTOM_COMPONENTS, files=files)
+def new_home(config: str = "") -> RealHA:
+    """Return a Home Assistant, not yet started, that has the integration's files."""
+    files: dict[str, str | bytes] = {OUTSIDE_FILE: OUTSIDE_TEXT}
+    return RealHA(sys.prefix, CUSTOM_COMPONENTS, config=config, files=files)
 
 
 def add_connection(ha: RealHA, chat_model: str, **connection: Any) -> str:

@@ -16,7 +16,6 @@ REQUIREMENTS: list[str] = MANIFEST["requirements"]
 # Fetched only when the first scan appears.
 _OCR = runpy.run_path(str(CUSTOM_COMPONENTS / DOMAIN / "documents/ocr/model.py"))
 OCR_RUNTIME: str = _OCR["RUNTIME"]
-OCR_HUB: str = _OCR["HUB"]
 
 _PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 _HOME_ASSISTANT = _PYPROJECT["tool"]["devtools"]["home-assistant"]

@@ -6,16 +6,28 @@ import re
 import pytest
 
 from scripts.devtools.household import (
-    SAMPLE_FUNCTIONS,
     add_connection,
     configure_agent,
-    sample_home,
+    new_home,
     use_in_assist,
 )
 from scripts.devtools.project import DOMAIN
 from tests.support.model_server import MODEL, ModelServer
 
 API_KEY = "sk-end-to-end"
+SAMPLE_FUNCTIONS = """
+- spec:
+    name: read_file
+    description: Read a file from the workspace.
+    parameters:
+      type: object
+      properties:
+        filename: {type: string, description: Name of the file to read}
+      required: [filename]
+  function:
+    type: read_file
+    path: "{{ filename }}"
+"""
 RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\d \S+ [A-Z]+ \()", re.MULTILINE)
 COMPLAINT = re.compile(r" (WARNING|ERROR|CRITICAL) \(|\wWarning: ")
 # Home Assistant says this of every custom integration.
@@ -51,7 +63,7 @@ def server(running_server):
 
 @pytest.fixture(scope="session")
 def ha(request):
-    with sample_home() as ha:
+    with new_home() as ha:
         yield ha
         ha.stop()
         if request.session.testsfailed:

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import pytest
 
-from scripts.devtools.household import add_connection, sample_home
+from scripts.devtools.household import add_connection, new_home
 from scripts.devtools.project import DOMAIN
 from tests.e2e.conftest import UNTESTED_NOTICE, complaints
 from tests.support import (
@@ -55,7 +55,7 @@ def sample_agent():
 @pytest.fixture
 def fresh():
     """Return a new Home Assistant, whose log names each module that it imports."""
-    with patch.dict(os.environ, PYTHONPROFILEIMPORTTIME="1"), sample_home() as ha:
+    with patch.dict(os.environ, PYTHONPROFILEIMPORTTIME="1"), new_home() as ha:
         ha.write(f"{DOMAIN}/key.txt", NOTE)
         yield ha
 
