@@ -87,6 +87,8 @@ class Server(ModelServer):
 
     def respond(self, request: Request) -> Reply:
         """Call a tool, and answer once its result holds the note."""
+        if request.body.get("messages") == []:  # The set-up checks the key.
+            return Reply(body={}, status=400)
         wire = next(wire for wire in WIRES if wire.path in request.path)
         sent = request.raw.decode()
         assert f"Lamp {ENTITY_COUNT - 1}" in sent
