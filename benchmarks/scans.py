@@ -76,7 +76,7 @@ def read_all(ha: RealHA, files: list[Path]) -> tuple[list[str], float, float]:
                 ha.action(f"{DOMAIN}.read_file", data, response=True)["content"]
             )
         except HAError as err:
-            if "this needs one of" not in str(err):
+            if not re.search("'(no_vision|scan_unreadable)'", str(err)):
                 raise
             texts.append("")
         for pid in workers(ha):
