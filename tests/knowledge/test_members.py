@@ -147,6 +147,10 @@ async def test_members_of_members_are_limited(agent, workspace, monkeypatch):
         result = await agent.action("search_files", query="ferry")
     assert (result["results"], result["unread"]) == ([], 1)
     assert await paths(agent, "ferry", path="a.eml/inner.eml/trip.pdf")
+    # A member that failed gets another try when the file around it changes.
+    monkeypatch.setattr(updates, "_NESTED_FILES", 10)
+    write(workspace / "a.eml", mail({"inner.eml": LETTER}, "Sent again"))
+    assert await paths(agent, "ferry") == ["a.eml/inner.eml/trip.pdf"]
 
 
 async def test_a_mail_in_a_mailbox_is_found_and_counted_once(agent, workspace):
