@@ -1,8 +1,8 @@
 blueprint:
   name: Tell me when a document arrives, with a summary
   description: >-
-    Sends a notification for each new file that the assistant can search. The start of
-    its text goes to the AI task's provider. Files for administrators are never announced.
+    Sends a notification for each new file that has text in it. The start of
+    that text goes to the AI task's provider. Files for administrators are never announced.
   domain: automation
   homeassistant:
     min_version: 2026.10.0
@@ -49,9 +49,19 @@ conditions:
     condition: template
     value_template: >-
       {% set wanted = folder | string | trim | trim('/') | lower %}
-      {{ path != 'memory.md' and (not wanted or (path | lower).startswith(wanted ~ '/')) }}
+      {% set found = path | lower %}
+      {{ found != 'memory.md' and not found.startswith('skills/')
+        and (not wanted or found.startswith(wanted ~ '/')) }}
 
 actions:
+  - action: extended_openai_conversation.grep_files
+    data:
+      path: "./{{ path }}"
+      pattern: \S
+    response_variable: lines
+  - alias: It has text, which most photos do not
+    condition: template
+    value_template: "{{ lines.total > 0 }}"
   - variables:
       answer: null
   - action: extended_openai_conversation.read_file

@@ -21,7 +21,9 @@ blueprint:
           multiple: true
     folder:
       name: Folder
-      description: Where in the workspace the files go. It is made if it is missing.
+      description: >-
+        Where in the workspace the files go. It is made if it is missing. Automations
+        cannot save in private or in an added folder.
       default: mail
       selector:
         text:
@@ -81,7 +83,7 @@ actions:
         # The action takes the name from the mail, and keeps it inside the folder.
         - action: extended_openai_conversation.save_file
           data:
-            path: "{{ folder | string | trim | trim('/') }}/"
+            path: "{{ folder | string | trim | trim('/') or 'mail' }}/"
             mail_part:
               entry: !input mailbox
               uid: "{{ trigger.event.data.uid }}"
