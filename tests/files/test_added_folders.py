@@ -279,6 +279,18 @@ async def test_a_share_that_is_away_at_the_start(hass, agent, workspace, outside
     assert (await agent.action("list_files", path="nas"))["entries"] == before
 
 
+async def test_a_share_that_leaves_an_empty_folder(agent, outside):
+    share = write(outside / "nas/a.txt", "boiler").parent
+    await submit(agent, "nas", share)
+    assert await found(agent, "boiler") == ["nas/a.txt"]
+    share.rename(outside / "away")
+    share.mkdir()
+    assert "nas is away" in (await agent.action("list_files", path="nas"))["note"]
+    share.rmdir()
+    (outside / "away").rename(share)
+    assert await found(agent, "boiler") == ["nas/a.txt"]
+
+
 async def test_while_the_model_server_is_down(hass, agent, outside):
     write(outside / "a.txt", "fine")
     await agent.server.stop()

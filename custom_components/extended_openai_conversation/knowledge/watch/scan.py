@@ -135,13 +135,18 @@ class Scan:
         else:
             new, names = self._watch(folder, real, stat), None
         gone = self._compare(real, old, new, names)
-        if old and old.device != new.device and new.is_empty and not old.is_empty:
+        if old and new.is_empty and not old.is_empty and self._is_other(folder, new):
             raise OSError(errno.ENODEV, "This is only the place where a share was")
         for name in new.subfolders:
             if (path := os.path.join(folder, name)) not in self._wanted:
                 self._wanted[path] = Extent.IF_CHANGED
                 heappush(self._queue, path)
         return Reading(new, gone)
+
+    def _is_other(self, folder: str, new: Folder) -> bool:
+        """Return whether a mount has changed. An added folder may be of this disk."""
+        old, is_added = self._known[folder], self._root.name and not folder
+        return old.device != new.device or bool(is_added and old.inode != new.inode)
 
     def _watch(self, folder: str, real: str, stat: os.stat_result) -> Folder:
         """Watch a folder before it is read, so that no change falls between."""
