@@ -8,11 +8,13 @@ import probatio
 import pytest
 from pytest_homeassistant_custom_component.common import async_capture_events
 
+from custom_components.extended_openai_conversation.runtime import async_get_runtime
 from homeassistant.core import SupportsResponse
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.setup import async_setup_component
 
 from .common import DOMAIN, Caller, write
+from .documents.pdfs import text_pdf
 
 BYTES = bytes(range(256)) * 3
 PART = {"entry": "e", "uid": "1", "part": "1"}
@@ -34,6 +36,11 @@ async def test_a_name_that_is_taken(save, workspace):
     assert [(workspace / name).read_text() for name in names] == list("0123")
     assert await save("a/b/n.md", content="Grüße", replace=True) == "a/b/n.md"
     assert (workspace / "a/b/n.md").read_text() == "Grüße"
+
+
+async def test_a_name_as_a_mac_spells_it(save, workspace):
+    write(workspace / "Küche/Öl.txt")
+    assert await save("Ku\u0308che/O\u0308l.txt", content="x") == "Küche/Öl (2).txt"
 
 
 @pytest.mark.parametrize(
@@ -121,5 +128,27 @@ async def test_event_for_a_new_file(hass, make_agent, workspace):
             await asyncio.sleep(0.05)
     await hass.async_block_till_done()
     [event] = events
-    assert event.data.keys() == {"path", "title", "date"}
-    assert event.data["path"] == "2026-03-01 gas.md"
+    assert event.data == {
+        "path": "2026-03-01 gas.md",
+        "title": "Gas bill",
+        "date": "2026-03-01",
+    }
+
+
+async def test_event_for_a_scan_that_arrives_in_pieces(hass, make_agent, workspace):
+    events = async_capture_events(hass, f"{DOMAIN}_file_added")
+    agent = await make_agent()
+    library = async_get_runtime(hass).library
+    await agent.action("list_files")
+    scan = text_pdf("Gas bill")
+    async with asyncio.timeout(20):
+        with (workspace / "scan.pdf").open("wb", buffering=0) as file:
+            for piece in (scan[:100], scan[100:200]):
+                file.write(piece)
+                await library.async_refresh()
+                while library.indexer.waiting:  # noqa: ASYNC110
+                    await asyncio.sleep(0.05)
+            assert not events
+            file.write(scan[200:])
+        while not events:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)

@@ -11,6 +11,7 @@ from ..guard.forbidden import is_key
 from ..guard.paths import Guard
 from .drafts import Draft, lock_of
 from .places import (
+    as_stored,
     check_new_names,
     free_path,
     open_new_place,
@@ -102,7 +103,7 @@ class Saving(Upload):
         guard, path = self._guard, self.path
         if ".." in path.replace("\\", "/").split("/"):
             raise FileError("access_denied", path)
-        real = guard.resolve(path)
+        real = guard.resolve(as_stored(guard, path))
         refuse_skills(guard, real, path)
         if os.path.isdir(real):
             raise FileError("not_a_file", path)

@@ -34,8 +34,11 @@ type Waiting = Mapping[int, FileState]
 
 def is_picture(path: str) -> bool:
     """Return whether a file is named like a picture."""
-    named = by_suffix(path)
-    return named is not None and named.kind is Kind.PICTURE
+    return _kind(path) is Kind.PICTURE
+
+
+def _kind(path: str) -> Kind | None:
+    return named.kind if (named := by_suffix(path)) else None
 
 
 class Job(NamedTuple):
@@ -62,8 +65,9 @@ class Schedule:
         self._rests_until: dict[int, float] = {}
 
     def observe(self, file_id: int, old: FileState, new: FileState) -> None:
-        """Tell from a change whether a file is a log."""
-        if old.inode == new.inode and 0 < new.size - old.size < _LOG_STEP_BYTES:
+        """Tell from a change whether a file is a log, and not a scan on its way."""
+        has_grown = old.inode == new.inode and 0 < new.size - old.size < _LOG_STEP_BYTES
+        if has_grown and _kind(new.path) not in (Kind.PDF, Kind.PICTURE):
             self._logs.add(file_id)
         elif old != new:
             self._logs.discard(file_id)
