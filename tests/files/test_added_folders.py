@@ -89,6 +89,8 @@ async def test_a_folder_from_adding_to_removal(hass, agent, workspace, outside):
     assert (await read(agent, "gas.txt"))["suggestions"] == ["Scans/2024/gas.txt"]
     for path in ("Scans/2024/gas.txt", "Scans/new.txt", "a/../Scans/new.txt"):
         assert_denied(await agent.call("write_file", {"path": path, "content": "x"}))
+    refusal = await agent.call("write_file", {"path": entry["id"], "content": "x"})
+    assert refusal["error"].endswith("read-only: Scans/2024/gas.txt")
     assert not (workspace / "Scans").exists()
 
     await submit(agent, "Scans", outside, admin_only=True, changing="Scans")

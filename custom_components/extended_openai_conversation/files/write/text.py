@@ -53,7 +53,7 @@ def _resolve(guard: Guard, path: str) -> str:
     if not os.path.lexists(real):
         real = respell(guard, path) or real
     refuse_skills(guard, real, path)
-    writable_top(guard, real, path)
+    writable_top(guard, real, guard.shown(path))
     if DRAFT_NAME.fullmatch(os.path.basename(real)) or is_key(real, b""):
         raise FileError("access_denied", path)
     if path.endswith("/") or os.path.isdir(real):
