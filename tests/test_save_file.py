@@ -141,12 +141,16 @@ async def test_event_for_a_scan_that_arrives_in_pieces(hass, make_agent, workspa
     library = async_get_runtime(hass).library
     await agent.action("list_files")
     scan = text_pdf("Gas bill")
+
+    def sizes():
+        """Look without asking, since a question hurries the indexer."""
+        return [state.size for state in library.inventory.states.values()]
+
     async with asyncio.timeout(20):
         with (workspace / "scan.pdf").open("wb", buffering=0) as file:
             for piece in (scan[:100], scan[100:200]):
                 file.write(piece)
-                await library.async_refresh()
-                while library.indexer.waiting:  # noqa: ASYNC110
+                while sizes() != [file.tell()] or library.indexer.waiting:  # noqa: ASYNC110
                     await asyncio.sleep(0.05)
             assert not events
             file.write(scan[200:])
