@@ -66,7 +66,7 @@ async def test_the_sources_of_an_answer(ask, server, workspace):
 @pytest.mark.parametrize(
     ("answer", "pages"),
     [
-        ("With the landlord's written consent.", [3]),
+        ("It's 2 dogs, with the landlord's written consent.", [3]),
         ("Nur mit Erlaubnis (Seite 3).", [3]),
         ("1. Ask (page 3)\n2. Pay (p. 4)", [3, 4]),
     ],

@@ -23,7 +23,8 @@ _SQL_TABLE = re.compile(r"""\bFROM\s+(["'`[][^]"'`]+|\w+)""", re.IGNORECASE)
 _FIGURE = re.compile(r"\b(?=[\w.,:/-]{0,40}\d)\w[\w.,:/-]{1,40}\w")
 # In a language that is not among these, the words alone lead to the page.
 _NAMED_PAGE = re.compile(
-    r"\b(?:p[aá]g\w*|pp?|seiten?|s|blz|bladzijde|sid[ae]n?|str\w{0,4})\.? ?(\d{1,5})\b"
+    r"\b(?:pages?|p[aá]gin[ae]s?|seiten?|bladzijde|sid[ae]n?|stron\w+"
+    r"|(?:p[aá]g|pp?|s|blz)\.) ?(\d{1,5})\b"
 )
 _MAX_SOUGHT_CHARS = 700
 _MAX_READ_CHARS = 100_000
