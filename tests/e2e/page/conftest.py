@@ -9,11 +9,14 @@ from scripts.devtools.project import DOMAIN
 
 from .steps import DESKTOP
 
+# A new Firefox is slow to load the frontend on a busy machine.
+PATIENCE_MS = 60_000
+
 
 @pytest.fixture(scope="package", params=["chromium", "firefox"])
 def browser_context(request, ha):
     """Return a logged-in browser, whose cache of the frontend all tests share."""
-    expect.set_options(timeout=15_000)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         if request.param == "chromium":
             path = shutil.which("chromium")
@@ -24,7 +27,7 @@ def browser_context(request, ha):
                 channel="moz-firefox", executable_path=path
             )
         context = browser.new_context(viewport=DESKTOP, service_workers="block")
-        context.set_default_timeout(15_000)
+        context.set_default_timeout(PATIENCE_MS)
         context.add_init_script(ha.browser_login_script())
         yield context
         browser.close()
