@@ -96,6 +96,14 @@ async def test_threshold_holds_within_a_turn(make_agent, server, workspace):
     assert "no room" in results[-1]["note"]
 
 
+async def test_one_page_fits_a_low_threshold(make_agent, server, workspace):
+    write(workspace / "long.txt", "A line of filler\n" * 4000)
+    agent = await make_agent(file_tools=["read_file"], context_threshold=3000)
+    page = await agent.call("read_file", {"path": "long.txt"})
+    assert page["next_offset"] > 100
+    assert len(server.requests[-1].raw) // 4 < 3000
+
+
 async def test_one_long_result_goes_whole_and_short_ones_stay(
     make_agent, server, workspace
 ):

@@ -84,6 +84,9 @@ class Agent:
     def abilities(self) -> Abilities:
         """Return what this agent's model can take in."""
         page_size = self.settings.get(CONF_PAGE_SIZE, DEFAULT_PAGE_SIZE)
+        if page_size == DEFAULT_PAGE_SIZE:  # One that the user chose stands.
+            fitting = max(self.threshold * _PAGE_CHARS_PER_TOKEN, _SMALLEST_PAGE)
+            page_size = min(page_size, fitting)
         return Abilities(page_size, self.model.vision)
 
     def fitted(self, toolbox: Toolbox, prompt: str) -> Abilities:
