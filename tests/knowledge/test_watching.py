@@ -136,6 +136,16 @@ async def test_log_is_indexed_by_what_was_added(agent, workspace, writes):
     assert writes[-1] == ("put", "a.log")
 
 
+async def test_utf_16_log_is_too(agent, workspace, writes):
+    log = write(workspace / "a.log", ("The pump started\r\n" * 300).encode("utf-16"))
+    await search(agent, "pump")
+    with log.open("a", encoding="utf-16") as file:
+        file.write("A walrus came\r\n")
+    [hit] = await search(agent, "walrus")
+    assert "A walrus came" in hit["text"]
+    assert [name for name, _ in writes] == ["put", "append"]
+
+
 async def test_file_that_keeps_being_rewritten_waits_for_a_question(
     agent, library, workspace, monkeypatch, writes
 ):

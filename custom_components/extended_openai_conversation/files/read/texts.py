@@ -46,6 +46,11 @@ class Text:
     """Goes on growing. `pages_without_text` has the pages that `lines` lacks."""
 
     @property
+    def is_plain(self) -> bool:
+        """Return whether this is a text file's own text, in whichever encoding."""
+        return self.extraction is _PLAIN
+
+    @property
     def is_scan(self) -> bool:
         """Return whether this is a PDF or picture without any text."""
         blank = self.extraction.pages_without_text

@@ -168,8 +168,6 @@ class Updates:
             background=True,
             max_bytes=MAX_INDEXED_BYTES,
         )
-        is_plain = text.lines.file is file
-
         home = Conventions(
             country=self._config.country,
             language=self._config.language,
@@ -179,7 +177,7 @@ class Updates:
 
         def examine() -> tuple[Step, Digest, Record]:
             described = replace(with_facts(record, text, home), members=_members(text))
-            if is_plain and earlier.is_start_of(file):
+            if text.is_plain and earlier.is_start_of(file):
                 return Step.APPEND, earlier.extended(file), described
             return Step.REPLACE, Digest().extended(file), described
 
