@@ -93,7 +93,9 @@ def test_rename_move_and_delete(ha, workspace, page):
     answer(page, "Move here")
     assert sorted(os.listdir(workspace / "private/2026")) == ["Taxes.txt", "b.txt"]
 
+    expect(page.locator(".selecting")).to_be_hidden()
     drop(row(page, "private"), "will.txt")
+    expect(page.locator(".uploads li")).to_have_count(0)
     row(page, "private").click()
     drop(page.get_by_role("button", name="All files"), "menu.txt")
     expect(page.locator(".uploads li")).to_have_count(0)
