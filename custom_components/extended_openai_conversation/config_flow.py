@@ -37,7 +37,7 @@ from .flows.connection import (
     async_title_of,
     connection_schema,
     field_errors,
-    tidy,
+    tidy_input,
 )
 from .flows.fields import async_unused_name, model_selector
 from .flows.folder import FolderFlow
@@ -140,7 +140,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         errors: dict[str, str] = {}
         detail = ""
         if user_input is not None:
-            self._data = tidy(user_input)
+            self._data = tidy_input(user_input)
             errors = field_errors(self._data)
         if user_input is not None and not errors:
             try:

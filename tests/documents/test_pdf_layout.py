@@ -6,7 +6,7 @@ import re
 import pytest
 
 from custom_components.extended_openai_conversation.documents.layout import (
-    Word,
+    PlacedWord,
     text_lines,
 )
 
@@ -206,7 +206,7 @@ async def test_word_broken_in_a_cell_comes_together_with_its_hyphen(lines_of):
 
 
 def boxes(*cells):
-    return [Word(x, y, x + 5 * len(text), y + 10, text) for x, y, text in cells]
+    return [PlacedWord(x, y, x + 5 * len(text), y + 10, text) for x, y, text in cells]
 
 
 def test_table_from_right_to_left():
@@ -246,6 +246,6 @@ def test_no_word_is_lost_or_doubled_wherever_it_stands(seed):
             random.randint(0, 80) * random.choice([6, 12]),
             random.choice([10, 10, 18]),
         )
-        words.append(Word(x, y, x + size * len(text) / 2, y + size, text))
+        words.append(PlacedWord(x, y, x + size * len(text) / 2, y + size, text))
     found = re.findall(r"<(\d+)>", " ".join(text_lines(words)))
     assert sorted(map(int, found)) == list(range(len(words)))

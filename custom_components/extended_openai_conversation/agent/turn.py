@@ -19,7 +19,7 @@ from ..providers.errors import Failure, ProviderError
 from .agent import Agent
 from .calls.toolbox import Toolbox
 from .exchange import Exchange
-from .reply.output import Audience, Output
+from .reply.output import Audience, ReplyFilter
 from .request.history import ReplyState
 from .waiting import TimeLimit
 
@@ -44,7 +44,7 @@ class Turn:
         self._chat_log = chat_log
         self._toolbox = toolbox
         self._exchange = Exchange(agent, chat_log, toolbox, prompt)
-        self._text, self._thinking = Output(audience), Output(Audience.SCREEN)
+        self._text, self._thinking = ReplyFilter(audience), ReplyFilter(Audience.SCREEN)
         self._start = len(chat_log.content)
 
     @property

@@ -147,7 +147,7 @@ def refusal_of_binary(head: bytes, name: str) -> str:
     return "binary_file"
 
 
-def recognise(head: bytes, name: str) -> Kind:
+def detect_kind(head: bytes, name: str) -> Kind:
     """Return the kind of a file. Its content decides, and its name breaks ties."""
     if head.startswith((ZIP, OLE)):
         return Kind.DOCUMENT

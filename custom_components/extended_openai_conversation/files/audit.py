@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant, valid_entity_id
 from ..const import EVENT_FILE_ACCESS
 from .access import Caller, Source
 from .errors import FileError, printable
-from .web import parse_url, shown
+from .web import parse_url, shown_url
 
 _MAX_PATH_CHARS = 500
 
@@ -28,7 +28,7 @@ def _without_secrets(path: str) -> str:
     if Source.of(path) is not Source.URL:
         return path
     try:
-        return shown(parse_url(path).with_query(None))
+        return shown_url(parse_url(path).with_query(None))
     except FileError:
         return "(an invalid URL)"
 

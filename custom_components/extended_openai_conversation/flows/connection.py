@@ -65,7 +65,7 @@ def connection_schema(providers: list[str]) -> probatio.Schema:
     )
 
 
-def tidy(user_input: dict[str, Any]) -> dict[str, Any]:
+def tidy_input(user_input: dict[str, Any]) -> dict[str, Any]:
     """Drop empty fields and what gets pasted along with a key or an address."""
     if user_input[CONF_API_PROVIDER] == PROVIDER_NONE:
         return {CONF_API_PROVIDER: PROVIDER_NONE}

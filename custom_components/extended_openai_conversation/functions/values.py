@@ -23,7 +23,7 @@ def given(variables: Variables) -> dict[str, Any]:
     }
 
 
-def weight(value: Any, most: int) -> int:
+def rough_size(value: Any, most: int) -> int:
     """Return roughly how many characters a value holds, stopping once past most."""
     total, waiting = 0, [value]
     while waiting and total <= most:

@@ -14,7 +14,7 @@ from ..files import Access, Caller, FileError, Files, Root, async_on_disk
 from ..files.disk import is_within
 from ..files.errors import Cause
 from ..files.settings import async_track_library_settings
-from .counting.tables import Tables
+from .counting.tables import TableCache
 from .ids import Ids
 from .index.digest import Digest
 from .index.indexer import Indexer
@@ -59,7 +59,7 @@ class Library:
         self.inventory = Inventory(self.ids)
         updates = Updates(files, self.inventory, self._access)
         self.indexer = Indexer(hass, files, self.inventory, updates)
-        self.tables = Tables(hass, files, self._tell)
+        self.tables = TableCache(hass, files, self._tell)
         self.scans = ScanQueue(hass, files, self.inventory, self.indexer, self._access)
         self.embeddings = Embeddings(
             hass,

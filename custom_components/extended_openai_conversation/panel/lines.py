@@ -17,7 +17,7 @@ _RULE = re.compile(r"[ |:]*-[ |:-]*")
 _BAR = re.compile(r"(?<!\\)\|")
 
 
-class Line(NamedTuple):
+class ShownLine(NamedTuple):
     """A line as it is shown."""
 
     number: int
@@ -27,7 +27,7 @@ class Line(NamedTuple):
     """Only a table's lines have more than one."""
 
 
-def lines_of(name: str, text: Text, content: str, first: int) -> list[Line]:
+def lines_of(name: str, text: Text, content: str, first: int) -> list[ShownLine]:
     """Return some lines of a file. A table that began earlier gets its header again."""
     lines = content.removesuffix("\n").split("\n") if content else []
     name = name.lower()
@@ -37,36 +37,38 @@ def lines_of(name: str, text: Text, content: str, first: int) -> list[Line]:
             return list(_delimited(text, lines, first))
     if text.extraction.sections or name.endswith(".md"):
         return list(_structured(text, lines, first))
-    return [Line(n, "text", [one.rstrip("\r")]) for n, one in enumerate(lines, first)]
+    return [
+        ShownLine(n, "text", [one.rstrip("\r")]) for n, one in enumerate(lines, first)
+    ]
 
 
-def _delimited(text: Text, lines: list[str], first: int) -> Iterator[Line]:
+def _delimited(text: Text, lines: list[str], first: int) -> Iterator[ShownLine]:
     header = csv_header(text, first + len(lines)) or ""
     if csv_header(text, first):
         lines, first = [header, *lines], first - 1
     for number, cells in read_rows(f"{line}\n" for line in lines):
         kind = "header" if lines[number - 1] == header else "row"
-        yield Line(first + number - 1, kind, list(cells))
+        yield ShownLine(first + number - 1, kind, list(cells))
 
 
-def _structured(text: Text, lines: list[str], first: int) -> Iterator[Line]:
+def _structured(text: Text, lines: list[str], first: int) -> Iterator[ShownLine]:
     sections = text.extraction.sections
     if lines and (header := section_at(sections, first).header):
-        yield Line(first - 1, "header", _cells(header))
+        yield ShownLine(first - 1, "header", _cells(header))
     for at, raw in enumerate(lines):
         number, line = first + at, raw.rstrip("\r")
         if sections and (mark := MARK.fullmatch(line)):
             kind = mark[1].lower() if mark[1] in ("Page", "Slide") else "heading"
-            yield Line(number, kind, [mark[2]])
+            yield ShownLine(number, kind, [mark[2]])
         elif heading := _HEADING.fullmatch(line):
-            yield Line(number, "heading", [heading[1]])
+            yield ShownLine(number, "heading", [heading[1]])
         elif not _ROW.fullmatch(line):
-            yield Line(number, "text", [line])
+            yield ShownLine(number, "text", [line])
         elif not _is_rule(line):
             is_header = section_at(sections, number + 1).header == line or any(
                 map(_is_rule, lines[at + 1 : at + 2])
             )
-            yield Line(number, "header" if is_header else "row", _cells(line))
+            yield ShownLine(number, "header" if is_header else "row", _cells(line))
 
 
 def _is_rule(line: str) -> bool:

@@ -110,7 +110,7 @@ def last_calls(content: Sequence[conversation.Content]) -> list[llm.ToolInput]:
     ]
 
 
-def words_of(calls: Sequence[llm.ToolInput], question: str, answer: str) -> str:
+def sought_words(calls: Sequence[llm.ToolInput], question: str, answer: str) -> str:
     """Return what the model looked for, and the figures that it gave.
 
     Its own words are in the language of the files, which the question may not be.

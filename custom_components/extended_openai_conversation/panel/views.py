@@ -32,7 +32,7 @@ from ..runtime import async_get_runtime, async_require_running
 from ..services.ask import async_ask, async_get_agent_entity, open_session
 from .access import async_access
 from .conversations import async_get_conversations
-from .sources import last_calls, sheets_of, sources_of, words_of
+from .sources import last_calls, sheets_of, sought_words, sources_of
 
 _CHUNK_BYTES = 1 << 20
 _STATUSES = {
@@ -196,7 +196,7 @@ class AskView(HomeAssistantView):
             conversation.async_get_chat_log(hass, session) as chat_log,
         ):
             calls = last_calls(chat_log.content)
-        words = words_of(calls, question["text"], answer)
+        words = sought_words(calls, question["text"], answer)
         sources = await hass.async_add_executor_job(
             sources_of, citations, words, answer
         )

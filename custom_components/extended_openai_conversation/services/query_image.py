@@ -12,7 +12,7 @@ from ..agent import Agent, async_look
 from ..agent.connection import async_failed, model_subentries
 from ..agent.entity import create_model
 from ..const import CONF_CHAT_MODEL, CONF_FILE_TOOLS, CONF_VISION, DOMAIN
-from ..documents.kinds import Kind, recognise
+from ..documents.kinds import Kind, detect_kind
 from ..files import Access, FileError, async_get_attachments, async_on_disk
 from ..files.audit import audited
 from ..functions import Specs
@@ -43,7 +43,7 @@ async def async_query_image(
                     access, address, reading_on=False
                 )
                 file = await async_on_disk(opener)
-                if recognise(file.head, file.name) is not Kind.PICTURE:
+                if detect_kind(file.head, file.name) is not Kind.PICTURE:
                     raise FileError("not_a_picture", file.name)
             attachments.append(
                 conversation.Attachment(file.name, "image/*", Path(file.name))

@@ -8,7 +8,7 @@ from homeassistant.components.conversation import (
 from homeassistant.exceptions import HomeAssistantError
 
 from ...helpers.wording import async_word_error
-from .output import Audience, Output
+from .output import Audience, ReplyFilter
 
 
 async def async_explain(
@@ -19,7 +19,7 @@ async def async_explain(
     What is in the log would be sent to the model later, as its own words.
     """
     audience = Audience.of(user_input, chat_log)
-    output = Output(audience)
+    output = ReplyFilter(audience)
     words = await async_word_error(chat_log.hass, error, user_input.language)
     speech = output.feed(words) + output.finish()
     has_dialog = audience is not Audience.VOICE and user_input.context.user_id

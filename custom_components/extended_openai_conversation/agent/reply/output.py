@@ -28,7 +28,7 @@ class Audience(Enum):
         return cls.ASSIST if chat_log.delta_listener or device else cls.SCREEN
 
 
-class Output:
+class ReplyFilter:
     """Filters the messages of one turn for their audience, as they are streamed."""
 
     def __init__(self, audience: Audience) -> None:

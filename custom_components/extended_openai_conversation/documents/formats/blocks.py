@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ..output import Output
 from .tables import write_table
 
-type Table = list[list[str]]
-type Block = str | Table
+type TextTable = list[list[str]]
+type Block = str | TextTable
 
 SCHEMES = ("https://", "http://", "mailto:")
 """The links that are worth showing."""

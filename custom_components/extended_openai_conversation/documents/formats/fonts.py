@@ -87,7 +87,7 @@ def _glyph(character: str, glyphs: dict[int, str]) -> str:
     return chr(code) if code <= ord(" ") else glyphs.get(code, UNKNOWN_SYMBOL)
 
 
-def joined(pieces: Iterable[str]) -> str:
+def join_pieces(pieces: Iterable[str]) -> str:
     """Join pieces of text, with one mark around each stretch that is struck out."""
     parts = []
     for kind, stretch in groupby(filter(None, pieces), type):

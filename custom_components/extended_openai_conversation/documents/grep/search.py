@@ -13,7 +13,7 @@ import stringzilla as sz
 from ..model import DocumentError
 from ..text_stream import read_blocks
 from ..worker.descriptor import Descriptor
-from ..worker.protocol import Reply
+from ..worker.protocol import JobResult
 from .matching import Matcher, line_at
 
 # A pattern is a runaway when it has taken this much longer than slow ones do.
@@ -31,7 +31,7 @@ def search(
     skip: int,
     most: int,
     typeset: list[bool],
-) -> Reply:
+) -> JobResult:
     """Return each file's count, problem, and its share of `most` lines after `skip`.
 
     In a file that is `typeset`, a word may be broken at the end of a line.

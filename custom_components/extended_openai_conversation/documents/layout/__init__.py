@@ -6,16 +6,24 @@ are read. The order in which they are given only settles doubtful cases.
 
 from collections.abc import Sequence
 
-from .cells import Word, cells_of
+from .cells import PlacedWord, cells_of
 from .centred import align_at_top
 from .columns import regions
 from .direction import is_mostly_right_to_left
-from .tables import Block, Line, Table, Tables, blocks_of
+from .tables import PlacedBlock, PlacedTable, ProseLine, TableRenderer, blocks_of
 
-__all__ = ["Block", "Line", "Table", "Tables", "Word", "arrange", "text_lines"]
+__all__ = [
+    "PlacedBlock",
+    "PlacedTable",
+    "PlacedWord",
+    "ProseLine",
+    "TableRenderer",
+    "arrange",
+    "text_lines",
+]
 
 
-def arrange(words: Sequence[Word]) -> list[Block]:
+def arrange(words: Sequence[PlacedWord]) -> list[PlacedBlock]:
     """Return a page's lines and tables in the order to read them in."""
     from_the_right = is_mostly_right_to_left("".join(word.text for word in words))
     cells = cells_of(words, from_the_right=from_the_right)
@@ -25,11 +33,13 @@ def arrange(words: Sequence[Word]) -> list[Block]:
     return [block for rows in regions(cells) for block in blocks_of(rows)]
 
 
-def text_lines(words: Sequence[Word]) -> list[str]:
+def text_lines(words: Sequence[PlacedWord]) -> list[str]:
     """Return the text of a single page."""
-    tables = Tables()
+    tables = TableRenderer()
     return [
         line
         for block in arrange(words)
-        for line in ([block.text] if isinstance(block, Line) else tables.add(block)[0])
+        for line in (
+            [block.text] if isinstance(block, ProseLine) else tables.add(block)[0]
+        )
     ]

@@ -23,7 +23,7 @@ AMOUNT = re.compile(r"\D{0,5}\d[\d.,' ]*[.,]\d\d\D{0,6}")
 """A sum of money, with its sign or currency."""
 
 
-class Word(NamedTuple):
+class PlacedWord(NamedTuple):
     """Upright text on one line, in a box as high as its font. y grows downward.
 
     Words that touch are joined without a space, unless the second begins with one.
@@ -37,7 +37,7 @@ class Word(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Cell:
+class PlacedCell:
     """One word, or several that are read together."""
 
     left: float
@@ -48,21 +48,21 @@ class Cell:
     height: float
     order: int
     """Its place among the words as they were given."""
-    parts: Sequence[Cell] = ()
+    parts: Sequence[PlacedCell] = ()
 
-    def mirrored(self) -> Cell:
+    def mirrored(self) -> PlacedCell:
         """Return the cell as a mirror shows it, so that the right comes first."""
         parts = [part.mirrored() for part in reversed(self.parts)]
         box = -self.right, self.top, -self.left, self.bottom
-        return Cell(*box, self.text, self.height, self.order, parts)
+        return PlacedCell(*box, self.text, self.height, self.order, parts)
 
 
-type Row = list[Cell]
+type PlacedRow = list[PlacedCell]
 
 
-def rows_of(cells: Iterable[Cell]) -> list[Row]:
+def rows_of(cells: Iterable[PlacedCell]) -> list[PlacedRow]:
     """Return the cells that stand level, from the top and from the left."""
-    rows: list[Row] = []
+    rows: list[PlacedRow] = []
     # The lowest type in a row measures it, so that a large letter joins no two lines.
     gauge = None
     for cell in sorted(cells, key=lambda cell: cell.top + cell.bottom):
@@ -80,10 +80,10 @@ def rows_of(cells: Iterable[Cell]) -> list[Row]:
     return rows
 
 
-def cells_of(words: Iterable[Word], *, from_the_right: bool) -> list[Cell]:
+def cells_of(words: Iterable[PlacedWord], *, from_the_right: bool) -> list[PlacedCell]:
     """Return the cells of a page."""
     rows = rows_of(
-        Cell(*word, word.bottom - word.top, order)
+        PlacedCell(*word, word.bottom - word.top, order)
         for order, word in enumerate(words)
         if word.text.strip() and word.bottom > word.top
     )
@@ -113,7 +113,7 @@ def cells_of(words: Iterable[Word], *, from_the_right: bool) -> list[Cell]:
     return cells
 
 
-def joined(parts: list[Cell], *, from_the_right: bool = False) -> Cell:
+def joined(parts: list[PlacedCell], *, from_the_right: bool = False) -> PlacedCell:
     """Return one cell for words that are given from left to right."""
     if len(parts) == 1:
         return parts[0]
@@ -134,10 +134,10 @@ def joined(parts: list[Cell], *, from_the_right: bool = False) -> Cell:
         parts_to_split = parts
     main = max(parts, key=lambda part: len(part.text))
     box = parts[0].left, main.top, end, main.bottom
-    return Cell(*box, text, main.height, main.order, parts_to_split)
+    return PlacedCell(*box, text, main.height, main.order, parts_to_split)
 
 
-def _repeats(copy: Cell, word: Cell) -> bool:
+def _repeats(copy: PlacedCell, word: PlacedCell) -> bool:
     """Return whether text is drawn again on top, to look bold or to cast a shadow."""
     width = (word.right - word.left) / len(word.text)
     if copy.text == word.text:
@@ -150,7 +150,9 @@ def _repeats(copy: Cell, word: Cell) -> bool:
     )
 
 
-def _goes_on(last: Cell, end: float, word: Cell, around: list[Row]) -> bool:
+def _goes_on(
+    last: PlacedCell, end: float, word: PlacedCell, around: list[PlacedRow]
+) -> bool:
     """Return whether no more than a space lies between a cell's end and a word."""
     gap = (word.left - end) / min(word.height, last.height)
     if gap < _CELL_GAP or (gap < _BULLET_GAP and _BULLET.fullmatch(last.text)):
@@ -163,10 +165,10 @@ def _goes_on(last: Cell, end: float, word: Cell, around: list[Row]) -> bool:
     return bool(near) and not any(_is_open(row, end, word.left, width) for row in near)
 
 
-def _justified(row: Row) -> set[Cell]:
+def _justified(row: PlacedRow) -> set[PlacedCell]:
     """Return the words that follow one of several spaces that are equally stretched."""
-    found: set[Cell] = set()
-    run: Row = []
+    found: set[PlacedCell] = set()
+    run: PlacedRow = []
     width = 0.0
     for before, word in pairwise([*row, row[0]]):
         gap = (word.left - before.right) / word.height
@@ -180,7 +182,7 @@ def _justified(row: Row) -> set[Cell]:
     return found if not any(" " in word.text.strip() for word in found) else set()
 
 
-def _is_open(row: Row, left: float, right: float, width: float) -> bool:
+def _is_open(row: PlacedRow, left: float, right: float, width: float) -> bool:
     """Return whether a row leaves this much room in one piece between two edges."""
     for cell in row:
         if cell.left >= right or cell.left - left >= width:

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from operator import attrgetter
 
-from .cells import AMOUNT, Cell
+from .cells import AMOUNT, PlacedCell
 
 _MAX_LINES = 12
 
-type _Stack = list[Cell]
+type _Stack = list[PlacedCell]
 """The lines of one cell of a table."""
 
 
-def align_at_top(cells: list[Cell]) -> None:
+def align_at_top(cells: list[PlacedCell]) -> None:
     """Move the cells. Only the order of drawing tells which lines belong together."""
     stacks = _stacks(cells)
     for row in _rows(stacks, _middle):
@@ -66,7 +66,7 @@ def _is_centred_row(row: list[_Stack]) -> bool:
     return max(numbers) < 2 and (len(row[0]) < lines or not any(numbers[1:]))
 
 
-def _stacks(cells: list[Cell]) -> list[_Stack]:
+def _stacks(cells: list[PlacedCell]) -> list[_Stack]:
     drawn = sorted(cells, key=attrgetter("order"))
     stacks = [drawn[:1]] if drawn else []
     for above, cell in pairwise(drawn):

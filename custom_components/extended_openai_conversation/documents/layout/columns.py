@@ -11,7 +11,7 @@ from operator import attrgetter
 import re
 from statistics import median
 
-from .cells import AMOUNT, Cell, Row, rows_of
+from .cells import AMOUNT, PlacedCell, PlacedRow, rows_of
 
 _MAX_DEPTH = 8
 _MAX_GUTTERS = 12
@@ -27,7 +27,7 @@ _ORDER = attrgetter("order")
 _ITEM = re.compile(r"[^\w\s(\"']\s|\d{1,2}[.)]\s")
 
 
-def regions(cells: list[Cell], depth: int = 0) -> Iterator[list[Row]]:
+def regions(cells: list[PlacedCell], depth: int = 0) -> Iterator[list[PlacedRow]]:
     """Yield the parts of a page that are each read row by row."""
     rows = rows_of(cells)
     if depth == _MAX_DEPTH or not (splits := list(_splits(cells, rows))):
@@ -44,7 +44,9 @@ def regions(cells: list[Cell], depth: int = 0) -> Iterator[list[Row]]:
         yield from regions(part, depth + 1)
 
 
-def _splits(cells: list[Cell], rows: list[Row]) -> Iterator[tuple[int, int, float]]:
+def _splits(
+    cells: list[PlacedCell], rows: list[PlacedRow]
+) -> Iterator[tuple[int, int, float]]:
     """Yield each range of rows that has columns, with the place of their gutter."""
     for gutter in _climbs(cells):
         for run in _runs(rows, gutter):
@@ -57,7 +59,7 @@ def _splits(cells: list[Cell], rows: list[Row]) -> Iterator[tuple[int, int, floa
                     yield start, end, gutter
 
 
-def _climbs(cells: list[Cell]) -> list[float]:
+def _climbs(cells: list[PlacedCell]) -> list[float]:
     """Return the places at which the drawing starts again far up and to the right."""
     drawn = sorted(cells, key=_ORDER)
     places = []
@@ -76,7 +78,7 @@ def _climbs(cells: list[Cell]) -> list[float]:
     return places
 
 
-def _are_panels(rows: list[Row], gutter: float) -> bool:
+def _are_panels(rows: list[PlacedRow], gutter: float) -> bool:
     """Return whether both sides are drawn apart, and have rows of their own."""
     sides = (
         [side for row in rows if (side := [c for c in row if c.left < gutter])],
@@ -90,14 +92,14 @@ def _are_panels(rows: list[Row], gutter: float) -> bool:
     )
 
 
-def _is_long(cell: Cell) -> bool:
+def _is_long(cell: PlacedCell) -> bool:
     """Return whether this could be a line of a paragraph."""
     return cell.right - cell.left > _LONG_LINE * cell.height and (
         cell.text.count(" ") > 1 or not cell.text.isascii()
     )
 
 
-def _gutters(cells: list[Cell]) -> list[float]:
+def _gutters(cells: list[PlacedCell]) -> list[float]:
     """Return the places, from the left, at which a further column may begin."""
     long = [cell for cell in cells if _is_long(cell)]
     first_end = min((cell.right for cell in long), default=0)
@@ -115,7 +117,7 @@ def _gutters(cells: list[Cell]) -> list[float]:
     return sorted(sorted(counts, key=lambda at: -counts[at])[:_MAX_GUTTERS])
 
 
-def _runs(rows: list[Row], gutter: float) -> Iterator[list[int]]:
+def _runs(rows: list[PlacedRow], gutter: float) -> Iterator[list[int]]:
     """Yield the numbers of successive rows that leave a gutter free."""
     for crossed, group in groupby(
         range(len(rows)), lambda at: any(c.left < gutter < c.right for c in rows[at])
@@ -125,7 +127,7 @@ def _runs(rows: list[Row], gutter: float) -> Iterator[list[int]]:
 
 
 def _stretches(
-    rows: list[Row], run: list[int], gutter: float
+    rows: list[PlacedRow], run: list[int], gutter: float
 ) -> Iterator[tuple[int, int]]:
     """Yield the ranges of a run's rows that lie between tables across the gutter."""
     bands: list[list[int]] = []
@@ -147,11 +149,11 @@ def _stretches(
         yield kept[0][0], kept[-1][-1] + 1
 
 
-def _gap_above(rows: list[Row], at: int) -> float:
+def _gap_above(rows: list[PlacedRow], at: int) -> float:
     return (rows[at][0].top - rows[at - 1][0].bottom) / rows[at][0].height
 
 
-def _is_margin(rows: list[Row], at: int, last: int) -> bool:
+def _is_margin(rows: list[PlacedRow], at: int, last: int) -> bool:
     gap = _gap_above(rows, at)
     # A heading is larger, or much nearer to what follows it.
     is_heading = rows[at][0].height > _HEADING_SIZE * rows[at - 1][0].height or (
@@ -160,7 +162,7 @@ def _is_margin(rows: list[Row], at: int, last: int) -> bool:
     return gap > _MARGIN_GAP or (is_heading and at == last)
 
 
-def _pairs(rows: list[Row], gutter: float) -> list[tuple[Cell, Cell]]:
+def _pairs(rows: list[PlacedRow], gutter: float) -> list[tuple[PlacedCell, PlacedCell]]:
     """Return the cells that face each other across a gutter."""
     return [
         (left, right)
@@ -170,7 +172,7 @@ def _pairs(rows: list[Row], gutter: float) -> list[tuple[Cell, Cell]]:
     ]
 
 
-def _is_read_across(rows: list[Row], gutter: float) -> bool:
+def _is_read_across(rows: list[PlacedRow], gutter: float) -> bool:
     """Return whether a band of rows is labels and values, and has no paragraph."""
     pairs = _pairs(rows, gutter)
     # An amount that stands alone, far from the gutter, has its label on the other side.
@@ -198,7 +200,7 @@ def _is_read_across(rows: list[Row], gutter: float) -> bool:
     )
 
 
-def _are_columns(rows: list[Row], gutter: float) -> bool:
+def _are_columns(rows: list[PlacedRow], gutter: float) -> bool:
     """Return whether the text on each side of a gutter goes its own way."""
     left = [side[-1] for row in rows if (side := [c for c in row if c.left < gutter])]
     right = [side[0] for row in rows if (side := [c for c in row if c.left >= gutter])]
@@ -235,7 +237,9 @@ def _are_columns(rows: list[Row], gutter: float) -> bool:
     return together < max((min if by_row else max)(counts) * 0.6, 2)
 
 
-def _level(pairs: list[tuple[Cell, Cell]]) -> list[tuple[Cell, Cell]]:
+def _level(
+    pairs: list[tuple[PlacedCell, PlacedCell]],
+) -> list[tuple[PlacedCell, PlacedCell]]:
     """Keep the pairs that share a line. Values may all be printed a little off."""
     usual = median(b.bottom - a.bottom for a, b in pairs) if pairs else 0
     return [
@@ -243,7 +247,7 @@ def _level(pairs: list[tuple[Cell, Cell]]) -> list[tuple[Cell, Cell]]:
     ]
 
 
-def _is_drawn_by_cell(left: list[Cell], right: list[Cell]) -> bool:
+def _is_drawn_by_cell(left: list[PlacedCell], right: list[PlacedCell]) -> bool:
     """Return whether the drawing went back up a few lines, time and again."""
     if any(a.order > b.order for side in (left, right) for a, b in pairwise(side)):
         return False
@@ -252,7 +256,7 @@ def _is_drawn_by_cell(left: list[Cell], right: list[Cell]) -> bool:
     return sum(0.5 < climb < _TALLEST_CELL for climb in climbs) > 2
 
 
-def _beginnings(lines: list[Cell], *, sentences: bool) -> set[Cell]:
+def _beginnings(lines: list[PlacedCell], *, sentences: bool) -> set[PlacedCell]:
     """Return the lines that do not just go on because the one above was full."""
     edge = sorted(line.right for line in lines)[len(lines) * 9 // 10]
     found = {lines[0]}

@@ -7,7 +7,7 @@ from itertools import dropwhile, groupby, pairwise, zip_longest
 import re
 from typing import NamedTuple
 
-from .cells import AMOUNT, Cell, Row, joined
+from .cells import AMOUNT, PlacedCell, PlacedRow, joined
 
 _MAX_COLUMNS = 100
 _REMEMBERED = 4
@@ -25,7 +25,7 @@ _BROKEN_WORD = re.compile(r"[^\W\d_]-$")
 type _Span = tuple[float, float]
 
 
-class Line(NamedTuple):
+class ProseLine(NamedTuple):
     """A line that is not in a table."""
 
     text: str
@@ -33,7 +33,7 @@ class Line(NamedTuple):
     height: float
 
 
-class Table(NamedTuple):
+class PlacedTable(NamedTuple):
     """Rows whose cells stand in columns."""
 
     rows: list[list[str]]
@@ -44,7 +44,7 @@ class Table(NamedTuple):
     """Otherwise it only counts as a table if it goes on with an earlier one."""
 
 
-type Block = Line | Table
+type PlacedBlock = ProseLine | PlacedTable
 
 
 @dataclass(slots=True)
@@ -55,7 +55,7 @@ class _Column:
     """By the number of the row."""
 
 
-def blocks_of(rows: list[Row]) -> Iterator[Block]:
+def blocks_of(rows: list[PlacedRow]) -> Iterator[PlacedBlock]:
     """Yield the lines and tables in a part of a page."""
     start = 0
     while start < len(rows):
@@ -66,19 +66,21 @@ def blocks_of(rows: list[Row]) -> Iterator[Block]:
         else:
             for row in block:
                 main = row[-1] if len(row) < 3 else row[0]
-                yield Line(_plain([cell.text for cell in row]), main.top, main.height)
+                yield ProseLine(
+                    _plain([cell.text for cell in row]), main.top, main.height
+                )
         start = end
 
 
-class Tables:
+class TableRenderer:
     """Writes out the tables of a document, and remembers the columns of the last."""
 
     def __init__(self) -> None:
         """Begin a document."""
-        self._earlier: deque[tuple[Table, str | None]] = deque(maxlen=_REMEMBERED)
+        self._earlier: deque[tuple[PlacedTable, str | None]] = deque(maxlen=_REMEMBERED)
 
     def add(
-        self, table: Table, *, is_first: bool = False
+        self, table: PlacedTable, *, is_first: bool = False
     ) -> tuple[list[str], str | None]:
         """Return a table's lines, and its header row, which may be an earlier one's.
 
@@ -131,7 +133,7 @@ def _with_whole_words(rows: list[list[str]]) -> list[list[str]]:
     return list(filter(any, rows))
 
 
-def _header(table: Table) -> str | None:
+def _header(table: PlacedTable) -> str | None:
     """Return the first row that names most columns, if no value comes before it."""
     if table.is_certain and len(table.columns) > 2:
         for row in table.rows[:3]:
@@ -142,7 +144,7 @@ def _header(table: Table) -> str | None:
     return None
 
 
-def _with_room(table: Table) -> list[_Span]:
+def _with_room(table: PlacedTable) -> list[_Span]:
     """Return the columns, with the free space around each that has only a heading.
 
     A later page may fill it, with numbers that are aligned unlike the heading.
@@ -160,7 +162,7 @@ def _with_room(table: Table) -> list[_Span]:
     return columns
 
 
-def _may_go_on(table: Table, earlier: Table, *, is_first: bool) -> bool:
+def _may_go_on(table: PlacedTable, earlier: PlacedTable, *, is_first: bool) -> bool:
     """Return whether a table has enough to tell that it belongs to an earlier one."""
     if len(table.columns) > 2:
         return True
@@ -171,7 +173,7 @@ def _may_go_on(table: Table, earlier: Table, *, is_first: bool) -> bool:
     )
 
 
-def _places(table: Table, earlier: Table) -> list[int] | None:
+def _places(table: PlacedTable, earlier: PlacedTable) -> list[int] | None:
     """Return which of an earlier table's columns a table has, if it has no others."""
     slack = table.height
     # Left and right pages have different margins.
@@ -194,11 +196,11 @@ def _places(table: Table, earlier: Table) -> list[int] | None:
     return None
 
 
-def _is_split(row: Row) -> bool:
+def _is_split(row: PlacedRow) -> bool:
     return len(row) > 2 or (len(row) == 2 and not _LIST_MARKER.fullmatch(row[0].text))
 
 
-def _table_end(rows: list[Row], start: int) -> int:
+def _table_end(rows: list[PlacedRow], start: int) -> int:
     """Return where the rows end that may form a table with this one."""
     end = start + 1
     if not _is_split(full := rows[start]):
@@ -222,11 +224,11 @@ def _table_end(rows: list[Row], start: int) -> int:
     return end
 
 
-def _is_heading(cell: Cell, row: Row) -> bool:
+def _is_heading(cell: PlacedCell, row: PlacedRow) -> bool:
     return cell.height > _HEADING_SIZE * max(other.height for other in row)
 
 
-def _lines_up(row: Row, other: Row) -> bool:
+def _lines_up(row: PlacedRow, other: PlacedRow) -> bool:
     """Return whether two rows can have the same columns."""
     few, many = sorted((row, other), key=len)
     if any(_spans(cell, many) for cell in few) or any(_spans(c, few) for c in many):
@@ -234,7 +236,7 @@ def _lines_up(row: Row, other: Row) -> bool:
     return sum(any(_overlap(a, b) > 0 for b in many) for a in few) * 2 >= len(few)
 
 
-def _table(rows: list[Row]) -> Table | None:
+def _table(rows: list[PlacedRow]) -> PlacedTable | None:
     """Return the rows with every cell in its column, if they line up."""
     if not (columns := _columns(rows)):
         return None
@@ -250,10 +252,10 @@ def _table(rows: list[Row]) -> Table | None:
         and not _is_justified(rows)
     )
     spans = [(column.left, column.right) for column in columns]
-    return Table(grid, spans, rows[0][0].top, rows[0][0].height, is_certain)
+    return PlacedTable(grid, spans, rows[0][0].top, rows[0][0].height, is_certain)
 
 
-def _is_justified(rows: list[Row]) -> bool:
+def _is_justified(rows: list[PlacedRow]) -> bool:
     """Return whether the gaps are stretched spaces: narrow, and not lined up."""
     gaps = ((b.left - a.right) / b.height for row in rows for a, b in pairwise(row))
     if any(gap > _WIDEST_SPACE for gap in gaps):
@@ -263,7 +265,7 @@ def _is_justified(rows: list[Row]) -> bool:
     return len(rows) < 3 or spanning > len(rows) / 5
 
 
-def _columns(rows: list[Row]) -> list[_Column]:
+def _columns(rows: list[PlacedRow]) -> list[_Column]:
     """Find the columns from the fullest rows, whose cells span the fewest."""
     columns: list[_Column] = []
     for number, row in sorted(enumerate(rows), key=lambda item: _coarseness(item[1])):
@@ -316,7 +318,7 @@ def _join_headings(columns: list[_Column]) -> None:
             heading.texts.clear()
 
 
-def _best(cell: Cell, columns: list[_Column]) -> _Column:
+def _best(cell: PlacedCell, columns: list[_Column]) -> _Column:
     """Return the column of a cell that reaches into others."""
     for column in columns if cell.text[-1].isdigit() else ():
         if abs(column.right - cell.right) < cell.height / 5 and not cell.parts:
@@ -324,7 +326,7 @@ def _best(cell: Cell, columns: list[_Column]) -> _Column:
     return min(columns, key=lambda column: column.left)
 
 
-def _cut(cell: Cell, columns: list[_Column]) -> list[Cell] | None:
+def _cut(cell: PlacedCell, columns: list[_Column]) -> list[PlacedCell] | None:
     """Return a cell's parts by column, where neighbours came too close to tell."""
     if not cell.parts or cell.text != joined(list(cell.parts)).text:
         return None
@@ -339,13 +341,13 @@ def _cut(cell: Cell, columns: list[_Column]) -> list[Cell] | None:
     return [joined(parts) for _, parts in groups]
 
 
-def _coarseness(row: Row) -> tuple[int, float]:
+def _coarseness(row: PlacedRow) -> tuple[int, float]:
     return -len(row), max(cell.right - cell.left for cell in row)
 
 
-def _spans(cell: Cell, row: Row) -> bool:
+def _spans(cell: PlacedCell, row: PlacedRow) -> bool:
     return sum(c.left < cell.right and c.right > cell.left for c in row) > 1
 
 
-def _overlap(one: Cell, other: Cell | _Column) -> float:
+def _overlap(one: PlacedCell, other: PlacedCell | _Column) -> float:
     return min(one.right, other.right) - max(one.left, other.left)

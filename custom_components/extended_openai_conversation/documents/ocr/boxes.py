@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from ..boxes import PIECE, SCALE
 from ..model import Box
-from .lines import Line
+from .lines import StripText
 
 # In heights of the strip, which has a margin.
 _HALF_LETTER, _HALF_HEIGHT = 0.25, 0.42
 
 
-def boxes_of(line: Line, size: tuple[int, int]) -> Iterator[Box]:
+def boxes_of(line: StripText, size: tuple[int, int]) -> Iterator[Box]:
     """Yield a line's words, in a picture of this size."""
     strip, (width, height) = line.strip, size
     text = "".join(character[0] for character, _ in line.places)

@@ -11,14 +11,14 @@ from PIL import Image
 
 from ..formats import picture
 from ..worker.jobs import open_source
-from ..worker.protocol import Reply
+from ..worker.protocol import JobResult
 
 _MAX_PDF_SCALE = 300 / 72
 _BLANK_TEST_PIXELS = 500_000
 _BLANK_SHADES = 8
 
 
-def is_blank(source_fd: int, *, number: int, is_pdf: bool) -> Reply:
+def is_blank(source_fd: int, *, number: int, is_pdf: bool) -> JobResult:
     """Return whether a page is all of one colour. This needs no model."""
     with open_source(source_fd) as source:
         image = _image(source, number, is_pdf, _BLANK_TEST_PIXELS)
@@ -28,7 +28,7 @@ def is_blank(source_fd: int, *, number: int, is_pdf: bool) -> Reply:
 
 def recognise(
     source_fd: int, detector_fd: int, recogniser_fd: int, *, number: int, is_pdf: bool
-) -> Reply:
+) -> JobResult:
     """Return a page's Recognition."""
     # numpy would start a thread for each core, and has no work for them.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -26,7 +26,7 @@ _MIN_LETTER_HEIGHT = 10
 _GUTTER, _MIN_COLUMN = 24, 300
 
 
-class Phrase(NamedTuple):
+class StripPhrase(NamedTuple):
     """Text, and how far along its strip it begins and ends, from 0 to 1."""
 
     text: str
@@ -35,7 +35,7 @@ class Phrase(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class StripText:
     """What was read in a strip."""
 
     strip: Strip
@@ -47,7 +47,7 @@ class Line:
     """How much of that gave no character. The model skips letters it does not know."""
     places: tuple[tuple[str, float], ...]
     """Each character, and how far along the strip its middle is, from 0 to 1."""
-    phrases: tuple[Phrase, ...]
+    phrases: tuple[StripPhrase, ...]
     """The text, in several parts if the strip runs through several columns."""
 
     @property
@@ -65,7 +65,7 @@ class LineReader:
         self._image = image
         self._characters = ["", *recogniser.characters, " "]
 
-    def read(self, strip: Strip, stretch: float = 1) -> Line:
+    def read(self, strip: Strip, stretch: float = 1) -> StripText:
         """Return the text in a strip, which may be widened first."""
         steps = round(stretch * strip.length / strip.height * _HEIGHT / _STEP)
         width = min(max(steps, 2) * _STEP, _MAX_WIDTH)
@@ -79,7 +79,7 @@ class LineReader:
         marks = {step: one for step, one in characters.items() if not one.isspace()}
         confidence = np.mean([chances[step, best[step]] for step in marks] or [0])
         ink = _ink(picture)
-        return Line(
+        return StripText(
             strip,
             text,
             float(confidence),
@@ -94,7 +94,9 @@ def _middle(step: int) -> int:
     return step * _STEP + _STEP // 2
 
 
-def _phrases(ink: NDArray[np.bool_], characters: dict[int, str]) -> Iterator[Phrase]:
+def _phrases(
+    ink: NDArray[np.bool_], characters: dict[int, str]
+) -> Iterator[StripPhrase]:
     """Yield a strip's text, cut at each gap that could lie between two columns."""
     written = ink.copy()
     # A full stop or a hyphen is too low to count as ink.
@@ -108,7 +110,7 @@ def _phrases(ink: NDArray[np.bool_], characters: dict[int, str]) -> Iterator[Phr
         within = (one for at, one in characters.items() if start <= _middle(at) < end)
         if words := "".join(within).split():
             columns = (start + np.flatnonzero(written[start:end])) / len(ink)
-            yield Phrase(" ".join(words), float(columns[0]), float(columns[-1]))
+            yield StripPhrase(" ".join(words), float(columns[0]), float(columns[-1]))
 
 
 def _ink(picture: Image.Image) -> NDArray[np.bool_]:

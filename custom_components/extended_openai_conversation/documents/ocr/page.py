@@ -10,7 +10,7 @@ from PIL import Image
 from ..layout import text_lines
 from ..model import Recognition
 from .boxes import boxes_of
-from .lines import Line, LineReader
+from .lines import LineReader, StripText
 from .looks import CLOSEST_PIXELS, find_lines, low_height
 from .model import DETECTOR, RECOGNISER
 from .network import Network
@@ -65,11 +65,11 @@ def _along(strip: Strip, direction: complex) -> Strip:
     return strip.turned() if (strip.direction / direction).real < 0 else strip
 
 
-def _merit(lines: list[Line]) -> float:
+def _merit(lines: list[StripText]) -> float:
     return fmean(line.merit for line in lines)
 
 
-def _improved(reader: LineReader, line: Line) -> Line:
+def _improved(reader: LineReader, line: StripText) -> StripText:
     """Read a line again if it lost a narrow letter, or runs against the rest."""
     if line.merit > GOOD and line.unread > _LETTER_OF_INK:
         return max(line, reader.read(line.strip, _STRETCH), key=attrgetter("merit"))

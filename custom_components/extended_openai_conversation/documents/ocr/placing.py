@@ -9,8 +9,8 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from ..layout import Word
-from .lines import Line, Phrase
+from ..layout import PlacedWord
+from .lines import StripPhrase, StripText
 from .strips import Strip
 
 _FONT_SHARE = 0.7
@@ -27,7 +27,7 @@ _REFITS, _STEPS = 3, 4
 type _Numbers = NDArray[np.float64]
 
 
-def placed(lines: list[Line], direction: complex) -> list[Word]:
+def placed(lines: list[StripText], direction: complex) -> list[PlacedWord]:
     """Return the lines from the top down, given the direction of most of them."""
     if not lines:
         return []
@@ -40,7 +40,9 @@ def placed(lines: list[Line], direction: complex) -> list[Word]:
     return sorted(words, key=attrgetter("top"))
 
 
-def _word(phrase: Phrase, strip: Strip, centre: complex, direction: complex) -> Word:
+def _word(
+    phrase: StripPhrase, strip: Strip, centre: complex, direction: complex
+) -> PlacedWord:
     """Return a phrase's box without the strip's margin, which would fill a gutter."""
     text, *ends = phrase
     half, along = strip.height * _FONT_SHARE / 2, strip.direction / direction
@@ -48,7 +50,7 @@ def _word(phrase: Phrase, strip: Strip, centre: complex, direction: complex) -> 
     if abs(along.imag) > 0.7:  # It runs up the edge.
         left, right = -half, half
     start, end = centre + complex(left, -half), centre + complex(right, half)
-    return Word(start.real, start.imag, end.real, end.imag, f" {text}")
+    return PlacedWord(start.real, start.imag, end.real, end.imag, f" {text}")
 
 
 def _levelled(strips: list[Strip], direction: complex) -> list[complex]:

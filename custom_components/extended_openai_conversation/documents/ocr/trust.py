@@ -7,7 +7,7 @@ and a text that has hardly any letters but those.
 
 import re
 
-from .lines import Line
+from .lines import StripText
 
 # Merits of a line, from 0 to 1.
 POOR, GOOD = 0.5, 0.85
@@ -30,7 +30,7 @@ _LOOK_ALIKE_WORD = re.compile(rf"\b[{_LIKE_CYRILLIC}]{{5,}}\b")
 _LOOK_ALIKES_PER_LETTER, _SPARE_LOOK_ALIKES = 4, 14
 
 
-def trusted(lines: list[Line]) -> tuple[list[Line], bool]:
+def trusted(lines: list[StripText]) -> tuple[list[StripText], bool]:
     """Return the lines to believe, and whether any writing is left out."""
     writing = [one for one in lines if one.strip.is_oblong and one.ink > _WORD_OF_INK]
     ink = sum(line.ink for line in writing)
@@ -50,17 +50,17 @@ def trusted(lines: list[Line]) -> tuple[list[Line], bool]:
     )
 
 
-def _is_beyond_doubt(line: Line) -> bool:
+def _is_beyond_doubt(line: StripText) -> bool:
     return line.merit > _FLAWLESS and not _LOOK_ALIKE_WORD.search(line.text)
 
 
-def _is_credible(line: Line) -> bool:
+def _is_credible(line: StripText) -> bool:
     if line.unread > _WORD_OF_INK:
         return line.merit > POOR
     return line.confidence > (POOR if len(line.text) >= _MIN_WORD else _STRAY)
 
 
-def _only_looks_latin(lines: list[Line]) -> bool:
+def _only_looks_latin(lines: list[StripText]) -> bool:
     """Return whether these are Cyrillic or Greek capitals, as on a receipt."""
     letters = "".join({word for line in lines for word in _WORD.findall(line.text)})
     twins = _LIKE_GREEK if _GREEK.search(letters) else _LIKE_CYRILLIC

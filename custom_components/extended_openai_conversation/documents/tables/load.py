@@ -15,7 +15,7 @@ from ..private_keys import KEY_START
 from ..signatures import OLE, ZIP
 from ..text_stream import read_blocks
 from ..worker.jobs import open_source
-from ..worker.protocol import Reply
+from ..worker.protocol import JobResult
 from .delimited import read_rows
 from .model import Conventions, Row, Table, quoted
 from .parts import parts
@@ -26,7 +26,7 @@ _DRAFT = " draft"
 _MAX_COVER_ROWS = 10
 
 
-def load(source_fd: int, *, name: str, target: str, home: Conventions) -> Reply:
+def load(source_fd: int, *, name: str, target: str, home: Conventions) -> JobResult:
     """Write the tables into a new database, and return what is known of them."""
     Path(target).unlink(missing_ok=True)
     tables: list[Table] = []

@@ -9,7 +9,7 @@ from .. import formats
 from ..model import DocumentError, Picture
 from ..output import Output
 from .descriptor import Descriptor
-from .protocol import Reply
+from .protocol import JobResult
 
 # Few enough for the event loop to decode in a moment.
 _BATCH = 1000
@@ -23,7 +23,9 @@ def open_source(fd: int) -> BinaryIO:
     return source
 
 
-def extract(source_fd: int, text_fd: int, enclosures_fd: int, **origin: Any) -> Reply:
+def extract(
+    source_fd: int, text_fd: int, enclosures_fd: int, **origin: Any
+) -> JobResult:
     """Write out a document's text and enclosures, and return what else is known."""
     with (
         open_source(source_fd) as source,
@@ -41,7 +43,7 @@ def extract(source_fd: int, text_fd: int, enclosures_fd: int, **origin: Any) -> 
     ]
 
 
-def picture(source_fd: int) -> Reply:
+def picture(source_fd: int) -> JobResult:
     """Return a picture as every provider takes it."""
     from ..formats.picture import convert  # noqa: PLC0415
 
@@ -49,13 +51,13 @@ def picture(source_fd: int) -> Reply:
         return _pictures([convert(source)])
 
 
-def render(source_fd: int, first: int, count: int) -> Reply:
+def render(source_fd: int, first: int, count: int) -> JobResult:
     """Return pictures of the pages of a PDF or TIFF."""
     with open_source(source_fd) as source:
         total_pages, pages = formats.render(source, first, count)
     return _pictures(pages, total_pages=total_pages)
 
 
-def _pictures(pictures: list[Picture], **head: int) -> Reply:
+def _pictures(pictures: list[Picture], **head: int) -> JobResult:
     mime_types = [picture.mime_type for picture in pictures]
     return {"mime_types": mime_types, **head}, [picture.data for picture in pictures]

@@ -12,7 +12,7 @@ from ..model import DocumentError, Enclosure, Extraction, Picture, Section
 from .budget import BUDGET, Share
 from .bytecode import compile_sources, not_yet_tried
 from .process import Worker
-from .protocol import MAX_PICTURE_BYTES, MB, Job, Reply, Setup
+from .protocol import MAX_PICTURE_BYTES, MB, Job, JobResult, Setup
 
 IDLE_SECONDS = 30
 
@@ -109,7 +109,7 @@ class WorkerPool:
         *,
         readable: Sequence[str] = (),
         writable: Sequence[str] = (),
-    ) -> Reply:
+    ) -> JobResult:
         """Return a job's reply. Of the household's files it can open only these.
 
         The first descriptor is the input, whose size decides the job's turn.
@@ -144,7 +144,7 @@ class WorkerPool:
         request: dict[str, Any],
         fds: Sequence[int],
         share: Share,
-    ) -> Reply:
+    ) -> JobResult:
         worker = self._take(setup)
         reusable = False
         try:

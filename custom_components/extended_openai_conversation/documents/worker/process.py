@@ -13,7 +13,7 @@ import sys
 from typing import Any
 
 from ..model import DocumentError
-from .protocol import LENGTH, Reply, Setup
+from .protocol import LENGTH, JobResult, Setup
 
 _SCRIPT = Path(__file__).with_name("main.py")
 _INHERITED_VARIABLES = ("LD_LIBRARY_PATH", "TZ")
@@ -69,7 +69,7 @@ class Worker:
         fds: Sequence[int],
         room: int,
         may_use: Callable[[int], bool],
-    ) -> Reply:
+    ) -> JobResult:
         """Send a job and return its reply, which may take `room` bytes.
 
         Raises MemoryError once `may_use` has refused the memory that the job took.
@@ -98,7 +98,7 @@ class Worker:
 
     async def _exchange(
         self, request: dict[str, Any], fds: Sequence[int], room: int
-    ) -> Reply:
+    ) -> JobResult:
         data = json.dumps(request).encode()
         socket.send_fds(self.channel, [LENGTH.pack(len(data))], fds)
         await asyncio.get_running_loop().sock_sendall(self.channel, data)

@@ -15,7 +15,7 @@ MAX_PICTURE_BYTES = 3_500_000
 USUAL_MEMORY = 200 * MB
 """What nearly every job gets by with."""
 
-type Reply = tuple[dict[str, Any], list[bytes]]
+type JobResult = tuple[dict[str, Any], list[bytes]]
 
 
 class Job(NamedTuple):

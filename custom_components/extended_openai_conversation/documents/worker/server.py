@@ -10,7 +10,7 @@ from typing import Any
 
 from ..model import DocumentError
 from .bytecode import uncompiled
-from .protocol import LENGTH, MAX_DESCRIPTORS, Reply
+from .protocol import LENGTH, MAX_DESCRIPTORS, JobResult
 
 _MAX_REASON = 200
 
@@ -32,7 +32,7 @@ def _send(channel: socket.socket, head: dict[str, Any], frames: list[bytes]) -> 
         channel.sendall(LENGTH.pack(len(frame)) + frame)
 
 
-def _answer(request: dict[str, Any], fds: list[int]) -> Reply:
+def _answer(request: dict[str, Any], fds: list[int]) -> JobResult:
     frames: list[bytes] = []
     sound = True
     try:

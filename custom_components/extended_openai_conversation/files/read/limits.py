@@ -1,6 +1,6 @@
 """Refuse the files that are of no use, or too large to be parsed."""
 
-from ...documents.kinds import Kind, recognise, refusal_of_binary
+from ...documents.kinds import Kind, detect_kind, refusal_of_binary
 from ..errors import FileError
 from ..handle import OpenFile
 
@@ -10,7 +10,7 @@ MAX_PICTURE_BYTES = 50_000_000
 
 def checked_kind(file: OpenFile) -> Kind:
     """Recognise a file, and refuse one that is of no use or past its limit."""
-    kind = Kind.DOCUMENT if file.url else recognise(file.head, file.name)
+    kind = Kind.DOCUMENT if file.url else detect_kind(file.head, file.name)
     if kind is Kind.BINARY:
         raise FileError(refusal_of_binary(file.head, file.name), file.name)
     if kind is Kind.PICTURE and file.size > MAX_PICTURE_BYTES:

@@ -16,7 +16,7 @@ from ..errors import FileError, os_errors
 from ..guard.folders import Entry, entries, is_hidden, walk, walk_all
 from ..guard.names import fold, respell
 from ..guard.paths import Guard
-from .members import Members, Place
+from .members import Members, PathEnd
 from .paging import Paging
 
 PAGE_ENTRIES = 100
@@ -151,7 +151,7 @@ def _rows(
 
 
 def _member_rows(
-    place: Place, members: list[Enclosure], pattern: str
+    place: PathEnd, members: list[Enclosure], pattern: str
 ) -> Iterator[_Row]:
     for member in members:
         if not pattern or _matches(fold(member.name), pattern):

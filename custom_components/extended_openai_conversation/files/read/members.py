@@ -88,7 +88,7 @@ class Container:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class PathEnd:
     """How far a path leads."""
 
     file: OpenFile
@@ -134,7 +134,7 @@ class Members:
 
     async def async_list(
         self, guard: Guard, path: str
-    ) -> tuple[Place, list[Enclosure]] | None:
+    ) -> tuple[PathEnd, list[Enclosure]] | None:
         """Return the members of a file, or of a folder in it, if it has any."""
         try:
             place = await self._async_follow(guard, path, background=False)
@@ -150,20 +150,20 @@ class Members:
         ]
         return (place, found) if found else None
 
-    async def _async_follow(self, guard: Guard, path: str, background: bool) -> Place:
+    async def _async_follow(self, guard: Guard, path: str, background: bool) -> PathEnd:
         file, rest = await async_on_disk(_open_outermost, guard, path)
-        place = Place(file, rest, 0, file.stat.st_mtime)
+        place = PathEnd(file, rest, 0, file.stat.st_mtime)
         while place.rest:
             container = await self._async_container(place, background)
             if container is None or (found := container.find(place.rest)) is None:
                 break
             member, rest = found
             file = await self._async_copy(place.file, container, member)
-            place = Place(file, rest, place.depth + 1, place.modified)
+            place = PathEnd(file, rest, place.depth + 1, place.modified)
         return place
 
     async def _async_container(
-        self, place: Place, background: bool
+        self, place: PathEnd, background: bool
     ) -> Container | None:
         file = place.file
         if place.depth >= MAX_DEPTH:

@@ -59,7 +59,7 @@ class _Mark(NamedTuple):
         return f"{self.content}.at.{self.place}.{self.version}"
 
 
-class Store:
+class TextStore:
     """One folder of texts, which only Home Assistant's own user can open."""
 
     def __init__(self, folder: str) -> None:

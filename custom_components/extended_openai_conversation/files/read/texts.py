@@ -13,7 +13,7 @@ from lru import LRU
 from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
 
-from ...documents.kinds import Kind, has_digest, recognise
+from ...documents.kinds import Kind, detect_kind, has_digest
 from ...documents.model import DocumentError, Extraction, Recognition
 from ...documents.signatures import UTF16_MARKS, is_calendar
 from ...documents.text import UTF8, without_utf16
@@ -22,7 +22,7 @@ from ..disk import async_on_disk
 from ..handle import OpenFile
 from .lines import BLOCK_BYTES, LineIndex, Lines, scan
 from .recognised import Recognised, splice
-from .store import Converted, Store
+from .store import Converted, TextStore
 
 _MAX_INDEXES = 64
 # Each holds a descriptor or two, and its text on disk.
@@ -92,7 +92,7 @@ class Texts:
 
     def __init__(self, hass: HomeAssistant, folder: str, workers: WorkerPool) -> None:
         """Use a folder for the store, and for nameless files with all other text."""
-        self.store = Store(os.path.join(folder, "texts"))
+        self.store = TextStore(os.path.join(folder, "texts"))
         self._hass = hass
         self._folder = folder
         self._workers = workers
@@ -187,7 +187,7 @@ class Texts:
     async def _async_convert(self, file: OpenFile, workers: WorkerPool) -> Text:
         """Turn a document, picture or UTF-16 text into UTF-8, unless that was done."""
         run = self._hass.async_add_executor_job
-        is_text = file.url is None and recognise(file.head, file.name) is Kind.TEXT
+        is_text = file.url is None and detect_kind(file.head, file.name) is Kind.TEXT
         if is_text and not has_digest(file.head, file.name):
             return await async_on_disk(self._transcode, file)
         options = self._options(file)
@@ -217,7 +217,7 @@ class Texts:
     def _options(self, file: OpenFile) -> dict[str, Any]:
         """Return all that a text depends on, besides the file's content and suffix."""
         options = {"url": file.url, "charset": file.charset}
-        if recognise(file.head, file.name) not in (Kind.PDF, Kind.PICTURE):
+        if detect_kind(file.head, file.name) not in (Kind.PDF, Kind.PICTURE):
             options["country"] = self._hass.config.country
         if is_calendar(file.head, file.name):
             options["time_zone"] = self._hass.config.time_zone
@@ -270,4 +270,4 @@ class Texts:
             task.cancel()
         self._indexes.clear()
         self._converted.clear()
-        self.store = Store(self.store.folder)
+        self.store = TextStore(self.store.folder)

@@ -7,10 +7,10 @@ import os
 
 from homeassistant.core import HomeAssistant
 
-from ...documents.kinds import Kind, recognise
+from ...documents.kinds import Kind, detect_kind
 from ...documents.model import DocumentError, Recognition
 from ...documents.worker.pool import WorkerPool
-from ...documents.worker.protocol import MB, Job, Reply
+from ...documents.worker.protocol import MB, Job, JobResult
 from ..errors import FileError
 from ..handle import OpenFile
 from ..read.recognised import Recognised
@@ -42,7 +42,7 @@ class Recogniser:
         self._background = WorkerPool(1, background=True)
         self._turn = asyncio.Lock()
         self._asked: list[asyncio.Task[FileError | None]] = []
-        self._unasked: tuple[asyncio.Task[Reply], Recognised, int] | None = None
+        self._unasked: tuple[asyncio.Task[JobResult], Recognised, int] | None = None
         """The page in the background, which starts over if it is in the way."""
 
     @property
@@ -133,7 +133,7 @@ class Recogniser:
             await asyncio.wait(self._asked[-1:])
             await asyncio.sleep(0)  # Until that task is off the list.
             return
-        is_pdf = recognise(file.head, file.name) is Kind.PDF
+        is_pdf = detect_kind(file.head, file.name) is Kind.PDF
         which = {"number": number, "is_pdf": is_pdf}
         async with self._turn:
             if number in text.recognised:

@@ -3,7 +3,7 @@
 from .download import Download, async_download
 from .guard import async_authorize
 from .request import guarded_request
-from .urls import parse_url, shown
+from .urls import parse_url, shown_url
 
 __all__ = [
     "Download",
@@ -11,5 +11,5 @@ __all__ = [
     "async_download",
     "guarded_request",
     "parse_url",
-    "shown",
+    "shown_url",
 ]

@@ -14,7 +14,7 @@ from homeassistant.core import HomeAssistant
 from ..errors import FileError
 from .failures import failure_reason
 from .request import guarded_request
-from .urls import shown
+from .urls import shown_url
 
 MAX_BYTES = 100_000_000
 MAX_SECONDS = 60
@@ -42,16 +42,16 @@ async def async_download(hass: HomeAssistant, url: URL, descriptor: int) -> Down
         ):
             if response.status >= HTTPStatus.MULTIPLE_CHOICES:
                 reason = f"HTTP {response.status} {response.reason or ''}".strip()
-                raise FileError("download_failed", shown(url), reason=reason)
+                raise FileError("download_failed", shown_url(url), reason=reason)
             await _async_save(url, response, descriptor)
     except TimeoutError:
-        raise FileError("download_timeout", shown(url), limit=MAX_SECONDS) from None
+        raise FileError("download_timeout", shown_url(url), limit=MAX_SECONDS) from None
     except aiohttp.ClientError as err:
         raise FileError(
-            "download_failed", shown(url), reason=failure_reason(err)
+            "download_failed", shown_url(url), reason=failure_reason(err)
         ) from err
     except OSError as err:
-        raise FileError.from_os_error(err, shown(url)) from err
+        raise FileError.from_os_error(err, shown_url(url)) from err
     return Download(
         url=response.url.with_user(None),
         content_type=response.content_type,
@@ -75,4 +75,4 @@ async def _async_save(
 def _check_size(url: URL, size: int) -> None:
     if size > MAX_BYTES:
         limit = f"{MAX_BYTES // 1_000_000} MB"
-        raise FileError("download_too_large", shown(url), limit=limit)
+        raise FileError("download_too_large", shown_url(url), limit=limit)

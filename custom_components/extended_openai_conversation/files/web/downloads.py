@@ -6,11 +6,11 @@ from functools import partial
 from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
 from homeassistant.helpers.event import async_call_later
 
-from ...documents.kinds import Kind, recognise
+from ...documents.kinds import Kind, detect_kind
 from ..access import Access
 from ..handle import OpenFile
 from ..read.texts import Texts
-from . import async_authorize, async_download, parse_url, shown
+from . import async_authorize, async_download, parse_url, shown_url
 
 _KEEP_SECONDS = 600
 _MAX_KEPT = 8
@@ -46,7 +46,7 @@ class Downloads:
         if kept and (reading_on or (in_turn and kept.context_id == caller.context.id)):
             return kept.file
         run = self._hass.async_add_executor_job
-        file = await run(self._texts.temporary, shown(url.with_query(None)))
+        file = await run(self._texts.temporary, shown_url(url.with_query(None)))
         download = await async_download(self._hass, url, file.descriptor)
         await run(file.refresh)
         file.charset = download.charset
@@ -77,5 +77,5 @@ def _is_web_page(file: OpenFile, content_type: str) -> bool:
     """Go by the content where a server's word for it is wrong."""
     start = file.head.lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     return start.startswith((b"<!doctype html", b"<html")) or (
-        content_type in _HTML_TYPES and recognise(file.head, "") is Kind.TEXT
+        content_type in _HTML_TYPES and detect_kind(file.head, "") is Kind.TEXT
     )

@@ -9,7 +9,7 @@ from ..conversations import PerConversation
 from ..errors import FileError
 from .authorship import async_get_authorship
 from .provenance import was_given
-from .urls import is_listed, require_https, shown
+from .urls import is_listed, require_https, shown_url
 
 # What has passed stays readable after its message has left a long history.
 _GIVEN = PerConversation(set[URL])
@@ -29,9 +29,9 @@ async def async_authorize(hass: HomeAssistant, url: URL, *, trusted: bool) -> No
     chat_log, given = current_chat_log.get(), _GIVEN.async_get()
     authorship = async_get_authorship()
     if chat_log is None or given is None or authorship is None:
-        raise FileError("url_not_listed", shown(url))
+        raise FileError("url_not_listed", shown_url(url))
     if url not in given and not await hass.async_add_executor_job(
         was_given, url, list(chat_log.content), frozenset(given), authorship
     ):
-        raise FileError("url_not_given", shown(url))
+        raise FileError("url_not_given", shown_url(url))
     given.add(url)

@@ -13,7 +13,7 @@ from yarl import URL
 from homeassistant.core import HomeAssistant
 
 from ..errors import FileError
-from .urls import is_listed, parse_url, same_origin, shown
+from .urls import is_listed, parse_url, same_origin, shown_url
 
 MAX_REDIRECTS = 5
 
@@ -66,13 +66,13 @@ async def follow_redirects(
         if (stay_on_site or options.get("data")) and not (
             _same_site(url, target) or is_listed(hass, target)
         ):
-            raise FileError("redirect_not_listed", shown(url), site=target.origin())
+            raise FileError("redirect_not_listed", shown_url(url), site=target.origin())
         if not _same_server(hop, target):
             options = _without_credentials(options)
         elif target.raw_user is None:
             target = target.with_user(hop.user).with_password(hop.password)
         hop = target
-    raise FileError("too_many_redirects", shown(url), limit=MAX_REDIRECTS)
+    raise FileError("too_many_redirects", shown_url(url), limit=MAX_REDIRECTS)
 
 
 def _target(url: URL, location: str) -> URL:

@@ -17,7 +17,7 @@ from homeassistant.util import ssl as ssl_util
 from ..errors import FileError
 from .addresses import is_public
 from .redirects import follow_redirects
-from .urls import is_listed, require_https, shown
+from .urls import is_listed, require_https, shown_url
 
 
 class _PublicSockets:
@@ -75,10 +75,10 @@ async def _single_request(
         try:
             response = await session.request(method, url, **options)
         except aiohttp.InvalidURL, UnicodeError:
-            raise FileError("url_invalid", shown(url)) from None
+            raise FileError("url_invalid", shown_url(url)) from None
         except aiohttp.ClientConnectorError:
             if sockets and sockets.refused_all:
-                raise FileError("url_not_public", shown(url)) from None
+                raise FileError("url_not_public", shown_url(url)) from None
             raise
         async with response:
             yield response

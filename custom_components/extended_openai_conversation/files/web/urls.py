@@ -27,7 +27,7 @@ def parse_url(text: str) -> URL:
     raise FileError("url_invalid", _CREDENTIALS.sub(r"\1", text))
 
 
-def shown(url: URL) -> str:
+def shown_url(url: URL) -> str:
     """Return a URL for a message or an event: without its user and password."""
     return str(url.with_user(None))
 
@@ -35,7 +35,7 @@ def shown(url: URL) -> str:
 def require_https(url: URL) -> None:
     """Refuse every other scheme."""
     if url.scheme != "https":
-        raise FileError("url_not_https", shown(url))
+        raise FileError("url_not_https", shown_url(url))
 
 
 def same_origin(first: URL, second: URL) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from ...documents.kinds import Kind, recognise
+from ...documents.kinds import Kind, detect_kind
 from ...documents.private_keys import holds_private_key
 from ...documents.text import encoding_of
 from ..errors import FileError, os_errors
@@ -45,7 +45,7 @@ def _ending(version: Version) -> str | None:
     if version.size <= _MAX_PREVIEWED_BYTES:
         with suppress(OSError):
             data = version.copy.read_bytes()
-            if recognise(data, version.real) is Kind.TEXT:
+            if detect_kind(data, version.real) is Kind.TEXT:
                 text = encoding_of(data, None).decode(data).strip()
                 if not holds_private_key(text):
                     is_cut = len(text) > _ENDING_CHARS

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 import os
 
-from ...documents.kinds import HEAD_BYTES, Kind, recognise
+from ...documents.kinds import HEAD_BYTES, Kind, detect_kind
 from ...documents.private_keys import holds_private_key
 from ...documents.text import encoding_of
 from ..errors import FileError, os_errors
@@ -106,7 +106,7 @@ def _read(file: OpenFile, real: str) -> bytes:
 
 
 def _check_text(data: bytes, size: int, name: str) -> None:
-    if recognise(data[:HEAD_BYTES], name) is not Kind.TEXT:
+    if detect_kind(data[:HEAD_BYTES], name) is not Kind.TEXT:
         raise FileError("not_text", name)
     if size > MAX_WRITE_BYTES:
         raise FileError("write_too_large", name, size=size, limit=MAX_WRITE_BYTES)

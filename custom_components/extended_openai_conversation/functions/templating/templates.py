@@ -19,7 +19,7 @@ from homeassistant.helpers.template import TemplateEnvironment
 from ...const import LOGGER
 from ...files import async_on_disk
 from ..spec.yaml_text import from_yaml
-from ..values import FunctionError, Variables, weight
+from ..values import FunctionError, Variables, rough_size
 from .helpers import TemplateHelpers
 
 _MAX_OUTPUT_CHARS = 8_000_000
@@ -134,7 +134,7 @@ class Template:
         if (
             self._may_be_slow
             or self._reads_disk
-            or weight(variables, _MAX_INLINE_WEIGHT) > _MAX_INLINE_WEIGHT
+            or rough_size(variables, _MAX_INLINE_WEIGHT) > _MAX_INLINE_WEIGHT
         ):
             try:
                 if self._reads_disk:

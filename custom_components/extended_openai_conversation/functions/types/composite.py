@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant
 
 from ..base import Call, Function
 from ..templating.templates import Templates
-from ..values import Choices, FunctionError, Variables, weight
+from ..values import Choices, FunctionError, Variables, rough_size
 from . import build_function
 
 # The model may choose the list, and each item may be a whole file.
@@ -93,7 +93,9 @@ async def _async_repeat(step: Function, call: Call, variables: Variables) -> lis
     results, size = [], 0
     for item in items:
         results.append(await step.async_run(call, {**variables, "item": item}))
-        if (size := size + weight(results[-1], _MAX_RESULT_CHARS)) > _MAX_RESULT_CHARS:
+        if (
+            size := size + rough_size(results[-1], _MAX_RESULT_CHARS)
+        ) > _MAX_RESULT_CHARS:
             raise FunctionError(
                 f"The results exceed {_MAX_RESULT_CHARS} characters. Use fewer items"
             )

@@ -7,7 +7,7 @@ import os
 import time
 from typing import Any
 
-from ...documents.kinds import Kind, has_digest, recognise
+from ...documents.kinds import Kind, detect_kind, has_digest
 from ...documents.model import Section
 from ...documents.signatures import GZIP, is_mailbox
 from ...documents.worker.protocol import Job
@@ -232,7 +232,7 @@ def _is_streamed(file: OpenFile) -> bool:
     """Return whether a file is searched as it is, whatever its size."""
     if file.head.startswith(GZIP):
         return not file.name.lower().endswith((".tar.gz", ".tgz"))
-    is_text = file.url is None and recognise(file.head, file.name) is Kind.TEXT
+    is_text = file.url is None and detect_kind(file.head, file.name) is Kind.TEXT
     return is_text and not has_digest(file.head, file.name)
 
 

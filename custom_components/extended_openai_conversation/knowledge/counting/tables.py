@@ -41,7 +41,7 @@ class _Kept(TypedDict):
     tables: list[Table]
 
 
-class Tables:
+class TableCache:
     """Loads a table when it is indexed or asked about, unless it is unchanged."""
 
     def __init__(

@@ -18,7 +18,7 @@ from ..watch.scan import lineage
 from ..watch.state import FileState
 from .database import Index
 from .records import Record
-from .schedule import Schedule, is_picture
+from .schedule import Schedule, has_picture_name
 from .updates import Step, Update, Updates, is_current
 
 # These may not be the file's fault, so it gets a second try.
@@ -281,7 +281,11 @@ class Indexer:
 
     def _with_outer(self, record: Record, state: FileState) -> Record:
         """Tell an attachment of its mail. A logo, or another mail, is not about it."""
-        if not state.inside or is_picture(state.path) or state.path.endswith(".eml"):
+        if (
+            not state.inside
+            or has_picture_name(state.path)
+            or state.path.endswith(".eml")
+        ):
             return record
         by_path = self._inventory.ids.by_path
         above = filter(None, map(by_path.get, lineage(os.path.dirname(state.path))))

@@ -12,7 +12,7 @@ from ...files.errors import Cause
 from ..inventory import Inventory
 from .indexer import AWAY_ERRORS, Indexer
 from .records import Record
-from .schedule import is_picture
+from .schedule import has_picture_name
 from .updates import Update, local
 
 # After this many, a long scan is indexed as far as it has come, and others get a turn.
@@ -164,7 +164,7 @@ class ScanQueue:
     def _urgency(self, record: Record) -> tuple[bool, int, float]:
         """Put the photo album last, and otherwise the newest files first."""
         is_old = time.time() - record.modified > _RECENT_SECONDS
-        is_photo = is_picture(record.path) and not record.pages
+        is_photo = has_picture_name(record.path) and not record.pages
         turns = len(self._tried.get(record.file_id, ()))
         return is_old and is_photo, turns, -record.modified
 

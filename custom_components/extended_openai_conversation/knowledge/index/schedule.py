@@ -32,7 +32,7 @@ _REWRITES = 2
 type Waiting = Mapping[int, FileState]
 
 
-def is_picture(path: str) -> bool:
+def has_picture_name(path: str) -> bool:
     """Return whether a file is named like a picture."""
     return _kind(path) is Kind.PICTURE
 
@@ -41,7 +41,7 @@ def _kind(path: str) -> Kind | None:
     return named.kind if (named := by_suffix(path)) else None
 
 
-class Job(NamedTuple):
+class Indexing(NamedTuple):
     """The indexing of one file."""
 
     file_id: int
@@ -55,7 +55,7 @@ class Schedule:
 
     def __init__(self) -> None:
         """Start with no history."""
-        self.job: Job | None = None
+        self.job: Indexing | None = None
         self._allowance_full_at: dict[int, float] = {}
         self._retry_at: dict[int, float] = {}
         self._copying_since: dict[int, float] = {}
@@ -88,7 +88,7 @@ class Schedule:
         return sorted(
             (key for key, state in waiting.items() if self._is_due(key, state)),
             key=lambda key: (
-                is_picture(waiting[key].path),
+                has_picture_name(waiting[key].path),
                 self._interruptions[key],
                 waiting[key].size,
             ),
@@ -111,14 +111,14 @@ class Schedule:
             full_at < now + _ALLOWANCE_SECONDS and self._retry_at.get(file_id, 0) <= now
         )
 
-    def begin(self, file_id: int) -> Job:
+    def begin(self, file_id: int) -> Indexing:
         """Note that a file is being indexed."""
         self._copying_since.pop(file_id, None)
         now, rewrites = time.monotonic(), self._rewritten_at.get(file_id, ())
         recent = sum(now - at < (_REWRITES + 1) * _REST_SECONDS for at in rewrites)
         if file_id in self._logs or recent == _REWRITES:
             self._rests_until[file_id] = now + _REST_SECONDS
-        self.job = Job(file_id, now, time.time())
+        self.job = Indexing(file_id, now, time.time())
         return self.job
 
     def finish(self, file_id: int) -> None:

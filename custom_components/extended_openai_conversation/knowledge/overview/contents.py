@@ -78,7 +78,7 @@ class Contents(NamedTuple):
     names: Items = Items()
 
 
-def one_line(text: str, limit: int) -> str:
+def safe_line(text: str, limit: int) -> str:
     """Keep a name, which anybody may have chosen, from passing for more than that."""
     line = "".join(filter(str.isprintable, " ".join(text.split())))
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
@@ -105,12 +105,12 @@ def _table_name(table: Table, tables: list[Table]) -> str:
 
 def _kind(column: Column) -> str:
     if column["type"] in ("number", "date", "datetime"):
-        return f" {one_line(column['unit'] or column['type'], 10)}"
+        return f" {safe_line(column['unit'] or column['type'], 10)}"
     return ""
 
 
 def _in_sql(name: str) -> str:
-    name = one_line(name, _MAX_COLUMN_CHARS)
+    name = safe_line(name, _MAX_COLUMN_CHARS)
     return name if name.isidentifier() else quoted(name)
 
 
@@ -154,11 +154,11 @@ def _items(lines: Iterable[str], total: int) -> Items:
 
 
 def _path(path: str) -> str:
-    return one_line(path, _MAX_PATH_CHARS)
+    return safe_line(path, _MAX_PATH_CHARS)
 
 
 def _title(title: str) -> str:
-    return '"' + one_line(title, _MAX_TITLE_CHARS).replace('"', "'") + '"'
+    return '"' + safe_line(title, _MAX_TITLE_CHARS).replace('"', "'") + '"'
 
 
 def _languages(files: Iterable[Listed]) -> list[str]:
@@ -192,7 +192,7 @@ def _folder(
         if (end := path.find("/", len(name))) > 0
     )
     if 0 < len(below) <= _MAX_SUBFOLDERS:
-        facts += (f"{count} in {one_line(one, 30)}" for one, count in below.items())
+        facts += (f"{count} in {safe_line(one, 30)}" for one, count in below.items())
     elif below:
         facts.append(f"{len(below)} folders")
     if series:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
-from .contents import Contents, Items, one_line
+from .contents import Contents, Items, safe_line
 
 MAX_CHARS = 2500
 MAX_MEMORIES = 20
@@ -47,8 +47,8 @@ def worded(
     limit: int,
 ) -> str:
     """Return the overview. Each list gets its share, and what the others leave."""
-    facts = tuple(one_line(one, _MAX_MEMORY_CHARS) for one in memories[:MAX_MEMORIES])
-    causes = tuple(one_line(one, _MAX_CAUSE_CHARS) for one in away)
+    facts = tuple(safe_line(one, _MAX_MEMORY_CHARS) for one in memories[:MAX_MEMORIES])
+    causes = tuple(safe_line(one, _MAX_CAUSE_CHARS) for one in away)
     parts = [
         _Part("Left out", Items(causes, len(causes)), 1),
         _Part("Languages", contents.languages, 10, ", "),

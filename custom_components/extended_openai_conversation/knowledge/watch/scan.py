@@ -53,7 +53,7 @@ class Folder:
 
 
 @dataclass(slots=True)
-class Reading:
+class FolderChanges:
     """How a folder differs from what was known."""
 
     folder: Folder
@@ -72,7 +72,7 @@ class Scan:
         notifications: Notifications,
     ) -> None:
         """Read nothing yet."""
-        self.results: list[tuple[str, Reading | OSError]] = []
+        self.results: list[tuple[str, FolderChanges | OSError]] = []
         self.current = ""
         self.last_progress = time.monotonic()
         self.layout: object = None
@@ -116,7 +116,7 @@ class Scan:
                 gone = reading.gone - reading.folder.subfolders
                 skipped.update(os.path.join(folder, name) for name in gone)
 
-    def _read(self, folder: str, extent: Extent | set[str]) -> Reading | None:
+    def _read(self, folder: str, extent: Extent | set[str]) -> FolderChanges | None:
         real = os.path.normpath(
             os.path.join(self._guard.real_roots[self._root], folder)
         )
@@ -141,7 +141,7 @@ class Scan:
             if (path := os.path.join(folder, name)) not in self._wanted:
                 self._wanted[path] = Extent.IF_CHANGED
                 heappush(self._queue, path)
-        return Reading(new, gone)
+        return FolderChanges(new, gone)
 
     def _is_other(self, folder: str, new: Folder) -> bool:
         """Return whether a mount has changed. An added folder may be of this disk."""

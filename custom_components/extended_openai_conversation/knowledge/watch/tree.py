@@ -7,7 +7,7 @@ import os
 
 from ...files import FileError, Root
 from ...files.errors import printable
-from .scan import Folder, Reading, lineage
+from .scan import Folder, FolderChanges, lineage
 from .state import Changes
 
 
@@ -57,7 +57,7 @@ class Tree:
         self._dropped += self.folders
         self.folders = {}
 
-    def add(self, folder: str, result: Reading | OSError) -> None:
+    def add(self, folder: str, result: FolderChanges | OSError) -> None:
         """Take in what was read of a folder."""
         if isinstance(result, OSError):
             if folder and isinstance(result, FileNotFoundError | NotADirectoryError):

@@ -23,7 +23,7 @@ from ..blocks import (
     to_int,
     write_blocks,
 )
-from ..fonts import joined
+from ..fonts import join_pieces
 from .styles import Look, StyleSheet
 
 # A cell with more than this in several paragraphs is a column of the page.
@@ -116,7 +116,7 @@ class _Renderer:
 
     def _end_line(self) -> None:
         if self._line:
-            if line := " ".join(_PADDING.sub("", joined(self._line)).split()):
+            if line := " ".join(_PADDING.sub("", join_pieces(self._line)).split()):
                 self._blocks.append(line)
             self._line.clear()
 
@@ -145,7 +145,7 @@ class _Renderer:
         if tag == "a":
             self._link(node, *start)
         elif tag == "sup" and node.select_one("a") is None:
-            self._line[start[1] :] = [superscript(joined(self._line[start[1] :]))]
+            self._line[start[1] :] = [superscript(join_pieces(self._line[start[1] :]))]
         elif is_block or tag == "br":
             self._end_line()
 
@@ -167,7 +167,7 @@ class _Renderer:
         if not (address := _address(self._base, node.attr("href"))):
             return
         if len(self._blocks) == blocks:
-            self._line[pieces:] = [linked(joined(self._line[pieces:]), address)]
+            self._line[pieces:] = [linked(join_pieces(self._line[pieces:]), address)]
         else:
             self._line.append(f" <{address}> ")
 
@@ -203,7 +203,7 @@ class _Renderer:
         if self._styles.hides(node):
             return ""
         look = self._styles.look(node, look)
-        text = joined([self._verbatim(child, look) for child in node.children])
+        text = join_pieces([self._verbatim(child, look) for child in node.children])
         if node.tag == "a" and (address := _address(self._base, node.attr("href"))):
             return linked(text, address)
         return f"{text}\n" if node.tag in ("br", "div") else text

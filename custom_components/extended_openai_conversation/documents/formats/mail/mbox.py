@@ -8,7 +8,7 @@ from ...model import DocumentError
 from ...output import Output
 from ..blocks import write_blocks
 from .eml import read_mime
-from .message import Mail, attachment_name
+from .message import Mail, safe_file_name
 
 MAX_SUBJECT_CHARS = 80
 
@@ -42,7 +42,7 @@ def extract(file: BinaryIO, out: Output) -> None:
         name = out.enclose(f"{mail.day or ''} {stem}.eml", data)
         out.begin_section(subject)
         out.mark(f"Mail: {name}")
-        write_blocks(out, mail.blocks(list(map(attachment_name, mail.attachments))))
+        write_blocks(out, mail.blocks(list(map(safe_file_name, mail.attachments))))
     if deleted:
         out.begin_section(None)
         out.write(f"[Mails that were deleted or moved, not shown: {deleted}]")

@@ -84,7 +84,7 @@ def write_mail(out: Output, mail: Mail) -> None:
     out.set_title(mail.headers.get("Subject"))
     out.set_date(mail.day)
     names = [
-        out.enclose(attachment_name(attachment), attachment.data)
+        out.enclose(safe_file_name(attachment), attachment.data)
         for attachment in mail.attachments
     ]
     if not (blocks := mail.blocks(names)):
@@ -92,7 +92,7 @@ def write_mail(out: Output, mail: Mail) -> None:
     write_blocks(out, blocks)
 
 
-def attachment_name(attachment: AttachedFile) -> str:
+def safe_file_name(attachment: AttachedFile) -> str:
     """Return a name on one line, without folders and with a suffix."""
     name = "".join(filter(str.isprintable, " ".join(attachment.name.split())))
     name = name.replace("\\", "/").rpartition("/")[2].strip(". ")[-MAX_NAME:]

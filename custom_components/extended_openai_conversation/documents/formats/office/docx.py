@@ -18,7 +18,7 @@ from ..blocks import (
     to_int,
     write_blocks,
 )
-from ..fonts import UNKNOWN_SYMBOL, Font, joined
+from ..fonts import UNKNOWN_SYMBOL, Font, join_pieces
 from ..package import A, Part, R, W, attribute, local_name, main_part
 from .drawings import graphic, picture
 from .stream import Stream
@@ -183,7 +183,7 @@ class _Reader:
                 floating += self._drawing(child) or picture(child.find("*/{*}docPr"))
             else:
                 pieces.append(self._special(child, floating, style))
-        return joined(pieces)
+        return join_pieces(pieces)
 
     def _run(self, run: Element, floating: list[Block], style: ParagraphFormat) -> str:
         hidden, font = style.hidden, style.font

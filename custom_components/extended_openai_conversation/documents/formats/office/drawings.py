@@ -6,7 +6,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from ..blocks import Block, TableCell, linked, superscript, table, to_int
-from ..fonts import Font, joined
+from ..fonts import Font, join_pieces
 from ..labels import numeral
 from ..package import A, Part, R, attribute, local_name
 from ..sheets.numbers import number_format
@@ -47,7 +47,7 @@ def _text(paragraph: Element, part: Part) -> str:
     for address, runs in groupby(
         paragraph, lambda run: part.address(run.find(f"{A}rPr/{A}hlinkClick"))
     ):
-        text = joined(map(_run, runs))
+        text = join_pieces(map(_run, runs))
         pieces.append(linked(text, address) if address else text)
     return "".join(pieces)
 

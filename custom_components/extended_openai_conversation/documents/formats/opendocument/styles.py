@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from ...model import DocumentError
 from ..blocks import SCHEMES, linked, superscript
-from ..fonts import Font, joined
+from ..fonts import Font, join_pieces
 from ..package import Package
 
 DRAW, FORM, OFFICE, PRESENTATION, STYLE, SVG, TABLE, TEXT = (
@@ -70,7 +70,7 @@ class NamedStyles:
         self, element: Element, font: Font, other: Callable[[Element], str | None]
     ) -> str:
         """Return a paragraph's text. `other` may stand in for any element in it."""
-        return joined(self._pieces(element, font, other))
+        return join_pieces(self._pieces(element, font, other))
 
     def _pieces(
         self, element: Element, font: Font, other: Callable[[Element], str | None]
@@ -90,9 +90,9 @@ class NamedStyles:
                 pieces += self._pieces(child, font, other)
             pieces.append(font.piece(child.tail or ""))
         if (address := element.get(_ADDRESS, "")).startswith(SCHEMES):
-            return [linked(joined(pieces), address)]
+            return [linked(join_pieces(pieces), address)]
         # The position is `super`, `sub` or a percentage, which may be negative.
         position = properties.get(f"{STYLE}text-position", "0")
         if position.startswith(("super", *"123456789")):
-            return [superscript(joined(pieces))]
+            return [superscript(join_pieces(pieces))]
         return pieces

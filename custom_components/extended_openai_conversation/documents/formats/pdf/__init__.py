@@ -9,12 +9,12 @@ from typing import Any, BinaryIO
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
-from ...layout import Block, Line, Tables
+from ...layout import PlacedBlock, ProseLine, TableRenderer
 from ...model import DocumentError, Picture
 from ...output import Output
 from .annotations import annotations, attached, string
-from .headings import Headings, largest_text
-from .page import Page, read_page
+from .headings import HeadingFinder, largest_text
+from .page import Page, read_pdf_page
 from .sharing import in_order
 
 _RUNNING_HEAD_LINES = 2
@@ -27,12 +27,12 @@ def extract(file: BinaryIO, out: Output) -> None:
     """Write out every page, and keep the files that are embedded."""
     with (
         open_pdf(file) as document,
-        closing(in_order(partial(read_page, document), len(document))) as pages,
+        closing(in_order(partial(read_pdf_page, document), len(document))) as pages,
     ):
         out.total_pages = len(document)
         title = string(raw.FPDF_GetMetaText, document, b"Title")
         out.set_title(None if title in _PLACEHOLDER_TITLES else title)
-        headings, tables = Headings(document), Tables()
+        headings, tables = HeadingFinder(document), TableRenderer()
         for index, page in enumerate(pages):
             titles = headings.of_page(index, page.blocks)
             if 0 in titles:
@@ -84,12 +84,15 @@ def open_pdf(file: BinaryIO) -> Iterator[Any]:
 
 
 def _write(
-    out: Output, blocks: list[Block], titles: dict[int, str], tables: Tables
+    out: Output,
+    blocks: list[PlacedBlock],
+    titles: dict[int, str],
+    tables: TableRenderer,
 ) -> None:
     for at, block in enumerate(blocks):
         if at in titles:
             out.begin_section(titles[at])
-        if isinstance(block, Line):
+        if isinstance(block, ProseLine):
             out.write(block.text)
             continue
         lines, header = tables.add(block, is_first=at <= _RUNNING_HEAD_LINES)
@@ -118,5 +121,5 @@ def _is_xfa(document: Any) -> bool:
 
 
 def _is_placeholder(page: Page) -> bool:
-    lines = (block.text for block in page.blocks if isinstance(block, Line))
+    lines = (block.text for block in page.blocks if isinstance(block, ProseLine))
     return not page.blocks or any(map(_XFA_PLACEHOLDER.search, lines))

@@ -10,14 +10,14 @@ from pypdfium2 import raw  # type: ignore[import-untyped]
 from ...boxes import PIECE, SCALE
 from ...model import Box
 from ...worker.jobs import open_source
-from ...worker.protocol import Reply
+from ...worker.protocol import JobResult
 from . import open_pdf
 
 _MAX_CHARACTERS = 100_000
 _SURROGATES = range(0xD800, 0xE000)
 
 
-def locate(source_fd: int, *, number: int) -> Reply:
+def locate(source_fd: int, *, number: int) -> JobResult:
     """Return the boxes of a page."""
     with (
         open_source(source_fd) as source,

@@ -8,7 +8,7 @@ from typing import Any
 
 from pypdfium2 import raw  # type: ignore[import-untyped]
 
-from ...layout import Block, Line
+from ...layout import PlacedBlock, ProseLine
 from .annotations import string
 
 _MAX_BOOKMARKS = 10_000
@@ -22,7 +22,7 @@ _PAGE_LABEL = re.compile(
 )
 
 
-class Headings:
+class HeadingFinder:
     """Finds the headings of one page after another."""
 
     def __init__(self, document: Any) -> None:
@@ -37,12 +37,16 @@ class Headings:
         if len(self._bookmarks) == 1 and len(document) > 1:
             self._bookmarks.clear()  # That is the name of a file that was merged.
 
-    def of_page(self, index: int, blocks: list[Block]) -> dict[int, str]:
+    def of_page(self, index: int, blocks: list[PlacedBlock]) -> dict[int, str]:
         """Return the headings by the index of the block that each begins with."""
         if self._bookmarks:
             return _find(self._bookmarks.get(index, []), blocks)
         for block in blocks:
-            size = len(block.text) if isinstance(block, Line) else 40 * len(block.rows)
+            size = (
+                len(block.text)
+                if isinstance(block, ProseLine)
+                else 40 * len(block.rows)
+            )
             self._sizes[round(block.height, 1)] += size
         usual = max(self._sizes, key=self._sizes.__getitem__, default=0)
         return {
@@ -50,33 +54,36 @@ class Headings:
         }
 
 
-def largest_text(blocks: list[Block]) -> str | None:
+def largest_text(blocks: list[PlacedBlock]) -> str | None:
     """Return a page's largest text, unless all of it has one size."""
     smallest = min((block.height for block in blocks if block.height), default=0)
     _, size, text = max(_stretches(blocks), key=lambda s: s[1], default=(0, 0, None))
     return text if size > smallest * _LARGER else None
 
 
-def _stretches(blocks: list[Block]) -> Iterator[tuple[int, float, str]]:
+def _stretches(blocks: list[PlacedBlock]) -> Iterator[tuple[int, float, str]]:
     """Yield the place, size and text of short texts that have a size of their own."""
     at = 0
     for size, group in groupby(
-        blocks, lambda block: round(block.height, 1) if isinstance(block, Line) else 0
+        blocks,
+        lambda block: round(block.height, 1) if isinstance(block, ProseLine) else 0,
     ):
         stretch = list(group)
         if size and len(stretch) <= _MAX_LINES:
-            text = " ".join(line.text for line in stretch if isinstance(line, Line))
+            text = " ".join(
+                line.text for line in stretch if isinstance(line, ProseLine)
+            )
             if len(text) <= _MAX_CHARACTERS and _WORD.search(text):
                 yield at, size, text
         at += len(stretch)
 
 
-def _find(titles: list[str], blocks: list[Block]) -> dict[int, str]:
+def _find(titles: list[str], blocks: list[PlacedBlock]) -> dict[int, str]:
     """Place each bookmark at the line that says the same, or else at the top."""
     lines = [
         (at, _letters(block.text), block.height)
         for at, block in enumerate(blocks if titles else ())
-        if isinstance(block, Line)
+        if isinstance(block, ProseLine)
     ]
     found: dict[int, str] = {}
     for title in titles:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
-from ...layout import Block, Line, Word, arrange
+from ...layout import PlacedBlock, PlacedWord, ProseLine, arrange
 from .annotations import annotations, attached, place, said
 from .characters import UNREADABLE, Characters, Rect
 from .visibility import is_invisible, picture_area
@@ -28,19 +28,19 @@ _SCANNER = re.compile(
 class Page(NamedTuple):
     """What a page holds."""
 
-    blocks: list[Block]
+    blocks: list[PlacedBlock]
     has_text: bool
     """False if its text is missing, gibberish, or only a stamp on a scan."""
     files: list[tuple[str, bytes]]
 
 
-def read_page(document: Any, index: int) -> Page:
+def read_pdf_page(document: Any, index: int) -> Page:
     """Return a page, counted from 0."""
     try:
         with closing(document[index]) as page:
             return _read(document.formenv, page)
     except pdfium.PdfiumError:
-        return Page([Line("[This page is damaged]", 0, 0)], True, [])
+        return Page([ProseLine("[This page is damaged]", 0, 0)], True, [])
 
 
 def _read(form: Any, page: Any) -> Page:
@@ -67,15 +67,15 @@ def _read(form: Any, page: Any) -> Page:
         elif text := said(form, kind, annotation):
             main.append(_as_word(words.turned(place(annotation), turns), height, text))
     blocks = [b for group in (main, *words.by_turns.values()) for b in arrange(group)]
-    blocks += (Line(text, 0, 0) for text in words.slanted)
+    blocks += (ProseLine(text, 0, 0) for text in words.slanted)
     return Page(blocks, has_text, files)
 
 
-def _as_word(box: Rect, height: float, text: str) -> Word:
+def _as_word(box: Rect, height: float, text: str) -> PlacedWord:
     """Put a field's text on the first line of its box."""
     left, top, right, bottom = box
     middle = top + min((bottom - top) / 2, height)
-    return Word(left, middle - height / 2, right, middle + height / 2, f" {text}")
+    return PlacedWord(left, middle - height / 2, right, middle + height / 2, f" {text}")
 
 
 def _is_gibberish(text: str) -> bool:
@@ -97,7 +97,7 @@ def _has_text(page: Any, characters: Characters, words: Words, shown: Rect) -> b
     return any(not _is_stamp(word, words.turned(shown, turns)) for turns, word in found)
 
 
-def _is_stamp(word: Word, page: Rect) -> bool:
+def _is_stamp(word: PlacedWord, page: Rect) -> bool:
     """Return whether this is small type at the very edge, or speaks of scanning."""
     _, top, _, bottom = page
     height = bottom - top

@@ -6,7 +6,7 @@ from operator import itemgetter
 import re
 from unicodedata import combining
 
-from ...layout import Word
+from ...layout import PlacedWord
 from ...layout.direction import LETTERS, RIGHT_TO_LEFT
 from .characters import NOTHING
 
@@ -56,7 +56,7 @@ def _from_the_right(glyphs: list[Piece]) -> list[Piece]:
     return sorted(glyphs, key=place)
 
 
-def take_downward(words: list[Word]) -> list[str]:
+def take_downward(words: list[PlacedWord]) -> list[str]:
     """Remove the characters that stand one under the other, and return their lines."""
     runs = [run for run in _stacked(words) if len(run) >= _MIN_DOWNWARD]
     if runs:
@@ -65,8 +65,8 @@ def take_downward(words: list[Word]) -> list[str]:
     return ["".join(word.text for word in run) for run in runs]
 
 
-def _stacked(words: list[Word]) -> Iterator[list[Word]]:
-    run: list[Word] = []
+def _stacked(words: list[PlacedWord]) -> Iterator[list[PlacedWord]]:
+    run: list[PlacedWord] = []
     for word in words:
         if not _EAST_ASIAN.fullmatch(word.text):
             continue

@@ -6,7 +6,7 @@ import math
 import re
 from statistics import median
 
-from ...layout import Word
+from ...layout import PlacedWord
 from ...layout.direction import RIGHT_TO_LEFT
 from .characters import LINE_END_HYPHEN, NOTHING, Characters, Rect, clean
 from .phrases import RAISED, TOUCHING, Phrase
@@ -51,7 +51,7 @@ class Words:
 
     def __init__(self, characters: Characters, shown: Rect, skew: float) -> None:
         """Read what lies in the part of the page that is shown."""
-        self.by_turns: dict[int, list[Word]] = defaultdict(list)
+        self.by_turns: dict[int, list[PlacedWord]] = defaultdict(list)
         self.slanted: list[str] = []
         """The lines that lie across the others, such as a watermark."""
         self._characters = characters
@@ -196,7 +196,7 @@ class Words:
         if phrase := self._phrase:
             top = phrase.baseline - _ASCENT * phrase.size
             box = phrase.left, top, phrase.right, top + phrase.size
-            self.by_turns[phrase.turns].append(Word(*box, clean(phrase.text)))
+            self.by_turns[phrase.turns].append(PlacedWord(*box, clean(phrase.text)))
             self._phrase = None
 
     def _is_shown(self, rect: Rect) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import re
 
 from ..blocks import SCHEMES, Block, linked, one_line, superscript
-from ..fonts import Font, joined
+from ..fonts import Font, join_pieces
 from ..html import html_blocks
 from .font_table import FontTable
 from .story import Story
@@ -197,4 +197,4 @@ class RtfReader:
             start = len(pieces)
             self._walk(group, state)
             if (link := _LINK.match(code)) and link[1].startswith(SCHEMES):
-                pieces[start:] = [linked(joined(pieces[start:]), link[1])]
+                pieces[start:] = [linked(join_pieces(pieces[start:]), link[1])]

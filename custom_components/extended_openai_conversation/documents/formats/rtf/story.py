@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from ..blocks import Block, TableCell, heading, table
-from ..fonts import joined
+from ..fonts import join_pieces
 
 _HEADING_LEVELS = 9
 # Cells whose right edges are this many twips apart end at the same column.
@@ -28,7 +28,7 @@ class Story:
 
     def take_text(self) -> str:
         """Return the paragraph's text, and begin a new one."""
-        text = joined(self.pieces).strip()
+        text = join_pieces(self.pieces).strip()
         self.pieces.clear()
         # RTF spells a character beyond 16 bits as two halves.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

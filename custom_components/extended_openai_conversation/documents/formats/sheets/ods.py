@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, iterparse
 
 from ...model import DocumentError
-from ..fonts import Font, joined
+from ..fonts import Font, join_pieces
 from ..opendocument.styles import (
     CONTENT,
     OFFICE,
@@ -126,7 +126,7 @@ def _date(cell: Element, font: Font) -> str:
     shown = cell.findtext(f"{TEXT}p", "")
     if time and (":" in shown or not shown):
         day += f" {time[:5] if shown.count(':') == 1 else time[:8]}"
-    return joined([font.piece(day)])
+    return join_pieces([font.piece(day)])
 
 
 def _shown(cell: Element, text: str) -> str:

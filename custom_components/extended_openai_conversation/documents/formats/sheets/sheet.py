@@ -13,7 +13,7 @@ from ..blocks import SCHEMES, linked
 MAX_CELLS = 100_000_000
 
 
-def check_size(rows: int, columns: int) -> None:
+def check_table_size(rows: int, columns: int) -> None:
     """Refuse a table too large to be written out."""
     if rows * columns > MAX_CELLS:
         raise DocumentError("too_complex", f"a sheet spans over {MAX_CELLS:,} cells")
@@ -58,7 +58,7 @@ class Sheet:
         used = sorted(
             {row for row, _ in self.comments}.union(*self.columns.values()),
         )
-        check_size(len(used), len(self.columns))
+        check_table_size(len(used), len(self.columns))
         for (row, column), address in self.links.items():
             if address.startswith(SCHEMES) and (text := self.columns[column].get(row)):
                 self.columns[column][row] = linked(text, address)
@@ -97,7 +97,7 @@ class Sheet:
             columns = defaultdict(dict, pickle.loads(zlib.decompress(pack)))  # noqa: S301
             # A tick box may be added to a row that was packed before.
             used = sorted(row for row in set().union(*columns.values()) if row > last)
-            check_size(count := count + len(used), len(order))
+            check_table_size(count := count + len(used), len(order))
             for top, column, bottom in self.merges:
                 # An amount that spans three rows counts once.
                 if isinstance(text := columns[column].get(top), str):

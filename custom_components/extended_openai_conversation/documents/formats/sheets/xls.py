@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import xlrd  # type: ignore[import-untyped]
 
 from ...model import DocumentError
-from ..fonts import Font, joined
+from ..fonts import Font, join_pieces
 from .numbers import number_format, stored_format
 from .sheet import Sheet
 
@@ -63,7 +63,7 @@ def read(file: BinaryIO, *, stored: bool) -> Iterator[Sheet]:
 
 def _in_fonts(text: str, starts: list[tuple[int, int]], fonts: dict[int, Font]) -> str:
     """Return a text as it looks, given where in it each font starts."""
-    return joined(
+    return join_pieces(
         fonts.get(font, Font()).piece(text[start:end])
         for (start, font), (end, _) in pairwise([*starts, (len(text), 0)])
     )

@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element
 
-from ..fonts import Font, joined
+from ..fonts import Font, join_pieces
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
@@ -51,7 +51,7 @@ def in_font(text: str, font: Font) -> str:
 
 
 def _joined_runs(runs: list[tuple[str, Font | None]], default: Font) -> str:
-    return joined((font or default).piece(text) for text, font in runs).strip()
+    return join_pieces((font or default).piece(text) for text, font in runs).strip()
 
 
 def unescape(text: str) -> str:

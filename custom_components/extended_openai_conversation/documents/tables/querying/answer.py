@@ -12,7 +12,7 @@ import unicodedata
 from urllib.parse import quote
 
 from ... import sql as limits
-from ...worker.protocol import Reply
+from ...worker.protocol import JobResult
 from ..model import Column, Export, Table, quoted, some
 from .joining import join
 from .statement import Statement
@@ -28,7 +28,7 @@ _ISO_MONTH = re.compile(r"\d{4}-\d\d")
 type _Json = dict[str, Any]
 
 
-def query(*, exports: list[Export], joined: bool, sql: str) -> Reply:
+def query(*, exports: list[Export], joined: bool, sql: str) -> JobResult:
     """Answer with rows or, without SQL or after a mistake, describe the tables."""
     target, tables = ":memory:", []
     if exports and not joined:

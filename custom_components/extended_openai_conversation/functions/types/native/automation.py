@@ -19,7 +19,7 @@ from homeassistant.helpers import entity_registry as er
 from ....const import DOMAIN
 from ...base import Call, Function
 from ...spec.yaml_text import BoundedLoader
-from ...values import Choices, FunctionError, Variables, weight
+from ...values import Choices, FunctionError, Variables, rough_size
 from . import automation_file
 from .needs import require_integration
 
@@ -58,7 +58,7 @@ class AddAutomation(Function):
         self.require_trust(call)
         require_integration(call.hass, AUTOMATION)
         config = variables.get("automation_config")
-        if weight(config, _MAX_CHARS) > _MAX_CHARS:
+        if rough_size(config, _MAX_CHARS) > _MAX_CHARS:
             raise FunctionError(f"An automation has at most {_MAX_CHARS} characters")
         try:
             if isinstance(config, str):
