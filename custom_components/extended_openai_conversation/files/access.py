@@ -28,6 +28,11 @@ class Source(StrEnum):
         return cls(match[1].lower()) if match[1] else cls.URL
 
 
+def as_local_path(path: str) -> str:
+    """Keep the name of a file, such as kb:1, from being taken for a source."""
+    return f"./{path}" if Source.of(path) else path
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Caller:
     """A user, automation or voice satellite, and the agent that acts for it."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from homeassistant.core import Context
 
-from ..files import Access, Attachments, Caller, Source
+from ..files import Access, Attachments, Caller
 from ..runtime import Runtime
 
 
@@ -17,8 +17,3 @@ async def async_access(runtime: Runtime, context: Context) -> Access:
 def browsing(access: Access) -> Access:
     """Return the same access, for looking around without a line in the logbook."""
     return replace(access, caller=replace(access.caller, is_browsing=True))
-
-
-def local(path: str) -> str:
-    """Keep a file that is named like kb:1 a file."""
-    return f"./{path}" if Source.of(path) else path

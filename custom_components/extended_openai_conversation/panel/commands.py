@@ -18,13 +18,14 @@ from homeassistant.helpers.debounce import Debouncer
 
 from ..const import DOMAIN, LOGGER
 from ..files import Access, FileError, async_on_disk
+from ..files.access import as_local_path
 from ..files.audit import audited
 from ..files.write import changes, trash, uploads
 from ..files.write.restoring import list_versions, restore
 from ..runtime import Runtime, async_get_runtime, async_require_running
-from .access import async_access, browsing, local
+from .access import async_access, browsing
 from .browsing import async_hits, async_listing, facts_of
-from .conversations import async_get_conversations
+from .conversations import Conversations
 from .viewing import Place, async_view
 
 type _Json = dict[str, Any]
@@ -32,7 +33,7 @@ type _Command = Callable[[Runtime, Access, _Json], Awaitable[_Json | None]]
 
 
 async def _list(runtime: Runtime, access: Access, msg: _Json) -> _Json:
-    path, pattern, offset = local(msg["path"]), msg["pattern"], msg["offset"]
+    path, pattern, offset = as_local_path(msg["path"]), msg["pattern"], msg["offset"]
     return await async_listing(runtime.library, access, path, pattern, offset)
 
 
@@ -41,14 +42,15 @@ async def _search(runtime: Runtime, access: Access, msg: _Json) -> _Json:
     return await async_hits(runtime.library, browsing(access), query, offset)
 
 
-async def _view(runtime: Runtime, access: Access, msg: _Json) -> _Json:
+async def _view(
+    conversations: Conversations, runtime: Runtime, access: Access, msg: _Json
+) -> _Json:
     """Show a file or, given a conversation, its attachment. Opening it is audited."""
     hass, path = runtime.hass, msg["path"]
     if conversation_id := msg.get("conversation_id"):
-        conversations = async_get_conversations(hass)
         access = conversations.async_with_attachments(access, conversation_id)
     else:
-        path = local(path)
+        path = as_local_path(path)
     place = Place(*(msg[key] for key in Place._fields))
     caller = (access if msg["opening"] else browsing(access)).caller
     with audited(hass, caller, "read", path):
@@ -56,8 +58,10 @@ async def _view(runtime: Runtime, access: Access, msg: _Json) -> _Json:
     return view | facts_of(runtime.library, view["path"])
 
 
-async def _end(runtime: Runtime, _: Access, msg: _Json) -> None:
-    async_get_conversations(runtime.hass).async_end(msg["conversation_id"])
+async def _end(
+    conversations: Conversations, _runtime: Runtime, _access: Access, msg: _Json
+) -> None:
+    conversations.async_end(msg["conversation_id"])
 
 
 async def _check_download(runtime: Runtime, access: Access, msg: _Json) -> None:
@@ -92,30 +96,27 @@ _PATH: dict[Any, Any] = {probatio.Required("path"): str}
 _DELETED: dict[Any, Any] = {**_PATH, probatio.Required("deleted_id"): str}
 _POSITION = probatio.All(int, probatio.Range(min=0))
 _OFFSET: dict[Any, Any] = {probatio.Optional("offset", default=0): int}
+_VIEW: dict[Any, Any] = {
+    **_PATH,
+    **{
+        probatio.Optional(key, default=0): _POSITION
+        for key in ("page", "line", "column")
+    },
+    **{
+        probatio.Optional(key, default=False): bool
+        for key in ("as_text", "seek", "opening")
+    },
+    probatio.Optional("words", default=""): str,
+    probatio.Optional("sheets", default=list): [str],
+    probatio.Optional("conversation_id"): str,
+}
+_END: dict[Any, Any] = {probatio.Required("conversation_id"): str}
 _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
     "list": (
         _list,
         {**_PATH, **_OFFSET, probatio.Optional("pattern", default=""): str},
     ),
     "search": (_search, {probatio.Required("query"): str, **_OFFSET}),
-    "view": (
-        _view,
-        {
-            **_PATH,
-            **{
-                probatio.Optional(key, default=0): _POSITION
-                for key in ("page", "line", "column")
-            },
-            **{
-                probatio.Optional(key, default=False): bool
-                for key in ("as_text", "seek", "opening")
-            },
-            probatio.Optional("words", default=""): str,
-            probatio.Optional("sheets", default=list): [str],
-            probatio.Optional("conversation_id"): str,
-        },
-    ),
-    "end": (_end, {probatio.Required("conversation_id"): str}),
     "check_download": (_check_download, _PATH),
     "check_upload": (_check_upload, _PATH),
     "make_folder": (_change("write", changes.make_folder), _PATH),
@@ -139,10 +140,12 @@ _COMMANDS: dict[str, tuple[_Command, dict[Any, Any]]] = {
 
 
 @callback
-def async_register_commands(hass: HomeAssistant) -> None:
+def async_register_commands(hass: HomeAssistant, conversations: Conversations) -> None:
     """Register every command, for administrators only."""
     for name, (command, fields) in _COMMANDS.items():
         _register(hass, name, command, fields)
+    _register(hass, "view", partial(_view, conversations), _VIEW)
+    _register(hass, "end", partial(_end, conversations), _END)
     async_register_command(hass, _subscribe)
 
 

@@ -9,10 +9,8 @@ from homeassistant.components import conversation
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.exceptions import Unauthorized
 from homeassistant.helpers.event import async_track_time_interval
-from homeassistant.helpers.singleton import singleton
 from homeassistant.util import dt as dt_util
 
-from ..const import DOMAIN
 from ..files import Access, FileError, Source, async_get_attachments
 from ..services.ask import open_session
 
@@ -95,10 +93,3 @@ class Conversations:
         if not self._kept and self._stop:
             self._stop()
             self._stop = None
-
-
-@callback
-@singleton(f"{DOMAIN}_page_conversations")
-def async_get_conversations(hass: HomeAssistant) -> Conversations:
-    """Return the page's conversations."""
-    return Conversations(hass)

@@ -31,7 +31,7 @@ from ..files.write.uploads import Upload, check_size
 from ..runtime import async_get_runtime, async_require_running
 from ..services.ask import async_ask, async_get_agent_entity, open_session
 from .access import async_access
-from .conversations import async_get_conversations
+from .conversations import Conversations
 from .sources import last_calls, sheets_of, sought_words, sources_of
 
 _CHUNK_BYTES = 1 << 20
@@ -143,6 +143,10 @@ class AskView(HomeAssistantView):
     url = f"/api/{DOMAIN}/ask"
     name = f"api:{DOMAIN}:ask"
 
+    def __init__(self, conversations: Conversations) -> None:
+        """Take the conversations that a question may continue."""
+        self._conversations = conversations
+
     @_endpoint
     async def post(self, request: web.Request, access: Access) -> web.StreamResponse:
         """Take a turn, and tell which files it used."""
@@ -155,7 +159,7 @@ class AskView(HomeAssistantView):
         except ValueError as err:
             raise web.HTTPBadRequest from err
         agent = async_get_agent_entity(hass, question["agent_id"])
-        conversations = async_get_conversations(hass)
+        conversations = self._conversations
         if earlier := question.get("conversation_id"):
             conversations.async_require(earlier, context)
         files, uses = [], []

@@ -40,11 +40,6 @@ class SideResult:
 class SideResults(dict[Hashable, SideResult]):
     """The side results of a conversation, oldest first, by call id or by attachment."""
 
-    @property
-    def has_pictures(self) -> bool:
-        """Return whether the next request shows any."""
-        return any(side.pictures for side in self.values())
-
     def keep_newest_pictures(self, count: int = MAX_PICTURES) -> None:
         """Remove the pictures that do not fit in a request."""
         room = _MAX_PICTURE_BYTES

@@ -20,8 +20,8 @@ from ...documents.text import UTF8, without_utf16
 from ...documents.worker.pool import WorkerPool
 from ..disk import async_on_disk
 from ..handle import OpenFile
+from ..scans.recognised import Recognised, splice
 from .lines import BLOCK_BYTES, LineIndex, Lines, scan
-from .recognised import Recognised, splice
 from .store import Converted, TextStore
 
 _MAX_INDEXES = 64

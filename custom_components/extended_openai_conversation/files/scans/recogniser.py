@@ -13,9 +13,9 @@ from ...documents.worker.pool import WorkerPool
 from ...documents.worker.protocol import MB, Job, JobResult
 from ..errors import FileError
 from ..handle import OpenFile
-from ..read.recognised import Recognised
 from ..read.texts import Text, Texts
 from ..settings import async_library_settings
+from .recognised import Recognised
 from .supplies import Supplies
 
 WAIT_SECONDS, SHORT_WAIT_SECONDS = 25, 5

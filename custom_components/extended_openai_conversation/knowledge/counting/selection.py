@@ -6,6 +6,7 @@ import os
 import re
 
 from ...files import Access, FileError, Source, async_on_disk
+from ...files.access import as_local_path
 from ...files.errors import os_errors
 from ...files.guard.folders import Entry, entries, walk, walk_all
 from ...files.guard.names import fold
@@ -56,9 +57,8 @@ async def async_select(library: Library, access: Access, path: str) -> Selection
         )
         if not found and not skipped:
             raise FileError("file_not_found", path)
-    # The dot keeps a name such as kb:1 from being taken for a source.
     paths = await library.hass.async_add_executor_job(_in_order, found)
-    return Selection([f"./{one}" if Source.of(one) else one for one in paths], skipped)
+    return Selection([*map(as_local_path, paths)], skipped)
 
 
 def _below(

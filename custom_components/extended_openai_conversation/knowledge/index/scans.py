@@ -13,7 +13,7 @@ from ..inventory import Inventory
 from .indexer import AWAY_ERRORS, Indexer
 from .records import Record
 from .schedule import has_picture_name
-from .updates import Update, local
+from .updates import Update
 
 # After this many, a long scan is indexed as far as it has come, and others get a turn.
 _PAGES_PER_TURN = 10
@@ -171,7 +171,7 @@ class ScanQueue:
     async def _async_turn(self, record: Record) -> None:
         file_id, tried = record.file_id, self._tried[record.file_id]
         file, text = await self._reader.async_text(
-            self._access(), local(record.path), background=True
+            self._access(), f"./{record.path}", background=True
         )
         pages = [n for n in text.pending if n not in tried][:_PAGES_PER_TURN]
         problem = await self._scans.async_work_off(file, text, pages)

@@ -157,14 +157,14 @@ class Updates:
         self, state: FileState, test: Callable[[OpenFile], bool]
     ) -> bool:
         opener = await self._reader.sources.async_opener(
-            self._access(), local(state.path), reading_on=False, background=True
+            self._access(), f"./{state.path}", reading_on=False, background=True
         )
         return await async_on_disk(lambda: test(opener()))
 
     async def _async_read(self, record: Record, earlier: Digest) -> Update:
         file, text = await self._reader.async_text(
             self._access(),
-            local(record.path),
+            f"./{record.path}",
             background=True,
             max_bytes=MAX_INDEXED_BYTES,
         )
@@ -225,8 +225,3 @@ def _is_reusable(old: Record, new: Record) -> bool:
         and os.path.splitext(old.path)[1] == os.path.splitext(new.path)[1]
         and not may_date_differ(old.path, new.path)
     )
-
-
-def local(path: str) -> str:
-    """Keep a name such as kb:1 from being taken for a source."""
-    return f"./{path}"

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ...documents.model import Extraction, Recognition, Section
 from ..handle import OpenFile
-from .lines import Lines
+from ..read.lines import Lines
 
 
 class Recognised(dict[int, Recognition]):
