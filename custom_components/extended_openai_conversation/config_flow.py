@@ -177,7 +177,7 @@ class ExtendedConfigFlow(ConfigFlow, domain=DOMAIN):
         )
 
     async def _async_connected(self) -> ConfigFlowResult:
-        # Only now is the address final: the test may have added /v1.
+        # Only now is the address final: testing the connection may have added /v1.
         if self._is_duplicate():
             return self.async_abort(reason="already_configured")
         title = await async_title_of(self.hass, self._data)

@@ -144,6 +144,13 @@ async def test_ranking(search, workspace, better, worse, names):
     assert hits[0]["path"] == f"{names[0]}.txt"
 
 
+async def test_rare_word_outweighs_a_common_one(search, workspace):
+    write(workspace / "rare.txt", f"pelican {filler(20)}")
+    for number in range(12):
+        write(workspace / f"{number}.txt", f"walrus {filler(10 + number)} walrus")
+    assert (await search("walrus pelican"))[0]["path"] == "rare.txt"
+
+
 @pytest.mark.parametrize("by", [Caller.USER, Caller.NOBODY])
 async def test_private_files_change_nothing_for_guests(make_agent, workspace, by):
     agent = await make_agent(file_tools=["search_files"])

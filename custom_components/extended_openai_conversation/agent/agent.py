@@ -31,10 +31,10 @@ from ..tools.writing import RememberTool
 from .calls.toolbox import SchemaCache, Toolbox
 from .model import Model
 
-# True of a table. A page of prose then leaves half of the room for the conversation.
+# A table has two characters a token. Prose has four, and so fills half of the room.
 _PAGE_CHARS_PER_TOKEN = 2
 _SMALLEST_PAGE = 1000
-# About a tenth of a small context.
+# The overview then takes about a tenth of a small context.
 _CONTEXT_TOKENS_PER_OVERVIEW_CHAR = 4
 
 
@@ -84,7 +84,7 @@ class Agent:
     def abilities(self) -> Abilities:
         """Return what this agent's model can take in."""
         page_size = self.settings.get(CONF_PAGE_SIZE, DEFAULT_PAGE_SIZE)
-        if page_size == DEFAULT_PAGE_SIZE:  # One that the user chose stands.
+        if page_size == DEFAULT_PAGE_SIZE:  # A size that the user chose is kept.
             fitting = max(self.threshold * _PAGE_CHARS_PER_TOKEN, _SMALLEST_PAGE)
             page_size = min(page_size, fitting)
         return Abilities(page_size, self.model.vision)

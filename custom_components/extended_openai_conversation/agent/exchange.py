@@ -67,7 +67,7 @@ class Exchange:
                         is_empty = is_empty and not _has_substance(event)
                         yield event
             except ProviderError as err:
-                # A reply that has begun is lost, but the next turn gains by the change.
+                # A reply that has begun is not asked again. Adapt for the next turn.
                 if not await self._async_adapt(request, err) or begun:
                     raise
                 LOGGER.info("Asking again after a refusal: %s", err.detail)

@@ -33,7 +33,7 @@ from .waiting import TimeLimit, stream_within
 
 # A server can be started anew with another context, or be given another model.
 _FACTS_SECONDS = 300
-# Of the context, the reply gets its own limit or the first share, up to the second.
+# Shares of the context kept for the reply: if it has no token limit, and at most.
 _USUAL_REPLY_SHARE = 1 / 8
 _LARGEST_REPLY_SHARE = 1 / 3
 
@@ -104,7 +104,7 @@ class Model:
         try:
             stated = await self._provider.async_describe(self.options)
         except ProviderError as err:
-            # The request that follows reports whatever also keeps it from an answer.
+            # If the server is down, the chat request that follows reports it.
             LOGGER.debug("The server did not describe %s: %s", self.options.model, err)
             return
         self._stated_until = monotonic() + _FACTS_SECONDS

@@ -103,7 +103,7 @@ class Files:
     def _changed(self, *_: object) -> None:
         if (folders := self.added.async_in_use()) != self._folders:
             self._folders = folders
-            self._update_roots()  # What was removed or closed is so at once.
+            self._update_roots()  # A folder that was removed or closed is gone at once.
             self._hass.async_create_task(self._async_inspect())
 
     async def _async_inspect(self, *_: object) -> None:

@@ -50,7 +50,8 @@ def _inspect(guard: Guard, path: str) -> Inspection:
 def as_roots(folders: Iterable[Root], seen: Mapping[str, Inspection]) -> list[Root]:
     """Return folders with who may read each, going by where they were last seen."""
     inspected = [(one, seen.get(one.path)) for one in folders]
-    # The config folder closes no other: /config/media may be for everyone.
+    # A folder inside one for administrators is for them too, unless the outer one is
+    # the config folder: /config/media may be for everyone.
     closed = [
         (found.real if found else one.path).casefold()
         for one, found in inspected
@@ -127,7 +128,7 @@ class AddedFolders:
         """Look at every folder. None waits for another."""
 
         async def look(folder: Root) -> None:
-            with suppress(FileError):  # It keeps its readers while it is away.
+            with suppress(FileError):  # While it is away, who may read it stays.
                 await self.async_inspect(folder.path)
                 on_seen()
 

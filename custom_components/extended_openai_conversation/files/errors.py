@@ -40,7 +40,8 @@ _FAILURES = (
     "workspace_away",
     "workspace_not_answering",
 )
-# The `reason` in these is English, so a `Cause` has the key of a text that needs none.
+# These messages have a `reason` in English. Each maps to a message without one, which
+# can be shown in any language.
 _WITHOUT_REASON = {
     "damaged_file": "is_damaged",
     "extraction_memory": "is_too_complex",

@@ -17,7 +17,7 @@ from ..const import DOMAIN
 from .watch.state import Changes
 
 _MAX_RECENT = 250
-# Besides room for all files to be away at once
+# Vanished files keep their ids, up to twice the sum of this and the number of files.
 _SPARE_ABSENT = 5000
 _AFTER_FAILED_SAVE_SECONDS = 30
 

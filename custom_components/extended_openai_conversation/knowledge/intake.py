@@ -12,7 +12,7 @@ from .inventory import Inventory
 from .watch.scan import lineage
 from .watch.state import Changes
 
-# So many files that go at once may be a folder that comes back, so their text waits.
+# If this many files vanish at once, their text is kept a while: a share may come back.
 _MANY_FILES = 20
 _KEEP_MANY_SECONDS = 300
 _FILES_PER_TURN_OF_LOOP = 500

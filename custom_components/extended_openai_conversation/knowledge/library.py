@@ -31,7 +31,7 @@ from .watch.watcher import Watcher
 
 _EVERYTHING = Caller(context=Context(), is_admin=True)
 _GUEST = Caller(context=Context(), is_admin=False)
-# A note that was written a moment ago is worth this wait, a shelf of manuals is not.
+# A search waits this long for the indexer, but only if this few files are waiting.
 _FEW_FILES = 20
 _WAIT_SECONDS = 0.5
 
@@ -164,7 +164,7 @@ class Library:
             to_erase = set()
             for path, file_id in ids.by_path.items():
                 if watchers.name_of(path) in names:
-                    # Until it is read again, it is not known who may see it.
+                    # Who may see the file is unknown until its root is scanned again.
                     self.inventory.unseen.add(file_id)
                 if (top := path.partition("/")[0]) in former:
                     gone[path] = None

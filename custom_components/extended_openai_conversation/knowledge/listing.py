@@ -45,7 +45,7 @@ async def async_list(
                 entry["not_indexed"] = status.reason.in_english()
             if record := record_of(entry["path"]):
                 entry.update(_facts(record, entry["path"]))
-    # The listing takes the place where a share was for an empty folder.
+    # The mount point of a share that is away would pass for an empty folder.
     causes = await library.async_away(access, "" if is_top(path) else path.strip("/"))
     if causes and "note" not in listing:
         listing["note"] = f"The list may not be complete. {'. '.join(causes)}."

@@ -180,7 +180,7 @@ def _register(
         access = await async_access(runtime, connection.context(msg))
         try:
             connection.send_result(msg["id"], await command(runtime, access, msg))
-        except FileError as err:  # The user is told, so the log need not be.
+        except FileError as err:  # Sent to the page, without a line in the log.
             key, placeholders = err.cause
             connection.send_error(
                 msg["id"], err.key, str(err), key, DOMAIN, placeholders

@@ -76,7 +76,7 @@ def _endpoint[V: HomeAssistantView](
             placeholders = err.translation_placeholders
             if isinstance(err, FileError):
                 key, placeholders = err.cause
-            # As the websocket has it.
+            # The same keys as in an error of the websocket.
             error = {"translation_key": key, "translation_placeholders": placeholders}
             return view.json({"code": key, "message": str(err), **error}, status)
 

@@ -27,7 +27,7 @@ class ToolsAPI(llm.API):
     async def async_get_api_instance(
         self, llm_context: llm.LLMContext
     ) -> llm.APIInstance:
-        # The agent may be another integration's, which does not ask.
+        # Another integration's agent does not check whose conversation this is.
         async_require_owner(llm_context.context)
         caller = await Caller.async_create(self.hass, llm_context.context)
         tools: list[llm.Tool] = [

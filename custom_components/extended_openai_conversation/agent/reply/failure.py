@@ -24,10 +24,11 @@ async def async_explain(
     speech = output.feed(words) + output.finish()
     has_dialog = audience is not Audience.VOICE and user_input.context.user_id
     if chat_log.delta_listener and not has_dialog and _has_spoken(chat_log):
-        # A voice that has begun speaks only the stream. A dialog would show both.
+        # Once speech has begun, Assist speaks only what is streamed. A chat dialog
+        # would show the error twice.
         chat_log.delta_listener(chat_log, {"content": f" {speech}"})
     if not isinstance(chat_log.content[-1], AssistantContent):
-        # Otherwise Assist puts the speech there.
+        # Unless the log ends with a reply, Assist adds the error to it as one.
         chat_log.async_add_assistant_content_without_tools(
             AssistantContent(user_input.agent_id)
         )

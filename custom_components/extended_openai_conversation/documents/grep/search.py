@@ -16,7 +16,7 @@ from ..worker.descriptor import Descriptor
 from ..worker.protocol import JobResult
 from .matching import Matcher, line_at
 
-# A pattern is a runaway when it has taken this much longer than slow ones do.
+# A search is stopped when it is this many seconds behind the slowest pace allowed.
 _SPARE_SECONDS = 2
 _SLOWEST_BYTES_PER_SECOND = 1_000_000
 _MAX_LINE_CHARS = 300

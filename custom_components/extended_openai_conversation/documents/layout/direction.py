@@ -8,7 +8,8 @@ LETTERS = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 RIGHT_TO_LEFT = re.compile(f"[{LETTERS}]")
 
 _OTHER_LETTER = re.compile(rf"[^\W\d_{LETTERS}]")
-# Over the kinds of the pieces: L and R are letters, 0 is a number, and . is the rest.
+# These match a line written as one sign a piece: L for left-to-right letters, R for
+# right-to-left ones, 0 for a number and . for the rest.
 _LEFT_RUN = re.compile(r"L(?:[L0. ]*[L0])?|0(?:\.?0|\.?L(?:[L0. ]*[L0])?)*")
 _RIGHT_RUN = re.compile(r"R(?:[R0. ]*R)?")
 _UNITS = ("%", "‰", "°")

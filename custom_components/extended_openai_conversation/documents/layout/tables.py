@@ -298,7 +298,7 @@ def _columns(rows: list[PlacedRow]) -> list[_Column]:
 
 def _join_headings(columns: list[_Column]) -> None:
     """Move each heading to the column that it misses, being aligned in another way."""
-    # One that is centred or aligned right is no nearer to the next column than its own.
+    # A heading that stands right of its column is still nearer to it than to the next.
     leftward = [
         (heading, body)
         for (body, heading), after in zip_longest(pairwise(columns), columns[2:])

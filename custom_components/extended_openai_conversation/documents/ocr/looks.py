@@ -9,7 +9,8 @@ from PIL import Image
 from .network import Network
 from .strips import Strip, find, main_direction
 
-# A photo gets a glance first. A page gets a look, and a closer one for small print.
+# The sizes at which the detector sees a picture: a photo first at the smallest, a page
+# at the middle one, and small print at the largest.
 _GLANCE_PIXELS = 250_000
 _LOOK_PIXELS = 700_000
 CLOSEST_PIXELS = 3_000_000

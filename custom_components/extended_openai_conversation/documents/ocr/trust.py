@@ -9,10 +9,10 @@ import re
 
 from .lines import StripText
 
-# Merits of a line, from 0 to 1.
+# Thresholds for how well a line was read, from 0 to 1.
 POOR, GOOD = 0.5, 0.85
 _STRAY, _DOUBTFUL, _FLAWLESS = 0.65, 0.8, 0.95
-# Of a page's ink. Worn receipts stay below this.
+# The share of a page's ink that may stay unread. Worn receipts stay below it.
 _LETTERS_MISSING = 0.08
 # Of a page in two scripts, at least this much is flawless.
 _MIN_SHARE = 0.25

@@ -52,7 +52,9 @@ def parse_date(text: str, home: Conventions) -> Moment | None:
         return None
     readings = {}
     for order, (year, month, day) in _candidates(match, home).items():
-        century = 0 if len(year) == 4 else 1900 + 100 * (int(year) <= _LAST_SHORT_YEAR)
+        century = 0
+        if len(year) != 4:
+            century = 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
         if len(year) in (2, 4) and len(day) <= 2:
             with suppress(ValueError):
                 readings[order] = str(date(century + int(year), int(month), int(day)))
@@ -105,6 +107,6 @@ def _candidates(
     a, b, c = match.group("a", "b", "c")
     if len(a) == 4:
         return dict.fromkeys(ORDERS, (a, b, c))
-    if match["mark"] == "." and int(b) <= 12:  # No country writes the month first so.
+    if match["mark"] == "." and int(b) <= 12:  # With dots, the day comes first.
         return {"dmy": (c, b, a)}
     return {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}

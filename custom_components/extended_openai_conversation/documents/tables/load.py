@@ -21,7 +21,7 @@ from .model import Conventions, Row, Table, quoted
 from .parts import parts
 from .table import TableWriter
 
-# No sheet has this name, as theirs start with no space.
+# Starts the names of tables while they load. No sheet's name starts with a space.
 _DRAFT = " draft"
 _MAX_COVER_ROWS = 10
 

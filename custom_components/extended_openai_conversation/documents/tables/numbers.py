@@ -81,7 +81,7 @@ def parse_number(text: str) -> Number | None:
         return None
     marked, unit = match["side"] or "", before or after or ""
     side = _SIDES.get(marked.upper().rstrip("."), "")
-    # These mark a side only after cents: 4S is a model, and 21.5 C is warm.
+    # These letters mean debit or credit only after cents, unlike in 4S or 21.5 C.
     if marked in (*"SHCD", "DB") and not re.search(r"[.,]\d\d$", match["body"]):
         if unit or not match.string.endswith(f" {marked}"):
             return None

@@ -19,7 +19,7 @@ _SAMPLE_ROWS = 100
 _BATCH_CELLS = 50_000
 _MAX_SUSPECTS = 20_000
 _MAX_NAMED = 4
-# One more is for the column that names the file.
+# One column is kept free for `file`, which joined exports get.
 _MAX_WIDTH = MAX_COLUMNS - 1
 _REMARKS = {
     "title": "Skipped above the table",

@@ -37,7 +37,7 @@ from ..handle import OpenFile
 from .lines import BLOCK_BYTES
 
 _PRIVATE_FOLDER, _PRIVATE_FILE = 0o700, 0o600
-# Nobody would notice these going: outside the roots, hidden, attached or downloaded.
+# Paths whose deletion no watcher sees: outside the roots, hidden, attached or fetched.
 _NOT_FOLLOWED = re.compile(r"^/|(^|/)\.|^attachment:|://")
 
 

@@ -148,7 +148,7 @@ class Texts:
             self._converted.move_to_end(key)
             return text
         if background and key not in self._converting:
-            # No reader joins this work, which runs at a low priority.
+            # This runs at a low priority, so it is not shared with a read that waits.
             text = await self._async_convert(file, background)
             self._keep(key, text, in_use=False)
             return text

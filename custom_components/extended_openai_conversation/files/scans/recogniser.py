@@ -115,7 +115,7 @@ class Recogniser:
             try:
                 while number not in text.recognised and self.is_on:
                     await self._async_try(file, text, number, workers)
-            except FileError as err:  # No other page would fare better.
+            except FileError as err:  # It is not about this page, so the rest fail too.
                 return err
             except DocumentError as err:
                 problem = FileError(err.key, file.name, reason=err.reason)

@@ -11,7 +11,7 @@ from .authorship import async_get_authorship
 from .provenance import was_given
 from .urls import is_listed, require_https, shown_url
 
-# What has passed stays readable after its message has left a long history.
+# URLs that were allowed once. They stay so when the message that gave them is trimmed.
 _GIVEN = PerConversation(set[URL])
 
 

@@ -97,7 +97,7 @@ def undelete(guard: Guard, path: str, *, deleted_id: str) -> None:
         folder, name = os.path.split(one.path)
         real = os.path.join(guard.resolve(f"./{folder}"), name)
         if one.path.casefold() == PRIVATE_FOLDER and os.path.lexists(real):
-            # With a number in its name, it would be open to everyone.
+            # Restore it inside private/. A numbered name could be open to everyone.
             real = os.path.join(guard.resolve(name), name)
         if guard.is_closed(real):
             raise FileError("access_denied", path)

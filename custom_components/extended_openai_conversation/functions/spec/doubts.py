@@ -56,7 +56,8 @@ def find_doubts(
             line = node.end_mark.line if dashed.start() else line
             yield doubt(line, "spec_dash_without_space", value=dashed[0].strip())
         elif path and (path[-1] not in _NOT_TEMPLATES or "data" in path):
-            first, last = line + (node.style in ("|", ">")), node.end_mark.line
+            first = line + 1 if node.style in ("|", ">") else line
+            last = node.end_mark.line
             for name in _needed(templates, node.value):
                 if name.name not in known:
                     known.add(name.name)

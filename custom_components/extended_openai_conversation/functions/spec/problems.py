@@ -15,7 +15,7 @@ from ...helpers.wording import async_word
 from ..templating.templates import TemplateInvalid
 
 _NAME_LINE = re.compile(r"""\bspec:[\s\S]*?\bname:\s*["']?([\w-]+)""")
-# With these, the parser stumbles only some lines after the mistake.
+# YAML errors that are reported some lines after the mistake.
 _BEGUN_EARLIER = re.compile("simple key|flow (sequence|mapping)")
 
 

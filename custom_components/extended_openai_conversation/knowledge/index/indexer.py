@@ -21,9 +21,9 @@ from .records import Record
 from .schedule import Schedule, has_picture_name
 from .updates import Step, Update, Updates, is_current
 
-# These may not be the file's fault, so it gets a second try.
+# These errors may not be the file's fault, so the file gets a second try.
 _PASSING_ERRORS = ("file_not_found", "file_system_error", "worker_died")
-# A busy machine can also make a file late. All these are tried at the next start.
+# A timeout may come from a busy machine, so it too is tried again at the next start.
 _TRIED_AT_NEXT_START = (*_PASSING_ERRORS, "extraction_timeout")
 AWAY_ERRORS = ("_away", "_not_answering")
 _AFTER_DISK_ERROR_SECONDS = 30

@@ -156,6 +156,7 @@ class Updates:
     async def _async_test(
         self, state: FileState, test: Callable[[OpenFile], bool]
     ) -> bool:
+        # The dot keeps a name such as kb:1 from being taken for a source.
         opener = await self._reader.sources.async_opener(
             self._access(), f"./{state.path}", reading_on=False, background=True
         )

@@ -53,6 +53,7 @@ class Listed:
     tables: tuple[_Shape, ...]
     title: str | None = None
     is_read: bool = False
+    """Only compared, so that the overview is built again once the file is indexed."""
     record: Record | None = field(default=None, compare=False)
 
     @property
@@ -183,7 +184,7 @@ def _without_numbers(title: str) -> str:
 def _folder(
     name: str, files: Mapping[str, Listed], series: list[str], is_mixed: bool
 ) -> str:
-    facts = [f"{len(files)} file{'s' * (len(files) != 1)}"]
+    facts = ["1 file" if len(files) == 1 else f"{len(files)} files"]
     if is_mixed and (languages := _languages(files.values())):
         facts.append(" and ".join(languages[:2]))
     below = Counter(

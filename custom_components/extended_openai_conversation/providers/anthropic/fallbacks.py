@@ -14,7 +14,7 @@ def _without_output(key: str, body: Body) -> Body:
 
 
 def _without_thinking_blocks(body: Body) -> Body:
-    # Thinking on a budget insists on the blocks, so it has to go with them.
+    # With `budget_tokens` the API demands thinking blocks, so thinking is turned off.
     if "budget_tokens" in body.get("thinking", {}):
         body = without("thinking")(body)
     turns = [

@@ -44,7 +44,7 @@ def build_body(request: ModelRequest, *, can_think: bool) -> Body:
             {"role": "system", "content": request.system},
             *_messages(request.messages),
         ],
-        # Ollama cannot be told to call none of them.
+        # Ollama has no `tool_choice`, so an answer is forced by offering no tools.
         "tools": [] if request.must_answer else [*map(_tool, request.tools)],
         "think": _LEVELS.get(effort, "high") if effort and can_think else None,
         "format": _format(wanted) or request.output_schema,

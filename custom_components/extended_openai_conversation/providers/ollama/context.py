@@ -16,7 +16,7 @@ from ..fallbacks import Body, without
 from ..tokens import TOKENS_PER_PICTURE, estimate_tokens
 
 _SMALLEST = 8192
-# Pages and history are fitted to this. Only a request that cannot be gets more.
+# Pages and history are cut to fit this context. It grows only for what cannot be cut.
 _USUAL_MOST = 32_768
 _REPLY_TOKENS = 1024
 # The estimate is too low for some languages.

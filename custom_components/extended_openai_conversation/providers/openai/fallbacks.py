@@ -144,7 +144,7 @@ CHAT_FALLBACKS: tuple[Fallback | FewerTokens, ...] = (
     Fallback(_ALWAYS_THINKS, without("reasoning_effort", "reasoning")),
     Fallback(_ABOUT_EFFORT, _low_effort),
     Fallback(_ABOUT_EFFORT, without("reasoning_effort")),
-    Fallback(_ABOUT_EFFORT, _no_effort_with_tools),  # It objects to its own default.
+    Fallback(_ABOUT_EFFORT, _no_effort_with_tools),  # Its default effort is refused.
     *_format_fallbacks(
         matches("response[_ ]format|json[_ ](schema|mode)|response mime type|grammar"),
         without("response_format"),

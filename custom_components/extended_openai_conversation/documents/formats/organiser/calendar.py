@@ -157,7 +157,7 @@ class _Agenda:
             # The library is given no other property that it does not know.
             if event.rrule and event.extras:
                 event.rrule.until = self._until(event.extras[0].value, event.start)
-            # It takes a list of further dates for all of them, without the first.
+            # The library takes RDATE for all of the dates, and would omit DTSTART.
             if event.rdate and event.dtstart and event.dtstart not in event.rdate:
                 event.rdate.append(event.dtstart)
         timeline = iter(calendar_timeline(events, self._zone))

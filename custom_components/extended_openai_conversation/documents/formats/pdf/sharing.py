@@ -28,7 +28,7 @@ def in_order[T](read: Callable[[int], T], count: int) -> Generator[T]:
                 helpers[first] = _start(read, range(first, count, cores))
         for index in range(count):
             if helper := helpers.get(index % cores):
-                # What a helper fails at is tried here, which names the cause.
+                # If the helper has died, its page is read here, where an error shows.
                 with suppress(EOFError, pickle.UnpicklingError):
                     yield pickle.load(helper[1])  # noqa: S301 - from a copy of ourselves
                     continue

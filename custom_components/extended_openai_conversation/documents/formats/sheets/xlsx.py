@@ -213,7 +213,7 @@ class _Workbook:
                     runs = (run.text or "" for run in line.iterfind(".//{*}t"))
                     if text := "".join(runs).strip():
                         sheet.text_boxes.append(text)
-        # A thread also has a plain comment, which is mostly a notice for old versions.
+        # A thread replaces its cell's plain comment, a notice for older versions.
         sheet.comments |= {at: " / ".join(thread) for at, thread in threads.items()}
 
 

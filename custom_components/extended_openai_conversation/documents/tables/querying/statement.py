@@ -21,6 +21,7 @@ _DAY_WITH_T = re.compile(r"'\d{4}-\d\d-\d\dT[\d:%]*'")
 _GIVES_DIGITS = {"strftime", "substr"}
 # A quotient of one of these, such as a month's quarter, is meant to be whole.
 _WANTS_WHOLE = {*_GIVES_DIGITS, "int", "integer", "unixepoch"}
+_DEPTH_CHANGE = {"(": 1, ")": -1}
 _AGGREGATES = {"sum", "avg", "total"}
 _ARITHMETIC = {*"()+-*/,", "abs", "round", "coalesce", "ifnull", "distinct"}
 _SIGNS = ("+", "-")
@@ -90,7 +91,7 @@ class Statement:
             if column["type"] == "datetime" and _COMPARED_WITH_DAY.match(following):
                 return f"date( {written} )"  # A range would lose its last day.
             if column["type"] == "text" and following.startswith(_NEGATIONS):
-                return f"ifnull({written},'')"  # No payee is not "Rent" either.
+                return f"ifnull({written},'')"  # NULL != 'Rent' would drop the row.
             if self._is_blank_for_zero(at):
                 return f"ifnull({written},0.0)"
         return written
@@ -127,7 +128,7 @@ class Statement:
         words: list[str] = []
         depth = 0
         for word in reversed(self._words[:end]):
-            depth += (word == ")") - (word == "(")
+            depth -= _DEPTH_CHANGE.get(word, 0)
             if word in _AGGREGATES or word == "count":
                 break
             words.append(word)
@@ -138,7 +139,7 @@ class Statement:
     def _end_of_call(self, start: int) -> int:
         depth = 0
         for at in range(start + 1, len(self._words)):
-            depth += (self._words[at] == "(") - (self._words[at] == ")")
+            depth += _DEPTH_CHANGE.get(self._words[at], 0)
             if not depth:
                 return at
         return len(self._words)

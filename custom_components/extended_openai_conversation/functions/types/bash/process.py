@@ -13,7 +13,7 @@ SHELL = "/bin/sh"
 
 _MAX_CHARS = 10_000
 _KEPT_BYTES = 4 * (_MAX_CHARS + 1)
-# Up to here a talkative command may finish its work. Past it, it counts as endless.
+# A command that prints more than this is taken for endless, and is stopped.
 _MAX_BYTES = 32 * 1024 * 1024
 _TRUNCATED = "\n... (truncated, output too large)"
 

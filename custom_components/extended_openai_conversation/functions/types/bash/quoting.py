@@ -173,9 +173,8 @@ class _Writer:
             and (self._inside in ('"', "<<") or self._levels[-1].in_text)
             and _DEFAULT.match(self._text, self._at) is not None
         )
-        self._levels += [
-            _Level(piece, in_text=in_text) for _ in range(1 + (piece in _ARITHMETIC))
-        ]
+        brackets = 2 if piece in _ARITHMETIC else 1
+        self._levels += [_Level(piece, in_text=in_text) for _ in range(brackets)]
 
     def _unquoted(self, match: re.Match[str]) -> str:
         piece, level = match[0], self._levels[-1]
