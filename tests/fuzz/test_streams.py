@@ -48,11 +48,11 @@ ARGUMENTS = st.dictionaries(
 ).map(json.dumps)
 IMAGES = made_of(
     *("![", "](", "![a](", "<img", "<IMG ", "<im", "g", ' src="', '">', "/local/a.png"),
-    *("//remote.invalid", ' alt="', "<style", "<ſvg", "x" * 2040, *'![]()<>\\" \n/-'),
+    *("//remote.invalid", ' alt="', "<iframe", "<ımg", "x" * 2040, *'![]()<>\\" \n/-'),
 )
 LOCAL = r'/(?!/)[^\s\\"<>()]*'
 LOCAL_IMAGE = re.compile(rf'!\[[^][]*]\({LOCAL}\)|<img src="{LOCAL}"[^<>]*>')
-IMAGE = re.compile(r"!\[|<(?:img|style)(?![a-z0-9-])", re.IGNORECASE)
+IMAGE = re.compile(r"!\[|<(?:img|iframe)(?![a-z0-9-])", re.IGNORECASE | re.ASCII)
 
 
 def said(events):

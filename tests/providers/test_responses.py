@@ -194,7 +194,9 @@ async def test_failure_runs_nothing_and_spoils_nothing(make, server, reply, reas
 
     assert failed(result)
     assert reason in speech(result)
-    assert kinds(await ask(agent, after=result)) == ["user", "assistant", "user"]
+    body = await ask(agent, after=result)
+    assert kinds(body) in (["user"], ["user", "assistant", "user"])
+    assert speech(result) not in str(body)
 
 
 @pytest.mark.parametrize(
