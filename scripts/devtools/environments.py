@@ -62,6 +62,8 @@ def activated(venv: Path) -> dict[str, str]:
     """Return the variables with which a command runs in an environment."""
     return os.environ | {
         "PATH": f"{venv / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        # Without bytecode, every Home Assistant and worker starts seconds later.
+        "PYTHONDONTWRITEBYTECODE": "",
         "PYTHONPATH": str(ROOT),
         "VIRTUAL_ENV": str(venv),
     }
