@@ -12,10 +12,16 @@ from homeassistant.config_entries import SOURCE_USER
 
 from .common import DOMAIN, SOURCE, form_fields
 
+LANGUAGES = sorted(path.stem for path in (SOURCE / "translations").glob("*.json"))
+
+
+def texts_of(language):
+    return json.loads((SOURCE / "translations" / f"{language}.json").read_text())
+
 
 @pytest.fixture(scope="module")
 def english():
-    return json.loads((SOURCE / "translations" / "en.json").read_text())
+    return texts_of("en")
 
 
 def leaves(tree, prefix=""):
@@ -30,8 +36,9 @@ def placeholders(text):
     return set(re.findall(r"{(\w+)}", text))
 
 
-def test_texts_can_be_shown_as_they_are(english):
-    for key, text in leaves(english):
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_texts_can_be_shown_as_they_are(language):
+    for key, text in leaves(texts_of(language)):
         assert text, key
         assert text == text.strip(), key
         assert "[%key:" not in text, key
@@ -39,15 +46,23 @@ def test_texts_can_be_shown_as_they_are(english):
         assert not re.search("[{}]", re.sub(r"{\w+}", "", text)), (
             f"stray brace in {key}"
         )
+        assert "'{" not in text, f"the frontend takes this for a quoted brace in {key}"
 
 
-def test_each_language_has_the_spoken_errors(english):
-    originals = dict(leaves(english))
-    for path in (SOURCE / "translations").glob("*.json"):
-        texts = json.loads(path.read_text())
-        assert texts["exceptions"].keys() >= set(Failure), path.name
-        for key, text in leaves(texts):
-            assert placeholders(text) == placeholders(originals[key]), (path.name, key)
+@pytest.mark.parametrize("language", ["de", "es", "fr", "nl"])
+def test_every_text_is_translated(english, language):
+    originals, texts = dict(leaves(english)), dict(leaves(texts_of(language)))
+    assert texts.keys() == originals.keys()
+    sentences = [key for key, text in originals.items() if text.count(" ") > 5]
+    assert not [key for key in sentences if texts[key] == originals[key]]
+
+
+@pytest.mark.parametrize("language", sorted(set(LANGUAGES) - {"en"}))
+def test_spoken_errors_and_placeholders_match_english(english, language):
+    originals, texts = dict(leaves(english)), texts_of(language)
+    assert texts["exceptions"].keys() >= set(Failure)
+    for key, text in leaves(texts):
+        assert placeholders(text) == placeholders(originals[key]), key
 
 
 def test_errors_are_given_their_placeholders(english):
