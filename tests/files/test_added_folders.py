@@ -256,6 +256,40 @@ async def test_a_configuration_that_appears_later(agent, outside):
     assert await found(agent, "hidden") == []
 
 
+async def test_a_folder_above_the_config_folder(agent, config_dir):
+    result = await submit(agent, "all", config_dir.parent)
+    assert result["data"]["admin_only"]
+
+
+@pytest.mark.parametrize("is_copied_later", [False, True])
+async def test_a_configuration_further_down(agent, outside, workspace, is_copied_later):
+    write(outside / "backup/list.txt", "hallway")
+    config = outside / "backup/config"
+    closed = ("automations.yaml", "packages/door.yaml", "configuration.yaml")
+    for name in closed[: 2 if is_copied_later else 3]:
+        write(config / name, f"hallway {SECRET}")
+    (workspace / "link").symlink_to(config / "packages")
+    await submit(agent, "share", outside)
+    if is_copied_later:
+        assert len(await found(agent, "hallway")) == 3
+        write(config / "configuration.yaml", f"hallway {SECRET}")
+
+    for name in closed:
+        assert_denied(await read(agent, f"share/backup/config/{name}"))
+    assert_denied(await read(agent, "link/door.yaml"))
+    assert len(await found(agent, "hallway", Caller.ADMIN)) == 4
+    assert await found(agent, "hallway") == ["share/backup/list.txt"]
+    overview = json.dumps(agent.server.requests[-1].body["messages"][0])
+    assert "list.txt" in overview
+    assert "door.yaml" not in overview
+    assert await listed(agent, path="share/backup") == ["share/backup/list.txt"]
+    grepped = await agent.call("grep_files", {"pattern": "hallway"}, by=GUEST)
+    assert grepped["files"] == {"share/backup/list.txt": 1}
+
+    (config / "configuration.yaml").unlink()
+    assert len(await found(agent, "hallway")) == 3
+
+
 async def test_a_share_that_is_away_at_the_start(hass, agent, workspace, outside):
     share = write(outside / "nas/a.txt", "boiler").parent
     write(workspace / "b.txt", "boiler room")

@@ -4,10 +4,11 @@ Everything here touches the disk, so it runs through `async_on_disk`. Paths are 
 strings because pathlib costs several times as much for each of them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import accumulate
 import os
 import stat
 
@@ -123,9 +124,7 @@ class Guard:
             raise FileError(f"{kind}_away", root.name)
         if not root.name:
             self._follow_private()
-        elif not (self.is_admin or root.admin_only) and os.path.lexists(
-            os.path.join(self.real_roots[root], CONFIGURATION_FILE)
-        ):
+        elif self.is_in_configuration(self.real_roots[root]):
             raise FileError("access_denied", root.name)
 
     def check_mounted(self, real_folder: str) -> None:
@@ -283,6 +282,23 @@ class Guard:
             for folder, root in self._spellings
         )
 
+    def is_in_configuration(self, real: str) -> bool:
+        """Return whether a configuration.yaml keeps a real path from this caller.
+
+        In an added folder, at any depth, it closes the folder that it lies in: that
+        is a copy of the config folder, or holds the keys of another program.
+        """
+        root, inside = self.locate(real) or (None, "")
+        if self.is_admin or root is None or not root.name or root.admin_only:
+            return False
+        top = real.removesuffix(inside)
+        on_the_way = accumulate(inside.split("/"), os.path.join, initial=top)
+        return any(map(self._holds_configuration, on_the_way))
+
+    @cached_property
+    def _holds_configuration(self) -> Callable[[str], bool]:
+        return cache(lambda path: os.path.lexists(f"{path}/{CONFIGURATION_FILE}"))
+
     def allows(self, real: str) -> bool:
         """Return whether the caller may use a path that has no links in it."""
         return (
@@ -291,6 +307,7 @@ class Guard:
                 or self._is_allowed(real)
             )
             and not self.is_closed(real)
+            and not self.is_in_configuration(real)
             and not is_live_database(real)
             and not is_key_file(real)
         )

@@ -15,6 +15,7 @@ from ...files import Root
 from ...files.disk import reaching
 from ...files.guard.folders import is_hidden
 from ...files.guard.paths import Guard, open_folder
+from ...files.guard.roots import CONFIGURATION_FILE
 from .notifications import Notifications, shared_devices
 from .state import FileState
 
@@ -43,6 +44,8 @@ class Folder:
     """The kernel reports every change in it."""
     changed_ns: int | None
     """None if it was read so soon after a change that the next could go unseen."""
+    is_private: bool
+    """A configuration.yaml in it or above it keeps it from guests."""
     files: dict[str, FileState] = field(default_factory=dict)
     subfolders: set[str] = field(default_factory=set)
 
@@ -130,7 +133,7 @@ class Scan:
             extent = Extent.ALL
         elif extent is Extent.IF_CHANGED:
             return None
-        if old and isinstance(extent, set):
+        if old and isinstance(extent, set) and CONFIGURATION_FILE not in extent:
             new, names = replace(old, files={}, subfolders=set()), extent
         else:
             new, names = self._watch(folder, real, stat), None
@@ -141,6 +144,8 @@ class Scan:
             if (path := os.path.join(folder, name)) not in self._wanted:
                 self._wanted[path] = Extent.IF_CHANGED
                 heappush(self._queue, path)
+            if old and old.is_private != new.is_private:
+                self._wanted[path] = Extent.ALL
         return FolderChanges(new, gone)
 
     def _is_other(self, folder: str, new: Folder) -> bool:
@@ -158,6 +163,7 @@ class Scan:
             stat.st_ino,
             is_watched and device not in self._shared_devices,
             stat.st_ctime_ns if is_settled else None,
+            self._guest.is_in_configuration(real),
         )
 
     @cached_property
@@ -169,13 +175,14 @@ class Scan:
     ) -> set[str]:
         """Fill in the subfolders and the changed files. Return the names that went."""
         files, subfolders = (old.files, old.subfolders) if old else ({}, set())
+        may_be_kept = files if old and old.is_private == new.is_private else {}
         present = set()
         for name, stat in self._entries(real, subfolders, names):
             path = os.path.join(real, name)
             if stat is None:
                 if path not in self._guard.unlisted and not self._guard.is_closed(path):
                     new.subfolders.add(name)
-            elif (known := files.get(name)) and _is_unchanged(known, stat):
+            elif (known := may_be_kept.get(name)) and _is_unchanged(known, stat):
                 present.add(name)
             elif self._guard.allows(path):
                 present.add(name)
@@ -185,7 +192,7 @@ class Scan:
                     stat.st_size,
                     stat.st_mtime_ns,
                     stat.st_ctime_ns,
-                    self._guest.is_closed(path),
+                    new.is_private or self._guest.is_closed(path),
                 )
         return {
             name
