@@ -6,6 +6,7 @@ As that script, it runs the real one and saves what was measured before every re
 """
 
 from importlib import import_module
+import json
 from pathlib import Path
 import runpy
 import socket
@@ -16,10 +17,10 @@ PACKAGE = "custom_components.extended_openai_conversation.documents.worker"
 
 
 def pytest_collection_finish() -> None:
-    """Have the pool start this file."""
-    pool = import_module(f"{PACKAGE}.pool")
-    pool._SCRIPT = Path(__file__)  # noqa: SLF001
-    pool._INHERITED_VARIABLES += ("COVERAGE_FILE",)  # noqa: SLF001
+    """Have each worker start with this file."""
+    process = import_module(f"{PACKAGE}.process")
+    process._SCRIPT = Path(__file__)  # noqa: SLF001
+    process._INHERITED_VARIABLES += ("COVERAGE_FILE",)  # noqa: SLF001
 
 
 def main() -> None:
@@ -30,6 +31,10 @@ def main() -> None:
         source=[str(ROOT / "custom_components")],
         data_suffix=True,
     )
+    # Landlock would keep the worker from saving what was measured.
+    *setup, writable = json.loads(sys.argv[2])
+    data_folder = Path(measure.get_option("run:data_file")).absolute().parent
+    sys.argv[2] = json.dumps([*setup, [*writable, str(data_folder)]])
     send = socket.socket.sendall
 
     def save_and_send(channel: socket.socket, data: bytes) -> None:

@@ -6,6 +6,7 @@ from io import BytesIO
 import json
 import os
 from pathlib import Path
+import re
 import resource
 import signal
 import socket
@@ -89,6 +90,10 @@ def paragraph(text):
     return f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>"
 
 
+# The second takes the place of the first while coverage is measured.
+WORKER_SCRIPT = re.compile(rb"worker/main\.py|measured_worker\.py")
+
+
 def workers(parent=None):
     """Return the ids of a process's workers."""
     found = []
@@ -96,7 +101,7 @@ def workers(parent=None):
         found += [
             int(pid)
             for pid in children.read_text().split()
-            if b"worker/main.py" in Path(f"/proc/{pid}/cmdline").read_bytes()
+            if WORKER_SCRIPT.search(Path(f"/proc/{pid}/cmdline").read_bytes())
         ]
     return found
 
