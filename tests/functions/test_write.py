@@ -6,6 +6,7 @@ import os
 
 import pytest
 
+from custom_components.extended_openai_conversation.files.write.drafts import Draft
 from tests.common import (
     DOMAIN,
     STRING,
@@ -56,6 +57,19 @@ async def save(agent, path, content="new", tool="save", **more):
 
 async def edit(agent, old, new, path="a.txt"):
     return await agent.run("change", {"path": path, "old_text": old, "new_text": new})
+
+
+async def test_new_text_is_never_open_to_more_users(agent, workspace, monkeypatch):
+    write(workspace / "a.txt", "old").chmod(0o600)
+    modes, real_write = [], Draft.write
+
+    def note_mode(draft, data):
+        modes.append(os.fstat(draft.descriptor).st_mode & 0o777)
+        real_write(draft, data)
+
+    monkeypatch.setattr(Draft, "write", note_mode)
+    await save(agent, "a.txt")
+    assert modes[0] == 0o600
 
 
 async def test_a_new_file_is_exact(agent, workspace):

@@ -86,6 +86,8 @@ def _write(
             append_in_place(guard, file, parent, real, data[len(before) :])
             return data
         draft = stack.enter_context(closing(Draft(parent, real)))
+        if file:  # Before the text is in it, as the file may be its owner's alone.
+            draft.resemble(file.stat)
         draft.write(data)
         if file:
             replace_file(guard, draft, parent, real, based_on=file.stat)
