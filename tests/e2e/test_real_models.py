@@ -115,16 +115,14 @@ def test_a_model_reads_a_word_from_a_rendered_page(ha, server, llama_cpp, word):
         with urllib.request.urlopen(url, request.raw, timeout=300) as response:
             return Reply([response.read()])
 
-    # This model calls no tools, so the call is scripted and the rest is its own.
-    server.queue(
-        tool_calls(
-            call("read_file", {"path": "sign.pdf", "mode": "image", "offset": 2})
-        ),
-        lambda request: asyncio.to_thread(forward, request),
-    )
+    look = call("read_file", {"path": "sign.pdf", "mode": "image", "offset": 2})
     connection = {"base_url": server.base_url, "api_key": server.api_key}
 
     with agent(ha, llama_cpp, connection, file_tools=["read_file"]):
+        # This model calls no tools, so the call is scripted and the rest is its own.
+        server.queue(
+            tool_calls(look), lambda request: asyncio.to_thread(forward, request)
+        )
         answer, _ = ask(ha, "What word is written in the picture?")
 
     assert word in answer.upper()

@@ -52,7 +52,8 @@ def test_calls_run_in_order_and_a_guest_gets_nothing_private(ha, entry_id, serve
 
 
 def test_ten_rounds_of_ten_pages(ha, entry_id, server):
-    configure_agent(ha, entry_id, functions="", max_function_calls_per_conversation=10)
+    settings = {"file_tools": ["read_file"], "max_function_calls_per_conversation": 10}
+    configure_agent(ha, entry_id, functions="", **settings)
     ha.write(f"{DOMAIN}/long.txt", "A line of an endless manual.\n" * 60_000)
     for first in range(0, 100, 10):
         pages = (
