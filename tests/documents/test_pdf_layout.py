@@ -151,6 +151,21 @@ async def test_heading_below_two_columns_follows_both(lines_of):
     assert (await lines_of("a.pdf", page(*cells)))[1:] == [text for *_, text in cells]
 
 
+async def test_heading_of_a_table_below_two_columns_follows_both(lines_of):
+    columns = prose(50, 740, 6) + prose(320, 740, 6)
+    table = [("Fault", "Cause", "Cure"), ("E1", "a long cause " * 4 + "ends", "Wait")]
+    cells = [
+        *columns,
+        (50, 652, "Faults", 15),
+        *rows(*table, xs=(50, 150, 450), top=625),
+    ]
+    assert (await lines_of("a.pdf", page(*cells)))[1:] == [
+        *(text for *_, text in columns),
+        "Faults",
+        *piped(*table),
+    ]
+
+
 async def test_later_page_of_a_table_is_told_its_header(hass, lines_of):
     pages = (rows(*STATEMENT), rows(*STATEMENT[1:]))
     pdf = drawn_pdf(*(b"".join(placed(*cell) for cell in one) for one in pages))

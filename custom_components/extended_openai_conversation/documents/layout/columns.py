@@ -144,7 +144,11 @@ def _stretches(
         # A running head or foot, or the next heading, belongs to neither column.
         if kept[1:] and not kept[0][2:] and _is_margin(rows, kept[1][0], run[-1]):
             del kept[0]
-        if kept[1:] and not kept[-1][2:] and _is_margin(rows, kept[-1][0], run[-1]):
+        if (
+            kept[1:]
+            and not kept[-1][2:]
+            and _is_margin(rows, kept[-1][0], kept[-1][-1])
+        ):
             del kept[-1]
         yield kept[0][0], kept[-1][-1] + 1
 
