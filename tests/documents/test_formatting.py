@@ -20,9 +20,32 @@ def symbol(name, code):
     return f'<w:r><w:sym w:font="{name}" w:char="{code}"/></w:r>'
 
 
+def field(*instruction, runs=""):
+    begin, separate, end = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>'
+        for kind in ("begin", "separate", "end")
+    )
+    code = "".join(f"<w:r><w:instrText>{x}</w:instrText></w:r>" for x in instruction)
+    return begin + code + separate + runs + end
+
+
 @pytest.mark.parametrize(
     ("runs", "line"),
     [
+        (
+            field(' HYPERLINK "https://exam', 'ple.com" ', runs=run("Pay")) + run("!"),
+            "Pay <https://example.com>!",
+        ),
+        (
+            field("HYPERLINK https://example.com", runs=run("https://example.com")),
+            "https://example.com",
+        ),
+        (field(r'HYPERLINK \l "top"', runs=field("PAGE", runs=run("3"))), "3"),
+        (
+            f"<w:fldSimple w:instr='HYPERLINK https://a.test'>{run('A')}</w:fldSimple>",
+            "A <https://a.test>",
+        ),
+        (field(r'SYMBOL 254 \f "Wingdings" \s 12') + run(" Pets"), "☑ Pets"),
         (run("7", STRIKE) + run("20 ", STRIKE) + run("745"), "[struck out: 720] 745"),
         (run("No dogs", "<w:dstrike/>"), "[struck out: No dogs]"),
         (run("Old", '<w:rStyle w:val="Gone"/>'), "[struck out: Old]"),
@@ -75,6 +98,9 @@ async def test_powerpoint(lines_of):
             ["• m"],
         ),
         ("<input type=checkbox checked>A<input type=checkbox>B", ["☑ A ☐ B"]),
+        ("<input type=RADIO checked><input type=tel value=012>", ["☑ 012"]),
+        ("<select><option>A<option selected>B</select>", ["A [selected] B"]),
+        ("$19<span style='vertical-align: super'>99</span>", ["$19⁹⁹"]),
     ],
 )
 async def test_html_mail(lines_of, body, lines):

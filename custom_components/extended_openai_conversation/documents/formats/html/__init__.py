@@ -24,7 +24,7 @@ from ..blocks import (
     write_blocks,
 )
 from ..fonts import join_pieces
-from .styles import Look, StyleSheet
+from .styles import Look, StyleSheet, is_raised
 
 # A cell with more than this in several paragraphs is a column of the page.
 MAX_CELL_CHARACTERS = 600
@@ -38,6 +38,7 @@ _BLOCK = re.compile(
     "|fieldset|figcaption|figure|footer|form|header|hr|legend|main|nav|p|section"
     "|summary"
 ).fullmatch
+_TYPED_INPUTS = ("text", "number", "date", "time", "email", "tel", "url")
 _HEADING = re.compile("h[1-6]").fullmatch
 # Newsletters pad their preview text with these invisible characters. A zero-width
 # joiner inside a word is kept, since it is part of the spelling in some scripts.
@@ -81,6 +82,14 @@ def _address(base: str | None, href: str | None) -> str | None:
             if (address := urljoin(base or "", href)).startswith(SCHEMES):
                 return address.replace(" ", "%20")
     return None
+
+
+def _input_text(node: Element) -> str:
+    """Return what is ticked or typed in a form's field."""
+    kind = (node.attr("type") or "text").lower()
+    if kind in ("checkbox", "radio"):
+        return " ☐ " if node.attr("checked") is None else " ☑ "
+    return f" {node.attr('value') or ''} " if kind in _TYPED_INPUTS else ""
 
 
 def _is_layout(row: list[TableCell]) -> bool:
@@ -144,7 +153,7 @@ class _Renderer:
             self._add(child, look)
         if tag == "a":
             self._link(node, *start)
-        elif tag == "sup" and node.select_one("a") is None:
+        elif is_raised(node) and node.select_one("a") is None:
             self._line[start[1] :] = [superscript(join_pieces(self._line[start[1] :]))]
         elif is_block or tag == "br":
             self._end_line()
@@ -154,10 +163,10 @@ class _Renderer:
         match node.tag:
             case "img" if alt := (node.attr("alt") or "").strip():
                 return f" [Image: {alt}] "
-            case "input" if node.attr("type") in (None, "text", "number", "date"):
-                return f" {node.attr('value') or ''} "
-            case "input" if node.attr("type") in ("checkbox", "radio"):
-                return " ☐ " if node.attr("checked") is None else " ☑ "
+            case "input":
+                return _input_text(node)
+            case "option" if node.attr("selected") is not None:
+                return " [selected] "
             case "option" | "button" | "label":
                 return " "
         return ""

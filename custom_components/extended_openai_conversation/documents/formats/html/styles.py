@@ -22,6 +22,7 @@ _FLAT = re.compile(rf"(?<![\w-])(?:max-)?height{_ZERO}", re.IGNORECASE)
 _CLIPPED = re.compile(r"overflow\s*:\s*hidden", re.IGNORECASE)
 _NO_SIZE = re.compile(rf"font-size{_ZERO}", re.IGNORECASE)
 _STRIKING = re.compile(r"text-decoration[\w-]*\s*:[^;]*line-through", re.IGNORECASE)
+_RAISING = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 # The first family, which in the shorthand `font` follows the size.
 _FAMILY = re.compile(
     r"(?<![\w-])font(?:-family\s*:|\s*:[^;]*?\d\S*\s)\s*([^;,!]*)", re.IGNORECASE
@@ -115,6 +116,13 @@ class StyleSheet:
             elif element.attr("class"):
                 tiny = False  # A class may well set a size again.
         return Look(tiny, Font(family.partition(",")[0].strip("'\" "), struck))
+
+
+def is_raised(element: Element) -> bool:
+    """Return whether an element is a superscript, by its tag or its inline style."""
+    return element.tag == "sup" or (
+        element.tag == "span" and bool(_RAISING.search(element.attr("style") or ""))
+    )
 
 
 def _selectors(element: Element) -> list[str]:

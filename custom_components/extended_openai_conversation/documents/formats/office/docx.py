@@ -18,6 +18,7 @@ from ..blocks import (
     to_int,
     write_blocks,
 )
+from ..fields import field_symbol, with_field_link
 from ..fonts import UNKNOWN_SYMBOL, Font, join_pieces
 from ..package import A, Part, R, W, attribute, local_name, main_part
 from .drawings import graphic, picture
@@ -87,6 +88,8 @@ class _Reader:
         self._references: dict[str, dict[str | None, int]] = {
             kind: {} for kind in _NOTES.values()
         }
+        self._fields: list[tuple[list[str], list[str]]] = []
+        """The instruction and the text so far of each field that has not ended."""
 
     def read(self, part: Part, parent: Element) -> list[Block]:
         self._part = part
@@ -173,6 +176,8 @@ class _Reader:
             tag = child.tag
             if tag == _TEXT:
                 pieces.append(child.text or "")
+                if self._fields:
+                    self._fields[-1][1].append(pieces[-1])
             elif tag in _SKIPPED:
                 continue
             elif tag == _RUN:
@@ -219,12 +224,28 @@ class _Reader:
             return _symbol(element)
         if tag == f"{W}ffData":
             return _form_field(element)
+        if tag == f"{W}instrText" and self._fields:
+            self._fields[-1][0].append(element.text or "")
         text = self._inline(_first_alternative(element), floating, style)
+        if tag == f"{W}fldChar":
+            return text + self._field_edge(element.get(f"{W}fldCharType"))
+        if tag == f"{W}fldSimple":
+            return _field(text, element.get(f"{W}instr", ""))
         if tag == f"{W}hyperlink" and (address := self._part.address(element)):
             return linked(text, address)
         if text and tag in _MATH:
             return text.join(_MATH[tag])
         return text
+
+    def _field_edge(self, kind: str | None) -> str:
+        """Begin or end a field that spans runs. Return what it adds to its text."""
+        if kind == "begin":
+            self._fields.append(([], []))
+        elif kind == "end" and self._fields:
+            instruction, text = map("".join, self._fields.pop())
+            if (shown := _field(text, instruction)) != text:
+                return shown.removeprefix(text.rstrip())
+        return ""
 
     def _drawing(self, parent: Element) -> list[Block]:
         """Return the text boxes, charts and SmartArt in a drawing."""
@@ -291,6 +312,10 @@ def _symbol(element: Element) -> str:
         return UNKNOWN_SYMBOL
     text = Font(element.get(f"{W}font", "")).piece(character)
     return text if text.isprintable() or text.isspace() else UNKNOWN_SYMBOL
+
+
+def _field(text: str, instruction: str) -> str:
+    return with_field_link(text, instruction) or field_symbol(instruction)
 
 
 def _form_field(field: Element) -> str:

@@ -5,7 +5,8 @@ from copy import copy
 from dataclasses import dataclass
 import re
 
-from ..blocks import SCHEMES, Block, linked, one_line, superscript
+from ..blocks import Block, one_line, superscript
+from ..fields import field_symbol, with_field_link
 from ..fonts import Font, join_pieces
 from ..html import html_blocks
 from .font_table import FontTable
@@ -38,8 +39,6 @@ _SKIPPED = re.compile(
 _ENTERED = ("shpinst", "do", "htmltag", "ud")
 _MARGIN = re.compile("(header|footer)[lrf]?").fullmatch
 _NOTES = {"footnote": "footnote", "annotation": "comment"}
-_LINK = re.compile(r'HYPERLINK\s+"?([^"\s]+)')
-_SYMBOL = re.compile(r'SYMBOL\s+(\d{1,5})\s.*?\\f\s*"([^"]+)"')
 _TICKED, _AS_DEFAULT = 1, 25
 
 
@@ -186,8 +185,8 @@ class RtfReader:
         instruction = find(group, "fldinst")
         code = one_line(self._aside(instruction))
         pieces = self._story.pieces
-        if symbol := _SYMBOL.match(code):
-            pieces.append(Font(symbol[2]).piece(chr(int(symbol[1]))))
+        if symbol := field_symbol(code):
+            pieces.append(symbol)
         elif code.startswith("FORMCHECKBOX"):
             values = dict(one for one in flattened(group) if isinstance(one, Control))
             if (result := values.get("ffres", _AS_DEFAULT)) == _AS_DEFAULT:
@@ -196,5 +195,5 @@ class RtfReader:
         else:
             start = len(pieces)
             self._walk(group, state)
-            if (link := _LINK.match(code)) and link[1].startswith(SCHEMES):
-                pieces[start:] = [linked(join_pieces(pieces[start:]), link[1])]
+            if code.startswith("HYPERLINK"):
+                pieces[start:] = [with_field_link(join_pieces(pieces[start:]), code)]
