@@ -7,6 +7,7 @@ import re
 import pytest
 import yaml
 
+from custom_components.extended_openai_conversation.files import FileError
 from custom_components.extended_openai_conversation.providers.errors import Failure
 from homeassistant.config_entries import SOURCE_USER
 
@@ -83,6 +84,24 @@ def test_errors_are_given_their_placeholders(english):
                     assert wanted <= {name.value for name in names}, (
                         f"{path.name}: {key}"
                     )
+                    checked += 1
+    assert checked
+
+
+def test_what_is_wrong_with_a_document_is_said_without_english(english):
+    """The index and the page get a key and numbers, which fill all of its message."""
+    checked = 0
+    for path in (SOURCE / "documents").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            match node:
+                case ast.Call(ast.Name("DocumentError"), [ast.Constant(key), *_]):
+                    numbers = {one.arg: 1 for one in node.keywords}
+                    cause = FileError(key, "a.pdf", reason="words", **numbers).cause
+                    wanted = placeholders(english["exceptions"][cause.key]["message"])
+                    assert "words" not in cause.placeholders.values(), key
+                    # The worker leaves it to the pool to say how much memory there is.
+                    if (path.name, key) != ("server.py", "extraction_memory"):
+                        assert wanted <= cause.placeholders.keys(), key
                     checked += 1
     assert checked
 

@@ -51,7 +51,7 @@ def job(pool, budget, tmp_path, monkeypatch):
     async def outcome(code, size=0, pool=pool):
         with pytest.raises(DocumentError) as raised:
             await run(pool.render, code.encode().ljust(size), 1, 1)
-        return raised.value.reason
+        return raised.value.reason or raised.value.numbers
 
     return lambda *args, **kwargs: asyncio.create_task(outcome(*args, **kwargs))
 
@@ -66,7 +66,7 @@ def test_budget_follows_the_machine(machine, total, largest):
 
 
 async def test_job_that_outgrows_the_machine_is_told_the_limit(job):
-    assert await job("x = b'x' * 650_000_000; time.sleep(60)") == "600 MB"
+    assert await job("x = b'x' * 650_000_000; time.sleep(60)") == {"limit": 600}
 
 
 async def test_large_jobs_of_two_pools_take_turns(job):

@@ -105,7 +105,7 @@ async def test_picture_just_under_the_limit(pool):
 @pytest.mark.parametrize(
     ("data", "key"),
     [
-        (black_png(14_200), "picture_too_large"),
+        (black_png(14_200), "too_many_pixels"),
         (b"", "empty_document"),
         (bytes(range(256)), "damaged_file"),
         (black_png(900)[:200], "damaged_file"),

@@ -9,6 +9,7 @@ from pytest_homeassistant_custom_component.common import async_capture_events
 
 from tests.common import DOMAIN, write
 from tests.documents.pdfs import encrypted_pdf, text_pdf
+from tests.documents.test_picture import black_png
 
 from .conftest import marks
 
@@ -17,19 +18,21 @@ async def test_a_listing_has_facts_and_no_words(settled, workspace, config_dir):
     write(workspace / "scan 10.pdf", encrypted_pdf())
     write(workspace / "scan 2.pdf", text_pdf("Contents")[:300])
     write(workspace / "Ärzte 2026-03-04.md", "# Doctors\n\nDentist")
+    write(workspace / "wall.png", black_png(14_200))
 
-    private, doctors, cut, locked = (await settled())["entries"]
+    private, doctors, cut, locked, huge = (await settled())["entries"]
 
     assert private == {"path": "private/"}
     assert (doctors["title"], doctors["date"]) == ("Doctors", "2026-03-04")
     assert cut["reason"] == ["is_damaged", {"path": "scan 2.pdf"}]
     assert locked["reason"] == ["password_protected", {"path": "scan 10.pdf"}]
+    assert huge["reason"] == ["too_many_pixels", {"path": "wall.png", "limit": "200"}]
     [index] = (config_dir / ".cache" / DOMAIN).glob("*.db")
     db = sqlite3.connect(index)
     stored = [json.loads(one) for (one,) in db.execute("SELECT record FROM files")]
     db.close()
     problems = [one["problem"] for one in stored if one["problem"]]
-    assert sorted(problems) == [cut["reason"], locked["reason"]]
+    assert sorted(problems) == [cut["reason"], locked["reason"], huge["reason"]]
 
 
 async def test_every_matching_file_is_found(settled, command, workspace):

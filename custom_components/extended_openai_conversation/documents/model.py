@@ -11,11 +11,20 @@ EXTRACTION_VERSION = 2
 class DocumentError(Exception):
     """Why a document or picture cannot be read."""
 
-    def __init__(self, key: str, reason: str = "") -> None:
-        """Name the cause by its translation key, with a few words of detail."""
+    def __init__(self, key: str, reason: str = "", **numbers: float) -> None:
+        """Name the cause by its translation key, with what its message shows.
+
+        The reason is a few words in English, so only the numbers reach the page.
+        """
         super().__init__(key, reason)
         self.key = key
         self.reason = reason
+        self.numbers = numbers
+
+    @property
+    def details(self) -> dict[str, object]:
+        """Return the placeholders of the message."""
+        return {"reason": self.reason, **self.numbers}
 
 
 class Home(NamedTuple):

@@ -59,7 +59,7 @@ class Output:
         data = f"{text}\n".encode(errors="replace")
         self._size += len(data)
         if self._size > MAX_TEXT_BYTES:
-            raise DocumentError("too_much_text", f"{MAX_TEXT_BYTES // 10**6} MB")
+            raise DocumentError("too_much_text", limit=MAX_TEXT_BYTES // 10**6)
         self._lines += data.count(b"\n")
         self._text.write(data)
 

@@ -44,13 +44,9 @@ _FAILURES = (
 # can be shown in any language.
 _WITHOUT_REASON = {
     "damaged_file": "is_damaged",
-    "extraction_memory": "is_too_complex",
-    "extraction_timeout": "is_too_complex",
     "file_system_error": "is_disk_fault",
-    "picture_too_large": "is_too_complex",
     "scans_wait_for_model": "scans_wait_for_download",
     "too_complex": "is_too_complex",
-    "too_much_text": "is_too_complex",
     "unsupported_format": "is_unsupported",
 }
 # An error repeats the path that was asked for, which can be of any length.

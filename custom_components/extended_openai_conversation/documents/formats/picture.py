@@ -156,7 +156,7 @@ def _seek(source: Image.Image, frame: int) -> None:
     source.seek(frame)
     # A phone's "200 megapixels" are 16320 by 12240, which is just under.
     if source.width * source.height > MAX_MEGAPIXELS * 10**6:
-        raise DocumentError("picture_too_large", f"{MAX_MEGAPIXELS} megapixels")
+        raise DocumentError("too_many_pixels", limit=MAX_MEGAPIXELS)
 
 
 def _day_taken(source: Image.Image) -> date | None:

@@ -46,9 +46,9 @@ def search(
         except DocumentError as err:
             if err.key == "pattern_too_slow":
                 raise
-            found["problem"] = err.key, err.reason
+            found["problem"] = err.key, err.details
         except (OSError, EOFError, zlib.error) as err:
-            found["problem"] = "damaged_file", str(err)
+            found["problem"] = "damaged_file", {"reason": str(err)}
         files.append(found)
     return {"files": files}, []
 

@@ -46,7 +46,7 @@ def read_rows(lines: Iterator[str]) -> Iterator[Row]:
         except csv.Error as err:
             # A quote that is never closed would swallow the rows below it.
             if reader.line_num != number or last_line.count('"') % 2:
-                raise DocumentError("unclosed_quote", str(number)) from err
+                raise DocumentError("unclosed_quote", line=number) from err
             [cells] = _split([last_line], delimiter)
         # Excel saves a line in quotes if it had opened it as a single cell.
         if len(cells) == 1 < width and delimiter in cells[0]:

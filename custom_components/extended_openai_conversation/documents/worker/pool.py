@@ -135,7 +135,7 @@ class WorkerPool:
                     except MemoryError:
                         if share.memory == BUDGET.largest:
                             break
-        raise DocumentError("extraction_memory", f"{BUDGET.largest // MB} MB")
+        raise DocumentError("extraction_memory", limit=BUDGET.largest // MB)
 
     async def _ask(
         self,
@@ -155,8 +155,9 @@ class WorkerPool:
                 )
             reusable = head.pop("reusable")
         except TimeoutError:
-            reason = f"{job.seconds:g} seconds"
-            raise DocumentError("extraction_timeout", reason) from None
+            raise DocumentError(
+                "extraction_timeout", limit=round(job.seconds)
+            ) from None
         finally:
             if reusable and worker in self._workers and worker.memory() < job.memory:
                 self._rest(worker)
@@ -167,10 +168,10 @@ class WorkerPool:
             loop = asyncio.get_running_loop()
             self._await_at_close(loop.run_in_executor(None, compile_sources, sources))
         match head.get("failure"):
-            case ["extraction_memory", _]:
+            case ["extraction_memory", *_]:
                 raise MemoryError
-            case [key, reason]:
-                raise DocumentError(key, reason)
+            case [key, reason, numbers]:
+                raise DocumentError(key, reason, **numbers)
         return head, frames
 
     def _take(self, setup: Setup) -> Worker:

@@ -41,7 +41,8 @@ def _answer(request: dict[str, Any], fds: list[int]) -> JobResult:
         head, frames = function(*fds, **request["arguments"])
     except BaseException as err:  # noqa: BLE001 - A panic in Rust is no Exception.
         error = _explain(err)
-        head = {"failure": [error.key, " ".join(error.reason.split())[:_MAX_REASON]]}
+        reason = " ".join(error.reason.split())[:_MAX_REASON]
+        head = {"failure": [error.key, reason, error.numbers]}
         sound = isinstance(err, Exception) and error.key != "extraction_memory"
     for fd in fds:
         os.close(fd)

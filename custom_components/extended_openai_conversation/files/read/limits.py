@@ -14,19 +14,15 @@ def checked_kind(file: OpenFile) -> Kind:
     if kind is Kind.BINARY:
         raise FileError(refusal_of_binary(file.head, file.name), file.name)
     if kind is Kind.PICTURE and file.size > MAX_PICTURE_BYTES:
-        raise FileError(
-            "picture_too_large", file.name, reason=megabytes(MAX_PICTURE_BYTES)
-        )
-    if kind is not Kind.TEXT and file.size > MAX_DOCUMENT_BYTES:
-        raise FileError(
-            "document_too_large",
-            file.name,
-            size=file.size,
-            limit=megabytes(MAX_DOCUMENT_BYTES),
-        )
+        limit = MAX_PICTURE_BYTES // 10**6
+        raise FileError("picture_too_large", file.name, limit=limit)
+    if kind is not Kind.TEXT:
+        check_document_size(file)
     return kind
 
 
-def megabytes(size: float) -> str:
-    """Return a size as messages give it."""
-    return f"{size / 10**6:.0f} MB"
+def check_document_size(file: OpenFile) -> None:
+    """Refuse a file that is too large to be parsed."""
+    if file.size > MAX_DOCUMENT_BYTES:
+        limit = MAX_DOCUMENT_BYTES // 10**6
+        raise FileError("document_too_large", file.name, size=file.size, limit=limit)

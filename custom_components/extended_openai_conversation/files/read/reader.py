@@ -21,7 +21,7 @@ from ..result import Abilities, Result
 from ..scans.pages import PageReader
 from ..scans.recogniser import Recogniser
 from ..web.authorship import async_get_authorship
-from .limits import checked_kind, megabytes
+from .limits import checked_kind
 from .listing import BY_NAME, View, async_list_folder
 from .members import Members, listed
 from .paging import Mode, Paging
@@ -114,7 +114,7 @@ class Reader:
         def check_size(file: OpenFile, size: int) -> None:
             if size > max_bytes:
                 raise FileError(
-                    "too_large_to_index", file.name, limit=megabytes(max_bytes)
+                    "too_large_to_index", file.name, limit=round(max_bytes / 10**6)
                 )
 
         def open_text() -> tuple[OpenFile, Text | None]:
@@ -210,6 +210,6 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except DocumentError as err:
-        raise FileError(err.key, name, reason=err.reason) from err
+        raise FileError(err.key, name, **err.details) from err
     except OSError as err:
         raise FileError.from_os_error(err, name) from err

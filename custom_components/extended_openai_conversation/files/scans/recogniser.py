@@ -118,7 +118,7 @@ class Recogniser:
             except FileError as err:  # It is not about this page, so the rest fail too.
                 return err
             except DocumentError as err:
-                problem = FileError(err.key, file.name, reason=err.reason)
+                problem = FileError(err.key, file.name, **err.details)
         return problem
 
     def _has_to_wait(self) -> bool:

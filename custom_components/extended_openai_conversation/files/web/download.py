@@ -74,5 +74,4 @@ async def _async_save(
 
 def _check_size(url: URL, size: int) -> None:
     if size > MAX_BYTES:
-        limit = f"{MAX_BYTES // 1_000_000} MB"
-        raise FileError("download_too_large", shown_url(url), limit=limit)
+        raise FileError("download_too_large", shown_url(url), limit=MAX_BYTES // 10**6)

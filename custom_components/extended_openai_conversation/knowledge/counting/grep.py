@@ -198,8 +198,8 @@ class _Search:
             )
         for text, found in zip(texts, reply["files"], strict=True):
             if found["problem"]:
-                key, reason = found["problem"]
-                self.unread.append(FileError(key, text.name, reason=reason))
+                key, details = found["problem"]
+                self.unread.append(FileError(key, text.name, **details))
             if not found["count"]:
                 continue
             self.counts[text.path] = self.counts_by_name[text.name] = found["count"]

@@ -20,7 +20,7 @@ from ...documents.worker.pool import WorkerPool
 from ...documents.worker.protocol import Job
 from ...files import Access, FileError, Files, async_on_disk
 from ...files.handle import OpenFile
-from ...files.read.limits import MAX_DOCUMENT_BYTES, checked_kind, megabytes
+from ...files.read.limits import check_document_size, checked_kind
 from ...files.read.reader import naming
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -154,11 +154,7 @@ class TableCache:
     ) -> _Kept:
         if checked_kind(file) in (Kind.PDF, Kind.PICTURE) or file.url:
             raise FileError("not_a_table", file.name)
-        if file.size > MAX_DOCUMENT_BYTES:
-            limit = megabytes(MAX_DOCUMENT_BYTES)
-            raise FileError(
-                "document_too_large", file.name, size=file.size, limit=limit
-            )
+        check_document_size(file)
         new = _Kept(
             path=file.name,
             version=version,
