@@ -4,6 +4,7 @@ import os
 import unicodedata
 
 from playwright.sync_api import expect
+import pytest
 
 from scripts.devtools.household import configure_agent
 from scripts.devtools.project import DOMAIN
@@ -12,6 +13,7 @@ from tests.support.model_server import call, text, tool_calls
 
 from .steps import (
     MARKUP,
+    PHONE,
     answer,
     ask,
     choose,
@@ -58,6 +60,18 @@ def test_from_an_empty_page_to_many_files(ha, workspace, page, tmp_path):
     expect(page.get_by_text("101\N{EN DASH}150 of 150")).to_be_visible()
     search(page, "43.t")
     expect(page.locator(".listing .name")).to_have_text(["many/43.txt", "many/143.txt"])
+
+
+@pytest.mark.parametrize("browser_context", ["chromium"], indirect=True)
+def test_a_german_user_is_spoken_to_in_german(ha, workspace, browser_context):
+    ha.write(f"{DOMAIN}/Police.pdf", encrypted_pdf()[:300])
+    with browser_context.browser.new_context(locale="de", viewport=PHONE) as german:
+        german.add_init_script(ha.browser_login_script())
+        page = german.new_page()
+        page.goto(f"{ha.url}/{DOMAIN}")
+        expect(page.get_by_role("button", name="Hochladen", exact=True)).to_be_visible()
+        expect(row(page, "Police")).to_contain_text("Diese Datei ist beschädigt")
+        look(page, "german")
 
 
 def test_rename_move_and_delete(ha, workspace, page):
