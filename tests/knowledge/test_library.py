@@ -199,9 +199,17 @@ async def test_path_narrows_the_search(agent, workspace):
     ]
     assert await paths(agent, "walrus", path=file_id) == ["bills/b.txt"]
     assert len(await paths(agent, "walrus", path="/home/user")) == 3
-    assert (await search(agent, "walrus", path="nothing"))["error"].startswith(
-        "File not found"
-    )
+
+
+async def test_a_model_that_makes_up_a_folder_searches_all_files(agent, workspace):
+    write(workspace / "bills/a.txt", "walrus")
+    await ids(agent)
+    arguments = {"query": "walrus", "path": "kitchen"}
+    result = await agent.call("search_files", arguments)
+    assert [hit["path"] for hit in result["results"]] == ["bills/a.txt"]
+    assert result["note"] == "File not found: kitchen. All files were searched instead."
+    with pytest.raises(ServiceValidationError, match="File not found"):
+        await agent.action("search_files", **arguments)
 
 
 async def test_action_scans_an_external_file(hass, agent, outside):

@@ -1,7 +1,9 @@
 """The built-in tools that read."""
 
+from functools import partial
 from typing import Any, override
 
+from ..files import FileError, Source
 from ..functions import Call
 from ..functions.types.files import PAGING_PROPERTIES, to_paging
 from ..functions.values import Variables, given
@@ -71,7 +73,14 @@ class SearchFilesTool(Builtin):
 
     @override
     async def async_run(self, call: Call, variables: Variables) -> Any:
-        library = call.toolkit.library
-        return call.unpack(
-            await async_search(library, call.access(), **given(variables))
-        )
+        search = partial(async_search, call.toolkit.library, call.access())
+        arguments = given(variables)
+        try:
+            return call.unpack(await search(**arguments))
+        except FileError as err:
+            if err.key != "file_not_found" or Source.of(arguments.pop("path", "")):
+                raise
+            # Small models make up a folder, and then give up or make up the answer.
+            result = await search(**arguments)
+            result.note(f"{err}. All files were searched instead.")
+            return call.unpack(result)
