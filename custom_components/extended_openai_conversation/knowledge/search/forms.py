@@ -34,6 +34,12 @@ _VOWEL = (
     "\u03b1\u03b5\u03b7\u03b9\u03bf\u03c5\u03c9]"
 )
 _OTHER_LETTER = "[^a-z\u0370-\u04ff]"
+_I = "[iu\N{LATIN SMALL LETTER DOTLESS I}ü]"
+TURKISH_ENDING = (
+    f"(?:l[ae]r)?(?:s?{_I}|{_I}?[mn]{_I}z|{_I}m(?!e))?"
+    f"(?:n?[dt][ae](?:n|ki)?|n?{_I}n|[ny]?(?:[ae]|{_I})|yl[ae])?(?:[dt]{_I}r)?"
+)
+"""Any of these in turn: the plural, an owner, a case, "is"."""
 _ENDING = re.compile(
     rf"""[aeiouy]?[dmnrst]? | [aeio](?:ns|nt|rs|rn|st|ste[nr]?|t?e[nr]?|d[ao]s?|t[aeio])
     # English, and what it shares with French
@@ -41,20 +47,26 @@ _ENDING = re.compile(
     | (?:at|it)?(?:ions?|ed|es?|ing|ors?|ive) | [ae]?ux
     # German, Scandinavian, Polish and Romanian
     | ung(?:en)? | te[nt]? | [ae]rna | ene | ow | ach | ami | ego | ul(?:ui)? | i?lor
-    | [ei]le | ii
-    # Turkish: the plural, an owner, a case
-    | (?:l[ae]r)?(?:s?[iu]|[iu]?m[iu]z)?(?:n?[dt][ae](?:n|ki)?|n?[iu]n|[ny][aeiu]|[ae])?
+    | [ei]le | ii | elor | [ae]?rea | eaza | este
+    | {TURKISH_ENDING}
     # Cyrillic and Greek, and any other script
     | (?:{_VOWEL}.?|\u043b)?[^a-z]? | {_OTHER_LETTER}{{1,3}}""",
     re.VERBOSE,
 )
 _SHORT_ENDING = re.compile(
-    rf"|s|e|es|ed|en|ing|l[ae]r(?:[aei]|in)?|{_VOWEL}.?|{_OTHER_LETTER}{{1,2}}"
+    rf"|s|e|es|ed|en|ing|(?=l[ae]r|s?[iu]n..){TURKISH_ENDING}"
+    rf"|{_VOWEL}(?:.?|[\u0433\u043c]{_VOWEL}|{_VOWEL}[\u03bd\u03c3])|{_OTHER_LETTER}{{1,2}}"
+)
+# What may leave only a short stem of a long word.
+_LONG_ENDING = re.compile(rf"(?=.{{4}})[bgkp]?{TURKISH_ENDING}|[ei]lor|[^a-z]{{3}}")
+# In Turkish a vowel softens the consonant before it: kitap, kitaba.
+_SOFTENED = re.compile(
+    rf"(?:k{TURKISH_ENDING} g|p{TURKISH_ENDING} b)(?=[aeiu]){TURKISH_ENDING}"
 )
 # German participles, and the articles and particles of Arabic and Hebrew.
 _PREFIX = re.compile(
     "|ge|[\u0648\u0641]?(?:[\u0628\u0643]?\u0627\u0644|\u0644\u0644"
-    "|[\u0628\u0643\u0644\u064a\u062a\u0646])?"
+    "|[\u0628\u0643\u0644\u064a\u062a\u0646\u0633])?"
     "|[\u05d5\u05d1\u05db\u05dc\u05de\u05e9\u05d4]{1,3}"
 )
 _ARTICLE = re.compile(
@@ -92,9 +104,10 @@ def forms_of(db: sqlite3.Connection, word: str) -> dict[Kinship, list[str]]:
     cuts = range(_SHORT, len(core) - _SHORT + 1)
     parts = [part for at in cuts for part in (core[:at], core[at:])]
     is_short = len(core) <= _LONG_STEM + 1
+    stem = _STEM if _LONG_ENDING.fullmatch(core[_STEM:]) else _LONG_STEM
     values = {
         "runs": " OR ".join(f'"{run}"' for run in _runs(core, size)),
-        "start": core[: _SHORT if is_short else _LONG_STEM],
+        "start": core[: _SHORT if is_short else stem],
         "longest": len(core) + (4 if is_short else 8),
         "parts": json.dumps([*parts, _UMLAUT.sub("", core)]),
     }
@@ -198,6 +211,8 @@ def _are_endings(stem: str, *endings: str) -> bool:
     if len(stem) == _SHORT:
         # A car is no care.
         return "".join(endings) != "e" and all(map(_SHORT_ENDING.fullmatch, endings))
+    if _SOFTENED.fullmatch(" ".join(sorted(endings, reverse=True))):
+        return True
     if len(stem) >= _LONG_STEM and max(map(len, endings)) <= 2 + (
         len(stem) >= _LONG_PART
     ):

@@ -28,8 +28,8 @@ _WEIGHTS = {
     Kinship.SAME_START: 0.65,
     Kinship.SIMILAR: 0.4,
 }
-# In Vietnamese, another tone makes another word.
-_OTHER_ACCENTS_WEIGHT = 0.6
+# Other accents are mostly another spelling, but in Vietnamese they make another word.
+_OTHER_SPELLING, _OTHER_TONE = 0.9, 0.6
 _EVIDENCE = {Kinship.HALF: 0.5, Kinship.SAME_START: 0.0, Kinship.SIMILAR: 0.0}
 # For rarity no file counts as more passages than this, or one log would decide it.
 _MAX_PASSAGES_COUNTED = 300
@@ -195,7 +195,7 @@ class Matches:
             of_stem = min(rarity, rarities.get(Kinship.INFLECTED, rarity))
             closeness = _WEIGHTS[one.kinship]
             if one.kinship is Kinship.SAME and Kinship.SAME_ACCENTS in rarities:
-                closeness = _OTHER_ACCENTS_WEIGHT
+                closeness = _OTHER_SPELLING if word.has_forms else _OTHER_TONE
             yield word.weight * closeness * (rarity + of_stem) / 2
 
     def _forms(self, word: Word) -> list[_Forms]:

@@ -6,12 +6,21 @@ import re
 from typing import NamedTuple
 
 from ..index.text.terms import Script, Terms, code_of, script_of, word_terms, words
-from .forms import is_inflection
-from .stop_words import STOP_WORDS, surely_stop_words, without_unspaced_stop_words
+from .forms import TURKISH_ENDING, is_inflection
+from .stop_words import (
+    EVERYDAY_WORDS,
+    STOP_WORDS,
+    language_asked_in,
+    surely_stop_words,
+    without_unspaced_stop_words,
+)
 
 MAX_QUESTION_CHARS = 1000
 _MAX_WORDS = 128
 _CODE_WEIGHT = 1.5
+_EVERYDAY_WEIGHT = 0.5
+# In these languages a longer word is several in one, and says as much as they would.
+_COMPOUNDING, _MAX_SIMPLE_CHARS, _MAX_COMPOUND_WEIGHT = ("de", "nl"), 10, 2
 # Of the letters or the digits of a code, and of two words that may be one.
 _PIECE_WEIGHT = 0.3
 _CHARACTER_WEIGHT, _PAIR_WEIGHT, _TRIPLE_WEIGHT = 0.6, 0.6, 0.4
@@ -20,6 +29,10 @@ _TRIPLES_IN_WORD = 3
 # What stays together as it was typed: a word, or a code such as E:24 or SMS46MI08E.
 _TOKEN = re.compile(r"[^\s,;/\ud800-\udfff]+")
 _MAX_TYPED_CHARS = 40
+# Turkish puts an apostrophe between a name or a number and its ending: Ankara'da.
+_APOSTROPHE_ENDING = re.compile(
+    rf"(?:(?<=\w\w)|(?<=\d))['\u2019]{TURKISH_ENDING}\b(?<=\w)"
+)
 _VIETNAMESE = re.compile("[ơư\u1ea0-\u1ef9]")
 
 
@@ -39,7 +52,7 @@ class Word(NamedTuple):
 
 def parse(query: str) -> list[Word]:
     """Return what to look for. Stop words count only if there is nothing else."""
-    query = query[:MAX_QUESTION_CHARS]
+    query = _APOSTROPHE_ENDING.sub("", query[:MAX_QUESTION_CHARS])
     tokens = [
         (token.strip("\"'.:?!()")[:_MAX_TYPED_CHARS], words(token))
         for token in _TOKEN.findall(without_unspaced_stop_words(query))
@@ -68,19 +81,25 @@ def parse(query: str) -> list[Word]:
     for word in found:
         if word.evidence > distinct.setdefault(word.terms, word).evidence:
             distinct[word.terms] = word
-    return _sharing_weights(list(distinct.values())[:_MAX_WORDS])
+    return _weighed(list(distinct.values())[:_MAX_WORDS], language_asked_in(asked))
 
 
-def _sharing_weights(found: list[Word]) -> list[Word]:
-    """Let "insurance insurer" count as one word, since each finds the other."""
+def _weighed(found: list[Word], language: str) -> list[Word]:
+    """Weigh words by how much they say, which their rarity in a few files hides."""
     spelt = [word.terms[0] for word in found if word.has_forms]
-    shares = {
-        one: 1 + sum(other != one and is_inflection(one, other) for other in spelt)
-        for one in spelt
-    }
+
+    def weight(word: Word) -> float:
+        plain, says = word.terms[0], 1.0
+        if plain in EVERYDAY_WORDS.get(language, ()):
+            says = _EVERYDAY_WEIGHT
+        elif language in _COMPOUNDING and len(plain) > _MAX_SIMPLE_CHARS:
+            says = min(len(plain) / _MAX_SIMPLE_CHARS, _MAX_COMPOUND_WEIGHT)
+        # "insurance insurer" counts as one word, since each finds the other.
+        kin = sum(other != plain and is_inflection(plain, other) for other in spelt)
+        return says / (1 + kin)
+
     return [
-        word._replace(weight=word.weight / shares.get(word.terms[0], 1))
-        for word in found
+        word._replace(weight=weight(word)) if word.has_forms else word for word in found
     ]
 
 

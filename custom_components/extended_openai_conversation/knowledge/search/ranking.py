@@ -9,13 +9,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..index.text.passages import Passage
-from ..index.text.terms import terms
+from ..index.text.terms import Script, script_of, terms
 from .matching import Sought
 
 _K1, _B = 1.0, 0.5
 _HEADING_WEIGHT = 0.5
 _CLOSE_WEIGHT, _CLOSE_PLACES = 0.3, 14
 _PAIR_WEIGHT, _PAIR_PLACES = 0.4, 2
+# In Thai a place is a letter, and not a word.
+_LETTERS_IN_WORD = 4
 
 
 class Reading(NamedTuple):
@@ -38,6 +40,9 @@ class Ranker:
     def __init__(self, sought: list[Sought]) -> None:
         """Note which words each term stands for."""
         self._sought = sought
+        self._reach = _CLOSE_PLACES
+        if any(script_of(one.word.terms[0]) is Script.UNSPACED for one in sought):
+            self._reach *= _LETTERS_IN_WORD
         self._by_term: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for number, one in enumerate(sought):
             for term, weight in one.weights.items():
@@ -57,7 +62,7 @@ class Ranker:
         shares = [1 - float(one.typical[file]) for one in self._sought]
         text = f"{passage.header or ''}\n{passage.with_section}"
         found = self._occurrences(text, shares)
-        close = _best_stretch(found)
+        close = _best_stretch(found, self._reach)
         in_heading = _best_weights(self._occurrences(passage.section or "", shares))
         score = (
             _bm25(found, length)
@@ -116,13 +121,13 @@ def _bm25(found: list[_Occurrence], relative_length: float) -> float:
     )
 
 
-def _best_stretch(found: list[_Occurrence]) -> dict[int, float]:
+def _best_stretch(found: list[_Occurrence], reach: int) -> dict[int, float]:
     """Return the weights of the words in the stretch that holds the most."""
     best: dict[int, float] = {}
     most, end = 0.0, 0
     for start, first in enumerate(found):
         before = end
-        while end < len(found) and found[end].place < first.place + _CLOSE_PLACES:
+        while end < len(found) and found[end].place < first.place + reach:
             end += 1
         if end > before:
             weights = _best_weights(found[start:end])

@@ -6,6 +6,10 @@ They are rare in manuals and bills, so they would otherwise count for much.
 from collections.abc import Set as AbstractSet
 import re
 
+from stop_words import get_stop_words
+
+from ..index.text.terms import plain
+
 # ruff: noqa: RUF001
 
 _BY_LANGUAGE = {
@@ -14,12 +18,12 @@ _BY_LANGUAGE = {
         my need of on or our please s should so some t tell than that the their them
         there these they this those to us want was way we were what when where which who
         whom whose why with would you your""",
-    "de": """aber als am an auch auf aus bei bin bitte das dass dem den der des die ein
-        eine einem einen einer eines er es für gibt habe haben hat ich im in ist kann
-        können man mein meine meinem meinen meiner mich mir mit muss oder sich sie sind
-        soll und uns unser unsere viel viele vom von wann war waren warum was welche
-        welchem welchen welcher welches wem wen wer werden wie wir wird wo wodurch
-        wogegen womit worauf worin worum wurde wurden zu zum zur""",
+    "de": """aber als am an auch auf aus bei bin bitte das dass dem den der des die
+        durch ein eine einem einen einer eines er es für gibt habe haben hat ich im in
+        ist kann können man mein meine meinem meinen meiner mich mir mit muss nach oder
+        sich sie sind soll über und uns unser unsere unter viel viele vom von wann war
+        waren warum was welche welchem welchen welcher welches wem wen wer werden wie
+        wir wird wo wodurch wogegen womit worauf worin worum wurde wurden zu zum zur""",
     "es": """a al cómo como con cuál cuáles cuándo cuánta cuántas cuánto cuántos de del
         dónde el en era es está fue fueron la las lo los mi mis para por puedo qué que
         quién quiénes se son su un una y""",
@@ -33,11 +37,12 @@ _BY_LANGUAGE = {
     "pt": """como da das de dos é em meu minha o onde os qual quando quanto que quem
         um uma""",
     "pl": "co czy gdzie ile jak jaka jaki jest kiedy kto mój na się w z",
-    "ro": """a al ale au care cât câtă câte câţi câți când ce cine cu cui cum de din era
-        este fost în la lui o pe pentru se sunt şi și un unde""",
-    "tr": """bir bu hangi hangisi hangisidir için ile kaç kaçtır kim kimdi kimdir kime
-        kimin mi mı mu mü nasıl ne nedir neler nelerdir nerede nerededir nereden nereye
-        neydi neye neyi neyin niçin niye ve""",
+    "ro": """a al ale au care cărei căror cărui cât câtă câte câţi câți când ce cine cu
+        cui cum de din era este fost în la lui o pe pentru se sunt şi și un unde""",
+    "tr": """bir bu hangi hangileridir hangisi hangisidir hangisiydi için ile kaç kaçtı
+        kaçtır kadar kim kimden kimdi kimdir kime kimi kimin kimler kimlerdir mi mı mu
+        mü nasıl ne nedir neler nelerdi nelerdir nerede nerededir nereden neresi
+        neresidir nereye neydi neye neyi neyin neyle niçin niye ve""",
     "vi": "ai bao các của đã đâu được gì là nào nhiêu những và",
     "el": """από για γιατί είναι ένα ένας η ήταν και με μια μου να ο οι ποια ποιαν ποιας
         ποιες ποιο ποιοι ποιον ποιος ποιου ποιους πόσα πόσες πόση πόσο πόσοι πόσους πότε
@@ -55,24 +60,34 @@ _BY_LANGUAGE = {
 # Of Thai, Chinese and Japanese, where they stand in the middle of a run of letters.
 _UNSPACED = re.compile(
     "อะไร|ใคร|ที่ไหน|ที่ใด|เมื่อไหร่|เมื่อไร|เมื่อใด|อย่างไร|ยังไง|เท่าไหร่|เท่าไร|เท่าใด"
-    "|ทำไม|เหตุใด|หรือไม่|ไหน|[为為]?什[么麼]|怎[么麼][样樣]?|如何|多少|哪[里裡儿个個些]?|[谁誰]"
+    "|ทำไม|เหตุใด|หรือไม่|ไหน|ใด|(?<!เ)กี่"
+    "|[为為]?什[么麼]|怎[么麼][样樣]?|如何|多少|哪[里裡儿个個些]?|[谁誰]"
     "|どこ|どうやって|ですか|ますか"
 )
 _MAX_AMBIGUOUS_CHARS = 4
 
-_SETS = [frozenset(words.casefold().split()) for words in _BY_LANGUAGE.values()]
-_ENGLISH = frozenset(_BY_LANGUAGE["en"].split())
+_SETS = {
+    language: frozenset(words.casefold().split())
+    for language, words in _BY_LANGUAGE.items()
+}
+EVERYDAY_WORDS = {
+    language: frozenset(
+        plain(word.casefold()) for word in get_stop_words(language, cache=False)
+    )
+    for language in _SETS.keys() - {"en", "vi"}
+}
+"""Without accents. The lists for English and Vietnamese are too full of nouns."""
 # These may help to rank, but mostly ask for the newest, which comes first anyway.
 _OF_TIME = frozenset({"last", "latest", "letzte", "letzten", "zuletzt"})
 # These are left out only of a question that is plainly in their language.
 _ALSO_ENGLISH = frozenset(
     {"ale", "bin", "care", "den", "din", "era", "hat", "man", "son", "war"}
 )
-STOP_WORDS = _OF_TIME.union(*_SETS) - _ALSO_ENGLISH
+STOP_WORDS = _OF_TIME.union(*_SETS.values()) - _ALSO_ENGLISH
 """Of any language. They may help to rank, but make no passage a match."""
 _UNMISTAKABLE = frozenset(
     word
-    for words in _SETS
+    for words in _SETS.values()
     for word in words
     if len(word) > _MAX_AMBIGUOUS_CHARS or not word.isascii()
 )
@@ -80,11 +95,16 @@ _UNMISTAKABLE = frozenset(
 
 def surely_stop_words(words: AbstractSet[str]) -> frozenset[str]:
     """Return those of the question's language, and those that are no other's nouns."""
-    # "Bin in hall" is not German, although two of its words are.
-    foreign = words - _ENGLISH - _ALSO_ENGLISH
-    possible = [_ENGLISH, *(one for one in _SETS if not one.isdisjoint(foreign))]
-    best = max(possible, key=lambda stop_words: len(stop_words & words))
+    best = _SETS[language_asked_in(words)]
     return _UNMISTAKABLE | best if len(best & words) > 1 else _UNMISTAKABLE
+
+
+def language_asked_in(words: AbstractSet[str]) -> str:
+    """Return the language with the most stop words in a question, or else English."""
+    # "Bin in hall" is not German, although two of its words are.
+    foreign = words - _SETS["en"] - _ALSO_ENGLISH
+    possible = ["en", *(one for one in _SETS if not _SETS[one].isdisjoint(foreign))]
+    return max(possible, key=lambda language: len(_SETS[language] & words))
 
 
 def without_unspaced_stop_words(query: str) -> str:
