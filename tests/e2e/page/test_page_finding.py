@@ -91,10 +91,11 @@ def test_tables_and_mail_on_a_phone(ha, workspace, page):
 
     row(page, long).click()
     expect(page.locator(".lines")).to_contain_text(MARKUP)
-    heading, facts = (
-        page.locator(f".preview .{one}").bounding_box() for one in ("heading", "facts")
+    # Both are measured in one frame, as the dialog may still be sliding in.
+    heading, facts = page.locator(".preview .heading, .preview .facts").evaluate_all(
+        "all => all.map(one => one.getBoundingClientRect().toJSON())"
     )
-    assert heading["y"] + heading["height"] <= facts["y"] + 1
+    assert heading["bottom"] <= facts["top"] + 1
     look(page, "mail")
     press(page, "tickets.pdf")
     expect(page.get_by_role("img", name="Page 1")).to_be_visible()
