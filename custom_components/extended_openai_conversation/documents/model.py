@@ -4,7 +4,7 @@ from binascii import b2a_base64
 from collections.abc import Sequence
 from typing import NamedTuple
 
-EXTRACTION_VERSION = 2
+EXTRACTION_VERSION = 3
 """Raised when what is extracted changes, so that kept texts are not used."""
 
 

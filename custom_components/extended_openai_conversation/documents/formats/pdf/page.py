@@ -11,6 +11,7 @@ from pypdfium2 import raw
 from ...layout import PlacedBlock, PlacedWord, ProseLine, arrange
 from .annotations import annotations, attached, place, said
 from .characters import UNREADABLE, Characters, Rect
+from .strikes import marked, struck_out
 from .visibility import is_invisible, picture_area
 from .words import Words, direction
 
@@ -54,6 +55,8 @@ def _read(form: Any, page: Any) -> Page:
     left, bottom, right, top = page.get_bbox()
     words = Words(characters, shown := (left, top, right, bottom), skew)
     has_text = _has_text(page, characters, words, shown)
+    if struck := struck_out(page, characters, words, turns):
+        words = Words(characters, shown, skew, struck)
     if _is_gibberish(characters.text):
         for group in words.by_turns.values():
             group[:] = [word for word in group if UNREADABLE not in word.text]
@@ -67,6 +70,8 @@ def _read(form: Any, page: Any) -> Page:
         elif text := said(form, kind, annotation):
             main.append(_as_word(words.turned(place(annotation), turns), height, text))
     blocks = [b for group in (main, *words.by_turns.values()) for b in arrange(group)]
+    if struck:
+        blocks = list(map(marked, blocks))
     blocks += (ProseLine(text, 0, 0) for text in words.slanted)
     return Page(blocks, has_text, files)
 

@@ -1,7 +1,8 @@
 """Where the visible text of a PDF's page stands, for each direction that it runs in."""
 
 from collections import Counter, defaultdict
-from itertools import groupby
+from collections.abc import Set as AbstractSet
+from itertools import groupby, pairwise
 import math
 import re
 from statistics import median
@@ -13,6 +14,9 @@ from .phrases import RAISED, TOUCHING, Phrase
 from .scripts import TOKEN, pieces_of, take_downward
 from .visibility import is_clipped
 
+STRUCK, END_STRUCK = "\x0e", "\x0f"
+"""Stand around struck-out text. The words of the real mark would sway the layout."""
+
 _BETWEEN = rf" \r\n\t\xa0{NOTHING}{LINE_END_HYPHEN}"
 _WORD = re.compile(f"[^{_BETWEEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
 _LINE = re.compile(r"[^\r\n]+")
@@ -20,7 +24,7 @@ _NUMBER = re.compile(r"\d(?:[.,\u2212-]?\d)+")
 _SAMPLES = 9
 _MAX_SKEW = math.radians(10)
 # In sizes of the font.
-_ASCENT = 0.8
+ASCENT = 0.8
 _LEVEL = 0.1
 _LETTER_WIDTH = 0.55
 _SPACE = 0.15
@@ -49,8 +53,14 @@ def direction(characters: Characters) -> tuple[int, float]:
 class Words:
     """Collects phrases, each in the coordinates of a page that is turned to read it."""
 
-    def __init__(self, characters: Characters, shown: Rect, skew: float) -> None:
-        """Read what lies in the part of the page that is shown."""
+    def __init__(
+        self,
+        characters: Characters,
+        shown: Rect,
+        skew: float,
+        struck: AbstractSet[int] = frozenset(),
+    ) -> None:
+        """Read the part of the page that is shown, and mark the `struck` indexes."""
         self.by_turns: dict[int, list[PlacedWord]] = defaultdict(list)
         self.slanted: list[str] = []
         """The lines that lie across the others, such as a watermark."""
@@ -66,13 +76,10 @@ class Words:
             for number in _NUMBER.finditer(text)
             if not characters.are_drawn_together(number.start(), number.end() - 1)
         ][::-1]
-        if not RIGHT_TO_LEFT.search(text):
-            self._read(0, len(text))
-        else:
-            for line in _LINE.finditer(text):
-                is_mixed = RIGHT_TO_LEFT.search(line[0])
-                (self._read_mixed if is_mixed else self._read)(*line.span())
-        self._finish()
+        edges = sorted(struck ^ {index + 1 for index in struck})
+        for start, end in pairwise([0, *edges, len(text)]):
+            self._is_struck = start in struck
+            self._read_stretch(start, end)
         if not text.isascii() and 0 in self.by_turns:
             self.slanted += take_downward(self.by_turns[0])
 
@@ -86,6 +93,15 @@ class Words:
             left, top, right, bottom = -bottom, left, -top, right
         drop = (left + right) / 2 * self._slope
         return left, top + drop, right, bottom + drop
+
+    def _read_stretch(self, start: int, end: int) -> None:
+        if not RIGHT_TO_LEFT.search(self._text, start, end):
+            self._read(start, end)
+        else:
+            for line in _LINE.finditer(self._text, start, end):
+                is_mixed = RIGHT_TO_LEFT.search(line[0])
+                (self._read_mixed if is_mixed else self._read)(*line.span())
+        self._finish()
 
     def _read(self, start: int, end: int) -> None:
         text, rect, uneven = self._text, self._characters.rect, self._uneven
@@ -122,7 +138,7 @@ class Words:
     def _add_word(
         self, first: int, last: int, head: Rect, tail: Rect, *, is_even: bool
     ) -> None:
-        turns, skew, baseline, size = self._place(first, head)
+        turns, skew, baseline, size = self.place(first, head)
         if last - first == 1 and abs(skew) < _MAX_SKEW:
             self._add(first, last, head, turns, baseline, size)
             return
@@ -141,11 +157,11 @@ class Words:
             for rect, glyph in groupby(range(first, last), self._characters.rect):
                 index, *rest = glyph
                 if rect[1::2] != head[1::2] or turns % 2:
-                    turns, _, baseline, size = self._place(index, head := rect)
+                    turns, _, baseline, size = self.place(index, head := rect)
                 stop = index + 1 + len(rest)
                 self._add(index, stop, rect, turns, baseline, size)
 
-    def _place(self, index: int, rect: Rect) -> tuple[int, float, float, float]:
+    def place(self, index: int, rect: Rect) -> tuple[int, float, float, float]:
         """Return a character's turns, skew, upright baseline, and its font's size."""
         turns, skew, size = self._characters.font(index)
         x, y = self._characters.origin(index)
@@ -194,9 +210,12 @@ class Words:
 
     def _finish(self) -> None:
         if phrase := self._phrase:
-            top = phrase.baseline - _ASCENT * phrase.size
+            top = phrase.baseline - ASCENT * phrase.size
             box = phrase.left, top, phrase.right, top + phrase.size
-            self.by_turns[phrase.turns].append(PlacedWord(*box, clean(phrase.text)))
+            text = clean(phrase.text)
+            if self._is_struck and (words := text.strip()):
+                text = text.replace(words, f"{STRUCK}{words}{END_STRUCK}", 1)
+            self.by_turns[phrase.turns].append(PlacedWord(*box, text))
             self._phrase = None
 
     def _is_shown(self, rect: Rect) -> bool:
@@ -217,7 +236,7 @@ class Words:
         self._finish()
         for token in TOKEN.finditer(self._text, start, end):
             rects = list(map(self._characters.rect, range(*token.span())))
-            turns, _, baseline, size = self._place(token.start(), rects[0])
+            turns, _, baseline, size = self.place(token.start(), rects[0])
             if not self._is_shown(_union(rects[0], rects[-1])):
                 continue
             boxes = (self.turned(rect, turns) for rect in rects)
