@@ -250,6 +250,9 @@ async def test_helper_is_not_missed_and_never_left_behind(outline, victim):
         os.kill(helper, signal.SIGKILL)
         assert len((await job).sections) == 400
     else:
+        # Once it has used processor time, it has tied its life to the worker's.
+        stat = Path(f"/proc/{helper}/stat")
+        await until(lambda: int(stat.read_text().rpartition(")")[2].split()[11]))
         os.kill(helper, signal.SIGSTOP)
         job.cancel()
     command = Path(f"/proc/{helper}/cmdline")
