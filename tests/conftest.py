@@ -1,5 +1,8 @@
 """Fixtures: a real config folder, a model server, and an agent that uses both."""
 
+import asyncio
+import os
+
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, MockUser
 
@@ -122,3 +125,9 @@ def make_agent(server, hass, add_entry, user_ids):
         return Agent(hass, entry, server, user_ids)
 
     return make
+
+
+@pytest.fixture(autouse=True)
+async def enable_event_loop_debug():
+    """Debug the loop only if PYTHONASYNCIODEBUG is set, as tests take half as long again."""
+    asyncio.get_running_loop().set_debug(bool(os.environ.get("PYTHONASYNCIODEBUG")))

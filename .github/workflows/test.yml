@@ -22,10 +22,12 @@ jobs:
   coverage:
     name: Coverage
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - run: sudo apt-get update -qq && sudo apt-get install -qq busybox file xxd
       - run: scripts/test --no-lint --coverage -q
+        env:
+          PYTHONASYNCIODEBUG: "1"
