@@ -16,6 +16,7 @@ _CALLS = (
 _MARKS = (*_THINKING, *_THINKING.values(), *_CALLS)
 _MARK = re.compile("|".join(map(re.escape, _MARKS)))
 _STARTS = frozenset(mark[:end] for mark in _MARKS for end in range(1, len(mark)))
+_FIRST_CHARACTERS = frozenset(mark[0] for mark in _MARKS)
 _LONGEST = max(map(len, _MARKS))
 
 # A reply that begins like this may be a call written as bare JSON.
@@ -51,6 +52,9 @@ class MarkupFilter:
         if self.holds_call:
             return
         self._held += text
+        if self._opening and _FIRST_CHARACTERS.isdisjoint(self._held):
+            yield from self._release(len(self._held))
+            return
         yield from self._take_marks(more_follows=True)
         if not self._next_mark() and not self._may_be_json_call():
             tail = self._held[-_LONGEST:]
