@@ -89,6 +89,9 @@ def _glyph(character: str, glyphs: dict[int, str]) -> str:
 
 def join_pieces(pieces: Iterable[str]) -> str:
     """Join pieces of text, with one mark around each stretch that is struck out."""
+    pieces = list(pieces)
+    if Struck not in map(type, pieces):
+        return "".join(pieces)
     parts = []
     for kind, stretch in groupby(filter(None, pieces), type):
         text = "".join(stretch)

@@ -6,7 +6,8 @@ A whole tree takes up to twenty times the memory of its XML.
 from collections.abc import Container, Iterator
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 
-_STEP_BYTES = 256 * 1024
+# Small trees are quicker to build, read and throw away than large ones.
+_STEP_BYTES = 16 * 1024
 
 
 class Stream:
