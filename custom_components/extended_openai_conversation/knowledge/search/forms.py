@@ -9,7 +9,6 @@ from difflib import get_close_matches
 from enum import IntEnum
 import json
 from math import ceil
-from os.path import commonprefix
 import re
 import sqlite3
 
@@ -190,12 +189,14 @@ def _kinship(word: str, other: str, similar_run: int) -> Kinship | None:
 
 def _longest_run(word: str, other: str) -> tuple[int, int, int]:
     """Return where in each word their longest common run starts, and its length."""
-    best = (0, 0, 0)
-    for start in range(len(word) - _SHORT + 1):
-        if len(word) - start <= best[2]:
-            break
-        if (at := other.find(word[start : start + max(best[2] + 1, _SHORT)])) >= 0:
-            best = (start, at, len(commonprefix((word[start:], other[at:]))))  # noqa: RUF071
+    best, start, end = (0, 0, 0), 0, _SHORT
+    while end <= len(word):
+        if (at := other.find(word[start:end])) >= 0:
+            while end < len(word) and other.startswith(word[start : end + 1], at):
+                end += 1
+            best = (start, at, end - start)
+            end += 1  # Only a longer run is of interest from here on.
+        start, end = start + 1, end + 1
     return best
 
 

@@ -156,7 +156,7 @@ class Matches:
             own[one.passages] = np.maximum(own[one.passages], weight)
             if one.kinship <= Kinship.COMPOUND:
                 named[one.names] = np.maximum(named[one.names], weight)
-        holders = np.flatnonzero(own)
+        holders = np.flatnonzero(own > 0)
         files, own = file_of[holders], own[holders]
         counts = np.bincount(files, minlength=len(sizes))
         mean = np.bincount(files, own, len(sizes)) / np.maximum(counts, 1)

@@ -89,11 +89,16 @@ def in_order(candidates: Iterable[Candidate]) -> list[Candidate]:
 def _mark_series(ranked: list[Candidate]) -> None:
     """Let other files go before a year's bills."""
     series: dict[frozenset[str], list[int]] = {}
+    seen: set[str] = set()
     for one in ranked:
         if len(one.passage.text) < _MIN_SERIES_CHARS:
             continue
         wording = frozenset(_LETTERS.findall(one.passage.text))
-        like = next((other for other in series if _is_like(wording, other)), wording)
+        # A passage with many new words is like no other, and need not be compared.
+        is_familiar = len(wording & seen) >= _SERIES_LIKENESS * len(wording)
+        others = series if is_familiar else ()
+        like = next((other for other in others if _is_like(wording, other)), wording)
+        seen |= wording
         files = series.setdefault(like, [])
         if one.file_id not in files:
             files.append(one.file_id)
