@@ -38,6 +38,7 @@ FACT = "The stopcock is behind the washing machine."
 TASK_ID = "ai_task.task"
 ROUNDS = 9
 PAGE_LINES = 40
+PAGE_COMMANDS = {"read_file": "view", "list_files": "list", "search_files": "search"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ SIZES = (
 
 def respond(request: Request) -> Reply:
     """Make the call that the user has spelled out, then repeat its result."""
+    if not request.body["messages"]:  # The set-up checks the key.
+        return Reply(body={}, status=400)
     last = request.body["messages"][-1]
     if last["role"] == "tool":
         return text(last["content"])
@@ -81,7 +84,7 @@ def interfaces(send: Send, rpc: Rpc) -> dict[str, Interface]:
         "Action": lambda tool, data: action(send, f"{DOMAIN}.{tool}", **data),
         "MCP": lambda tool, data: call_tool(rpc, tool, **data),
         "AI Task": task,
-        "Page": lambda tool, data: send(f"{DOMAIN}/{tool.partition('_')[0]}", **data),
+        "Page": lambda tool, data: send(f"{DOMAIN}/{PAGE_COMMANDS[tool]}", **data),
     }
 
 

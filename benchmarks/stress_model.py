@@ -21,7 +21,8 @@ from tests.support.model_server import (
 
 
 def _respond(request: Request) -> Reply:
-    messages = request.body["messages"]
+    if not (messages := request.body["messages"]):  # The set-up checks the key.
+        return Reply(body={}, status=400)
     question = next(one for one in reversed(messages) if one["role"] == "user")
     order, _ = json.JSONDecoder().raw_decode(question["content"])
     if messages[-1]["role"] != "tool":
