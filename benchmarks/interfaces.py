@@ -38,7 +38,6 @@ FACT = "The stopcock is behind the washing machine."
 TASK_ID = "ai_task.task"
 ROUNDS = 9
 PAGE_LINES = 40
-PAGE_COMMANDS = {"read_file": "view", "list_files": "list", "search_files": "search"}
 
 
 @dataclass(frozen=True)
@@ -79,12 +78,17 @@ def interfaces(send: Send, rpc: Rpc) -> dict[str, Interface]:
         data = {"entity_id": TASK_ID, "instructions": json.dumps(order)}
         return action(send, "ai_task.generate_data", task_name="Benchmark", **data)
 
+    def page(tool: str, data: dict[str, Any]) -> Awaitable[Any]:
+        if tool == "read_file":
+            return send(f"{DOMAIN}/view", as_text=True, **data)
+        return send(f"{DOMAIN}/{tool.removesuffix('_files')}", **data)
+
     return {
         "Assist": assist,
         "Action": lambda tool, data: action(send, f"{DOMAIN}.{tool}", **data),
         "MCP": lambda tool, data: call_tool(rpc, tool, **data),
         "AI Task": task,
-        "Page": lambda tool, data: send(f"{DOMAIN}/{PAGE_COMMANDS[tool]}", **data),
+        "Page": page,
     }
 
 
@@ -108,7 +112,8 @@ def furnish(ha: RealHA, size: Size) -> bytes:
 def unread_copies(ha: RealHA, pdf: bytes, folder: str) -> Iterator[str]:
     """Yield new copies of a PDF, in a hidden folder that the indexer leaves alone."""
     for number in count():
-        ha.write(f"{DOMAIN}/.{folder}/{number}.pdf", pdf)
+        # A comment makes it another document, whose text is not kept yet.
+        ha.write(f"{DOMAIN}/.{folder}/{number}.pdf", b"%b\n%% %d\n" % (pdf, number))
         yield f".{folder}/{number}.pdf"
 
 
