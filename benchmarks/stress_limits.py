@@ -148,7 +148,7 @@ def sizes() -> None:
         assert (one.workspace / "big.pdf").read_bytes() == pdf_of_size(_WORD, 200 * MB)
         one.check_searchable({"big.pdf": _WORD})
         # The PDF library holds such a page twice.
-        for size, expected in ((400, _WORD), (600, "1 GB")):
+        for size, expected in ((400, _WORD), (600, "1000 MB")):
             read = stored(swelling_pdf(_WORD, size))
             _check(one, f"Page of {size} MB", read, expected, refused=size > 500)
 
