@@ -1,5 +1,6 @@
 """What the forms do with a slip of the user's."""
 
+import socket
 from unittest.mock import patch
 
 from aiohttp import web
@@ -94,3 +95,16 @@ async def test_broken_instructions_then_recovery(hass, make_agent):
     values["prompt"] = "It is {{ now() }}"
     result = await flows.async_configure(form["flow_id"], values)
     assert result["reason"] == "reconfigure_successful"
+
+
+async def test_misspelt_host(hass):
+    with patch("socket.getaddrinfo", side_effect=socket.gaierror):
+        form = await connect(hass, base_url="http://olama.invalid/v1")
+    assert "No computer of that name" in str(form["description_placeholders"])
+
+
+async def test_azure_is_not_asked_to_check_the_key_twice(hass, server):
+    address = server.base_url.removesuffix("/v1")
+    form = await connect(hass, api_provider="azure", base_url=address, api_key="k")
+    assert form["step_id"] == "model"
+    assert not server.requests

@@ -133,3 +133,10 @@ async def test_it_is_not_taken_for_an_agent(hass, make_agent):
         )
         await submit(hass, form, name="Task", chat_model="usual")
     assert form_fields(form)["chat_model"]["description"]["suggested_value"] == "usual"
+
+
+async def test_a_connection_that_is_not_loaded_is_not_asked_for_models(
+    hass, add_entry, server
+):
+    assert "read_scans" in form_fields(await start(hass, add_entry()))
+    assert not server.model_list_requests
