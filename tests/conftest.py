@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import threading
 
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, MockUser
@@ -131,3 +132,14 @@ def make_agent(server, hass, add_entry, user_ids):
 async def enable_event_loop_debug():
     """Debug the loop only if PYTHONASYNCIODEBUG is set, as tests take half as long again."""
     asyncio.get_running_loop().set_debug(bool(os.environ.get("PYTHONASYNCIODEBUG")))
+
+
+@pytest.fixture(autouse=True)
+async def finished_disk_jobs(verify_cleanup):
+    """Let a job on disk end, since it outlasts a caller that unloading has cancelled."""
+    before = threading.enumerate()
+    yield
+    for thread in set(threading.enumerate()).difference(before):
+        if thread.name == "Assistant files":
+            thread.join(5)
+    await asyncio.sleep(0)  # The loop takes their results, and drops their timers.

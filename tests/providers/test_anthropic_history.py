@@ -208,7 +208,10 @@ async def test_thinking_goes_with_the_pictures_that_it_followed(claude, workspac
 
 @pytest.mark.freeze_time("2027-01-02 18:00:00", tick=True)
 async def test_conversations_a_minute_apart_share_their_prefix(claude, freezer):
-    agent = await claude(ECHO, llm_hass_api=["assist"], file_tools=["read_file"])
+    # The overview would follow the first look at the workspace, which is under way.
+    agent = await claude(
+        ECHO, llm_hass_api=["assist"], file_tools=["read_file"], overview=False
+    )
 
     first = await answered(agent, words="One")
     freezer.tick(60)
